@@ -1,0 +1,73 @@
+# Our libraries are static and name no MLIR library: each final target links
+# MLIR itself, so that one compilation serves shared and static MLIR alike.
+
+add_custom_target(tensor-opt-headers)
+
+add_library(TxHeaders INTERFACE)
+target_include_directories(TxHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(TxHeaders SYSTEM INTERFACE
+  ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+
+# Every target has the same flags, so that one precompiled header fits all.
+# Contraction is off because the reference states its roundings.
+function(tx_set_flags target)
+  target_compile_options(${target} PRIVATE
+    -fPIC -ffp-contract=off -Wall -Wextra -Wno-unused-parameter
+    $<$<CONFIG:Release>:-O2>
+    $<$<BOOL:${TX_ENABLE_ASSERTIONS}>:-UNDEBUG>
+    $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>>:-fno-rtti>
+    # ccache can reuse only a precompiled header without a timestamp.
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
+add_library(TxPrecompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
+target_link_libraries(TxPrecompiled PRIVATE TxHeaders)
+target_precompile_headers(TxPrecompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+tx_set_flags(TxPrecompiled)
+
+function(tx_use_mlir_headers target)
+  target_link_libraries(${target} PUBLIC TxHeaders)
+  target_precompile_headers(${target} REUSE_FROM TxPrecompiled)
+  add_dependencies(${target} tensor-opt-headers)
+  tx_set_flags(${target})
+endfunction()
+
+# tx_add_library(<name> <source>... [LINK <library>...])
+function(tx_add_library name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  tx_use_mlir_headers(${name})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK})
+endfunction()
+
+# tx_add_executable(<name> <source>... [LINK <library>...])
+function(tx_add_executable name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  tx_use_mlir_headers(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  if(TARGET MLIR AND TARGET LLVM)
+    target_link_libraries(${name} PRIVATE MLIR LLVM)
+  else()
+    llvm_map_components_to_libnames(llvm_libraries native orcjit passes)
+    target_link_libraries(${name} PRIVATE
+      MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
+      MLIRToLLVMIRTranslationRegistration MLIRTranslateLib ${llvm_libraries})
+  endif()
+endfunction()
+
+# tx_tablegen(<td file> <output> <generator> [<output> <generator>]...)
+function(tx_tablegen source)
+  set(LLVM_TARGET_DEFINITIONS ${source})
+  set(TABLEGEN_OUTPUT)
+  while(ARGN)
+    list(POP_FRONT ARGN output generator)
+    separate_arguments(generator)
+    tablegen(MLIR ${output} ${generator}
+      EXTRA_INCLUDES ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS})
+  endwhile()
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  string(MAKE_C_IDENTIFIER ${name} name)
+  add_custom_target(${name} DEPENDS ${TABLEGEN_OUTPUT})
+  add_dependencies(tensor-opt-headers ${name})
+endfunction()

@@ -1,0 +1,2 @@
+add_subdirectory(Dialect/Tx/IR)
+add_subdirectory(Reference)

@@ -1,0 +1,40 @@
+// A function compiled for this machine's CPU.
+
+#ifndef TENSOR_OPT_COMPILER_EXECUTABLE_H
+#define TENSOR_OPT_COMPILER_EXECUTABLE_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tensor-opt/Reference/Tensor.h"
+
+#include <memory>
+
+namespace mlir::tx {
+
+namespace runtime {
+class Runtime;
+} // namespace runtime
+
+/// Adds the dialects and interfaces that loading and compiling a model need.
+void registerCompilerDialects(DialectRegistry &registry);
+
+class Executable {
+public:
+  /// Compiles `entry` and what it calls, leaving its module as it is. Reasons
+  /// for a failure go to the context's diagnostic handler.
+  static FailureOr<std::unique_ptr<Executable>> compile(func::FuncOp entry);
+  ~Executable();
+
+  /// Checks `inputs` against the function's type, and runs it on the threads
+  /// and memory of `runtime`. The executable does not need the MLIR context.
+  llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
+                                          ArrayRef<Tensor> inputs) const;
+
+private:
+  struct Impl;
+  explicit Executable(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_COMPILER_EXECUTABLE_H

@@ -1,0 +1,192 @@
+// Ops that read an image at fractional coordinates.
+
+#ifndef TENSOR_OPT_DIALECT_TX_IR_SAMPLINGOPS_TD
+#define TENSOR_OPT_DIALECT_TX_IR_SAMPLINGOPS_TD
+
+include "tensor-opt/Dialect/Tx/IR/Base.td"
+
+def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
+  let summary = "Resamples any set of axes to new sizes";
+  let description = [{
+    Each of `axes` is resampled on its own, to its entry of `sizes`. Pixel `j`
+    sits at coordinate `j`, and output `i` is read at `c`:
+
+    | `coord` | `c` | if `m` is 1 |
+    |---|---|---|
+    | `asymmetric` | `scaled(i)` | |
+    | `half_pixel` | `f32{scaled(i + 0.5) - 0.5}` | |
+    | `pytorch_half_pixel` | as `half_pixel` | 0 |
+    | `tf_half_pixel_for_nn` | `scaled(i + 0.5)` | |
+    | `half_pixel_symmetric` | `f32{(n/2) * (1 - m/(s*n))} + (i + 0.5)/s - 0.5`, the rest in `f64` | |
+    | `align_corners` | `f32{i * ((n-1)/(L-1))}` under `mul`, `f32{i * (n-1) / (L-1)}` under `div` | 0 (if `L <= 1`) |
+    | `tf_crop_and_resize` | `f32{p*(n-1) + i*(q-p)*(n-1)/(m-1)}` | `f32{0.5 * (p+q) * (n-1)}` |
+
+    `s` is the axis's entry of `scales` rounded to `f32`, or else `f32{m/n}`.
+    `L` is `f32{s*n}` if scales are given, or else `m`. Under `arith div` (ONNX
+    Runtime) `scaled(x)` is `f32{x/s}`. Under `arith mul` (TensorFlow, PyTorch)
+    it is `f32{x*r}`, where `r` is `1/scale` in `f64` rounded to `f32`, or else
+    `f32{n/m}`. `roi` holds each axis's `p`, then each axis's `q`; with it the
+    result is `extrapolation` wherever some `c` is not in `[0, n-1]`.
+
+    - `nearest` reads the pixel that `rounding` picks, clamped to the axis. Ties
+      are exact. Any element type is allowed, and `extrapolation` is converted
+      as by `tx.cast`.
+    - `linear` clamps `c` to `[0, n-1]`; let `t = c - floor(c)`. With
+      `upper_tap next` (PyTorch, ONNX) it is `(1-t)*lo + t*hi` of the pixels
+      `floor(c)` and `min(floor(c)+1, n-1)`. With `upper_tap ceil` (TensorFlow)
+      it is `lo + (hi-lo)*t` of `floor(c)` and `ceil(c)`, so that an integer
+      coordinate ignores a NaN beside it.
+    - `cubic` clamps `c` to `[-3, n+2]` and weighs the pixels `floor(c)-1` to
+      `floor(c)+2`, clamped to the axis, by Keys' kernel with coefficient
+      `cubic_a`. A nonzero `phase_steps` first rounds `t` to a multiple of its
+      inverse, ties to even (TensorFlow uses 1024). `exclude_outside` gives
+      weight 0 to the pixels outside the axis, and divides the weights by their
+      sum unless that is 0.
+
+    A NaN coordinate counts as minus infinity. `f16` and `bf16` are blended in
+    `f32` and rounded once.
+
+    - C1: `axes` are distinct axes of the input, with one size each, and one
+      scale each or none.
+    - C2: `roi` is present exactly under `tf_crop_and_resize`.
+    - C3: `linear` and `cubic` need float elements.
+    - C4: input and output sizes on `axes` are in `[0, 2^30]`, and an empty axis
+      stays empty.
+    - C5: each scale is positive and finite in `f32`.
+    - C6: `phase_steps` is in `[0, 2^24]`.
+
+    ```mlir
+    %y = tx.resize %x linear half_pixel axes [2, 3] to [%h, 640]
+        : tensor<1x3x?x?xf32> -> tensor<1x3x?x640xf32>
+    %z = tx.resize %x nearest asymmetric axes [3] to [9] scales [%s] arith div rounding half_down
+        : tensor<1x3x?x?xf32> -> tensor<1x3x?x9xf32>
+    ```
+  }];
+  let arguments = (ins Tx_Tensor:$input, Variadic<Index>:$sizes,
+      Variadic<F64>:$scales, Variadic<F32>:$roi,
+      DenseI64ArrayAttr:$axes, DenseI64ArrayAttr:$static_sizes,
+      Tx_KernelAttr:$kernel, Tx_CoordModeAttr:$coord,
+      DefaultValuedAttr<Tx_CoordArithAttr, "::mlir::tx::CoordArith::Mul">:$arith,
+      DefaultValuedAttr<Tx_RoundingAttr, "::mlir::tx::Rounding::Floor">:$rounding,
+      DefaultValuedAttr<Tx_UpperTapAttr, "::mlir::tx::UpperTap::Next">:$upper_tap,
+      DefaultValuedAttr<F32Attr, "-0.75f">:$cubic_a,
+      DefaultValuedAttr<Tx_IntAttr, "0">:$phase_steps,
+      UnitAttr:$exclude_outside,
+      OptionalAttr<F32Attr>:$extrapolation);
+  let results = (outs Tx_Tensor:$result);
+  let mixedLists = ["Sizes"];
+  let declarations = [{
+    ResizeModes getModes();
+  }];
+  let builders = [OpBuilder<(ins "Value":$input, "ArrayRef<int64_t>":$axes,
+      "ArrayRef<OpFoldResult>":$sizes, "const ResizeModes &":$modes,
+      CArg<"ValueRange", "{}">:$scales, CArg<"ValueRange", "{}">:$roi)>];
+  let assemblyFormat = [{
+    $input $kernel $coord `axes` $axes `to` custom<MixedList>($sizes, $static_sizes)
+    oilist(`scales` ` ` `[` $scales `]` | `roi` ` ` `[` $roi `]` | `arith` $arith |
+           `rounding` $rounding | `upper_tap` $upper_tap |
+           `phase_steps` $phase_steps | `exclude_outside` $exclude_outside)
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Tx_CropAndResizeOp : Tx_InferredOp<"crop_and_resize", [],
+                                       "::mlir::Float32Type::get(context)"> {
+  let summary = "Cuts boxes out of a batch of images and resizes them";
+  let description = [{
+    Matches TensorFlow's `CropAndResize`. `axes` names the image's `y` and `x`
+    axes, and axis 0 is the batch. The result has the image's layout, with one
+    entry on axis 0 for each box. Box `k` is `[y1, x1, y2, x2]` in image
+    `box_indices[k]`, where 0 and 1 are the first and the last pixel. On an axis
+    with box ends `p` and `q`:
+
+    - `c = f32{p*(n-1) + i*step}`, with `step = f32{(q-p)*(n-1)/(m-1)}`. If `m`
+      is 1, `c = f32{0.5*(p+q)*(n-1)}`. A box with `q < p` is flipped.
+    - The result is `extrapolation` (default 0) if `c` is not in `[0, n-1]` on
+      either axis.
+    - `linear` is `lo + (hi-lo)*(c - floor(c))` of the pixels `floor(c)` and
+      `ceil(c)`, `x` first. At an integer coordinate they coincide, so a NaN
+      beside it stays out. `nearest` rounds ties up.
+
+    Pixels are converted to `f32` first.
+
+    - C1: the image has rank 4, and `axes` are two of its axes 1 to 3.
+    - C2: `boxes` is `k x 4` and `box_indices` has size `k`.
+    - C3: the image's sizes on `axes` and both `sizes` are in `[1, 2^30]`.
+    - C4: the kernel is `nearest` or `linear`.
+    - C5: every box coordinate is finite and every box index is in `[0, batch)`.
+
+    ```mlir
+    %y = tx.crop_and_resize %image, %boxes, %which linear axes [1, 2] to [7, 7]
+        : tensor<2x?x?x3xui8>, tensor<?x4xf32>, tensor<?xi32> -> tensor<?x7x7x3xf32>
+    ```
+  }];
+  let arguments = (ins Tx_NumberTensor:$input, Tx_TensorOf<[F32]>:$boxes,
+      Tx_IndexTensor:$box_indices, Variadic<Index>:$sizes,
+      DenseI64ArrayAttr:$axes, DenseI64ArrayAttr:$static_sizes,
+      Tx_KernelAttr:$kernel, OptionalAttr<F32Attr>:$extrapolation);
+  let results = (outs Tx_TensorOf<[F32]>:$result);
+  let mixedLists = ["Sizes"];
+  let declarations = [{
+    float getExtrapolationValue();
+  }];
+  let builders = [OpBuilder<(ins "Value":$input, "Value":$boxes,
+      "Value":$boxIndices, "ArrayRef<int64_t>":$axes, "ArrayRef<OpFoldResult>":$sizes,
+      "Kernel":$kernel, CArg<"float", "0">:$extrapolation)>];
+  let assemblyFormat = [{
+    $input `,` $boxes `,` $box_indices $kernel `axes` $axes
+    `to` custom<MixedList>($sizes, $static_sizes) attr-dict
+    `:` type($input) `,` type($boxes) `,` type($box_indices) `->` type($result)
+  }];
+}
+
+def Tx_GridSampleOp : Tx_InferredOp<"grid_sample"> {
+  let summary = "Reads a batch of images at the points of a grid";
+  let description = [{
+    Matches PyTorch's `grid_sample`, and with `round_before_fold` ONNX's
+    `GridSample`. `axes` names the input's `y` and `x` axes, and axis 0 is the
+    batch. The grid is `batch x height x width x 2` and holds `x, y` pairs. The
+    result has the input's layout, with the grid's height and width.
+
+    A grid value `g` gives `c = (g+1)/2*(n-1)` under `align_corners`, and
+    otherwise `c = ((g+1)*n - 1)/2`. These and the formulas below round to `f32`
+    after every operation, or to `f64` for an `f64` grid. `c` is clamped to
+    `[-2^30, 2^30]`, and NaN counts as minus infinity. `fold(c)` is:
+
+    | `padding` | `fold(c)` |
+    |---|---|
+    | `zeros` | `c` |
+    | `border` | `clamp(c, 0, n-1)` |
+    | `reflection` | `clamp(min(e, w-e) + lo, 0, n-1)`, with `d = abs(c-lo)` and `e = d - trunc(d/w)*w`. Under `align_corners` `lo = 0` and `w = 2(n-1)`, and the result is 0 if `n` is 1; otherwise `lo = -0.5` and `w = 2n` |
+
+    - `nearest` rounds `fold(c)`, ties to even. With `round_before_fold` it
+      rounds `c` as well, before the fold.
+    - `linear` weighs the pixels `floor(fold(c))` and the next.
+    - `cubic` weighs `fold(floor(c)-1)` to `fold(floor(c)+2)` by Keys' kernel
+      with coefficient -0.75, at the distances from the unfolded `c`.
+
+    A pixel outside the input counts as 0. `f16` and `bf16` are blended in `f32`
+    and rounded once.
+
+    - C1: the input has rank 4, and `axes` are two of its axes 1 to 3.
+    - C2: the grid has rank 4, the input's batch size, and a last size of 2.
+    - C3: the input's sizes on `axes` are in `[1, 2^30]`.
+    - C4: `linear` and `cubic` need float elements.
+
+    ```mlir
+    %y = tx.grid_sample %x, %grid linear zeros axes [2, 3] align_corners
+        : tensor<2x3x8x8xf32>, tensor<2x5x6x2xf32> -> tensor<2x3x5x6xf32>
+    ```
+  }];
+  let arguments = (ins Tx_Tensor:$input, Tx_FloatTensor:$grid,
+      DenseI64ArrayAttr:$axes, Tx_KernelAttr:$kernel, Tx_GridPaddingAttr:$padding,
+      UnitAttr:$align_corners, UnitAttr:$round_before_fold);
+  let results = (outs Tx_Tensor:$result);
+  let assemblyFormat = [{
+    $input `,` $grid $kernel $padding `axes` $axes
+    oilist(`align_corners` $align_corners | `round_before_fold` $round_before_fold)
+    attr-dict `:` type($input) `,` type($grid) `->` type($result)
+  }];
+}
+
+#endif // TENSOR_OPT_DIALECT_TX_IR_SAMPLINGOPS_TD

@@ -1,0 +1,9 @@
+#ifndef TENSOR_OPT_DIALECT_TX_IR_TX_TD
+#define TENSOR_OPT_DIALECT_TX_IR_TX_TD
+
+include "tensor-opt/Dialect/Tx/IR/IndexOps.td"
+include "tensor-opt/Dialect/Tx/IR/MathOps.td"
+include "tensor-opt/Dialect/Tx/IR/SamplingOps.td"
+include "tensor-opt/Dialect/Tx/IR/ShapeOps.td"
+
+#endif // TENSOR_OPT_DIALECT_TX_IR_TX_TD

@@ -1,0 +1,43 @@
+// What the generated op definitions and the files of each family share.
+
+#ifndef TENSOR_OPT_LIB_DIALECT_TX_IR_DETAIL_H
+#define TENSOR_OPT_LIB_DIALECT_TX_IR_DETAIL_H
+
+#include "tensor-opt/Dialect/Tx/IR/Tx.h"
+
+namespace mlir::tx::detail {
+
+using ShapeRuleFn = function_ref<FailureOr<Shape>(SizeBuilder &)>;
+
+LogicalResult verifyShapeRule(ShapeRuleOpInterface op);
+LogicalResult reifyShapeRule(ShapeRuleOpInterface op, OpBuilder &builder,
+                             ReifiedRankedShapedTypeDims &shapes);
+LogicalResult inferTensorType(StringRef opName, std::optional<Location> loc,
+                              Type elementType, ShapeRuleFn rule,
+                              SmallVectorImpl<Type> &types);
+bool areCompatibleTypes(TypeRange lhs, TypeRange rhs);
+
+/// The rule of every elementwise op.
+FailureOr<Shape> inferCommonShape(SizeBuilder &b, ValueRange operands);
+
+/// The folder of every unary and binary arithmetic op.
+OpFoldResult foldArithmetic(Operation *op, ArrayRef<Attribute> operands);
+
+int64_t getRank(Value tensor);
+
+/// Fails unless `axis` is one of `rank` axes.
+LogicalResult checkAxis(SizeBuilder &b, int64_t axis, int64_t rank);
+
+/// Fails unless `axes` are distinct axes out of `rank`.
+LogicalResult checkDistinctAxes(SizeBuilder &b, StringRef name,
+                                ArrayRef<int64_t> axes, int64_t rank);
+
+/// Fails unless `values` fill the dynamic entries of `statics`, and the list
+/// has `length` entries, if that is given.
+LogicalResult checkList(SizeBuilder &b, StringRef name,
+                        ArrayRef<int64_t> statics, ValueRange values,
+                        std::optional<int64_t> length = std::nullopt);
+
+} // namespace mlir::tx::detail
+
+#endif // TENSOR_OPT_LIB_DIALECT_TX_IR_DETAIL_H

@@ -1,0 +1,1 @@
+tx_add_library(TxReference Modes.cpp)

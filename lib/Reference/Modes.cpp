@@ -1,0 +1,3 @@
+#include "tensor-opt/Reference/Modes.h"
+
+#include "tensor-opt/Reference/Modes.cpp.inc"
