@@ -1,0 +1,36 @@
+// What a user may decide about a model's inputs before it is imported.
+
+#ifndef TENSOR_OPT_IMPORT_OPTIONS_H
+#define TENSOR_OPT_IMPORT_OPTIONS_H
+
+#include "tensor-opt/Reference/Tensor.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace mlir::tx {
+
+/// The string attribute that holds the model's name for an argument or result.
+inline constexpr llvm::StringLiteral kNameAttr = "tx.name";
+
+/// A name that is no input of the model is an error, and so is a shape or a
+/// value that contradicts the model's declaration.
+struct ImportOptions {
+  /// Pinned shapes by input name. `ShapedType::kDynamic` leaves a size as the
+  /// model declares it.
+  std::map<std::string, llvm::SmallVector<int64_t>> shapes;
+
+  /// Inputs that become constants and leave the signature.
+  std::map<std::string, Tensor> bindings;
+
+  /// Adds to `shapes` from the form `NAME=1x3x?x?`. `NAME=` is rank 0.
+  llvm::Error addShape(llvm::StringRef text);
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_IMPORT_OPTIONS_H
