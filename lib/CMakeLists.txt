@@ -1,2 +1,3 @@
 add_subdirectory(Dialect/Tx/IR)
 add_subdirectory(Reference)
+add_subdirectory(Runtime)

@@ -1,0 +1,116 @@
+// One call of an entry point: its context, its allocations and its error.
+
+#include "tensor-opt/Runtime/Runtime.h"
+
+#include "tensor-opt/Runtime/MemoryPool.h"
+#include "tensor-opt/Runtime/Message.h"
+#include "tensor-opt/Runtime/ThreadPool.h"
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+namespace mlir::tx::runtime {
+
+namespace {
+/// Owns whatever the entry point has allocated and not released.
+class Call : public TxContext {
+public:
+  Call(ThreadPool &threads, MemoryPool &memory)
+      : TxContext{onAllocate, onRelease, onParallelFor, onFail,
+                  threads.getThreadCount()},
+        threads(threads), memory(memory) {}
+  Call(const Call &) = delete;
+  Call &operator=(const Call &) = delete;
+
+  ~Call() {
+    for (MemoryPool::Block block : live)
+      memory.release(block);
+  }
+
+  /// Hands over the allocation at `data`.
+  MemoryPool::Block take(void *data) {
+    auto found = std::ranges::find(live, data, &MemoryPool::Block::data);
+    assert(found != live.end() && "not a live allocation of this call");
+    MemoryPool::Block block = std::exchange(*found, live.back());
+    live.pop_back();
+    return block;
+  }
+
+  std::string describeFailure(int32_t status) const {
+    if (error)
+      return *error;
+    if (refusedBytes)
+      return "out of memory: cannot allocate " + std::to_string(*refusedBytes) +
+             " bytes";
+    return "the model failed with status " + std::to_string(status);
+  }
+
+private:
+  static Call &from(TxContext *context) {
+    return *static_cast<Call *>(context);
+  }
+
+  static void *onAllocate(TxContext *context, uint64_t bytes) {
+    Call &call = from(context);
+    MemoryPool::Block block = call.memory.allocate(bytes);
+    if (block.data)
+      call.live.push_back(block);
+    else
+      call.refusedBytes = bytes;
+    return block.data;
+  }
+
+  static void onRelease(TxContext *context, void *data) {
+    Call &call = from(context);
+    if (data)
+      call.memory.release(call.take(data));
+  }
+
+  static void onParallelFor(TxContext *context, TxTask task, void *closure,
+                            int64_t count, int64_t cost) {
+    from(context).threads.parallelFor(task, closure, count, cost);
+  }
+
+  static void onFail(TxContext *context, const char *source,
+                     const char *message, const int64_t *values) {
+    from(context).error =
+        std::string(source) + ": " + fillPlaceholders(message, [&](size_t k) {
+          return std::to_string(values[k]);
+        });
+  }
+
+  ThreadPool &threads;
+  MemoryPool &memory;
+  std::vector<MemoryPool::Block> live;
+  std::optional<std::string> error;
+  std::optional<uint64_t> refusedBytes;
+};
+} // namespace
+
+Runtime::Runtime(unsigned threads)
+    : threads(std::make_unique<ThreadPool>(threads)),
+      memory(std::make_shared<MemoryPool>()) {}
+
+Runtime::~Runtime() = default;
+
+unsigned Runtime::getThreadCount() const { return threads->getThreadCount(); }
+
+CallResult Runtime::call(TxEntry entry, std::span<const TxBuffer> inputs,
+                         std::span<TxBuffer> outputs) {
+  Call call(*threads, *memory);
+  CallResult result;
+  if (int32_t status = entry(&call, inputs.data(), outputs.data())) {
+    result.error = call.describeFailure(status);
+    return result;
+  }
+  result.outputs.reserve(outputs.size());
+  for (const TxBuffer &output : outputs) {
+    MemoryPool::Block block = call.take(output.data);
+    result.outputs.emplace_back(
+        block.data, [pool = memory, block](void *) { pool->release(block); });
+  }
+  return result;
+}
+
+} // namespace mlir::tx::runtime
