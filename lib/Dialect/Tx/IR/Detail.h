@@ -23,6 +23,12 @@ FailureOr<Shape> inferCommonShape(SizeBuilder &b, ValueRange operands);
 /// The folder of every unary and binary arithmetic op.
 OpFoldResult foldArithmetic(Operation *op, ArrayRef<Attribute> operands);
 
+/// -2^63 marks a dynamic entry, so a list stores that number as -2^63 + 1. No
+/// op can tell the two apart.
+inline int64_t toStaticEntry(int64_t value) {
+  return ShapedType::isDynamic(value) ? value + 1 : value;
+}
+
 int64_t getRank(Value tensor);
 
 /// Fails unless `axis` is one of `rank` axes.

@@ -1,0 +1,35 @@
+// Shape rules of the elementwise ops.
+
+#include "Detail.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+FailureOr<Shape> tx::detail::inferCommonShape(SizeBuilder &b,
+                                              ValueRange operands) {
+  Shape shape = b.getShape(operands.front());
+  for (auto [k, operand] : llvm::drop_begin(llvm::enumerate(operands))) {
+    if (getRank(operand) != std::ssize(shape))
+      return b.fail("operand " + Twine(k) + " has rank " +
+                    Twine(getRank(operand)) + ", but operand 0 has rank " +
+                    Twine(shape.size()));
+    for (int64_t axis : llvm::seq(getRank(operand)))
+      shape[axis] =
+          b.requireEqual(shape[axis], b.getDim(operand, axis),
+                         "axis " + Twine(axis) +
+                             " has size {}, but {} in operand " + Twine(k));
+  }
+  return shape;
+}
+
+FailureOr<Shape> CastOp::inferShape(SizeBuilder &b, Adaptor op) {
+  return b.getShape(op.getInput());
+}
+
+FailureOr<Shape> CompareOp::inferShape(SizeBuilder &b, Adaptor op) {
+  return tx::detail::inferCommonShape(b, op.getOperands());
+}
+
+FailureOr<Shape> SelectOp::inferShape(SizeBuilder &b, Adaptor op) {
+  return tx::detail::inferCommonShape(b, op.getOperands());
+}

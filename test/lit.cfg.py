@@ -1,0 +1,26 @@
+# ruff: noqa: F821 (lit provides `config`)
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+config.name = "tensor-opt"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test", ".onnxtxt"]
+config.excludes = ["Inputs", "cases", "python", "unit"]
+config.test_source_root = os.path.join(config.tx_source_dir, "test")
+config.test_exec_root = os.path.join(config.tx_binary_dir, "test")
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(config.tx_binary_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+
+venv_python = Path(config.tx_source_dir, ".venv", "bin", "python")
+python = str(venv_python) if venv_python.exists() else config.python
+config.substitutions.append(("%python", shlex.quote(python)))
+config.substitutions.append(("%source", shlex.quote(config.tx_source_dir)))
+
+probe = "import importlib.util, sys; sys.exit(importlib.util.find_spec('onnx') is None)"
+if subprocess.run([python, "-c", probe], check=False).returncode == 0:
+    config.available_features.add("onnx")

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+enable_testing()
+
+# tx_add_unit_test(<name> <source>... [LINK <library>...])
+function(tx_add_unit_test name)
+  tx_add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(tensor-opt-unit-tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
