@@ -1,1 +1,10 @@
-tx_add_library(TxReference Modes.cpp)
+tx_add_library(TxReference
+  CropAndResize.cpp
+  Elements.cpp
+  GridSample.cpp
+  Index.cpp
+  Math.cpp
+  Modes.cpp
+  Resize.cpp
+  Shape.cpp
+  Tensor.cpp)

@@ -1,0 +1,67 @@
+// How the reference walks over tensors and reaches their elements.
+
+#include "Elements.h"
+
+#include "tensor-opt/Reference/Error.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <cstring>
+
+namespace mlir::tx::ref {
+
+llvm::Expected<int64_t> countElements(ArrayRef<int64_t> shape) {
+  for (auto [axis, size] : llvm::enumerate(shape)) {
+    if (size < 0)
+      return makeError("size {} of axis {} is negative", size, axis);
+    if (size > kMaxSize)
+      return makeError("size {} of axis {} exceeds 2^59", size, axis);
+  }
+  if (llvm::is_contained(shape, 0))
+    return 0;
+  int64_t count = 1;
+  for (int64_t size : shape) {
+    if (size > kMaxSize / count)
+      return makeError("the element count of shape {:$[x]} exceeds 2^59",
+                       llvm::iterator_range(shape));
+    count *= size;
+  }
+  return count;
+}
+
+llvm::Error makeIndexError(int64_t index, size_t axis, int64_t size) {
+  return makeError("index {} is out of range for axis {} of size {}", index,
+                   axis, size);
+}
+
+void forEachPosition(ArrayRef<int64_t> shape,
+                     function_ref<void(Position)> visit) {
+  if (llvm::is_contained(shape, 0))
+    return;
+  SmallVector<int64_t> position(shape.size(), 0);
+  size_t axis = 0;
+  do {
+    visit(position);
+    for (axis = shape.size(); axis > 0; --axis) {
+      if (++position[axis - 1] < shape[axis - 1])
+        break;
+      position[axis - 1] = 0;
+    }
+  } while (axis > 0);
+}
+
+llvm::Expected<Tensor>
+copyElements(ElementType type, ArrayRef<int64_t> shape,
+             function_ref<const std::byte *(Position)> source) {
+  llvm::Expected<Tensor> result = Tensor::allocate(type, shape);
+  if (!result)
+    return result;
+  size_t width = getByteWidth(type);
+  std::byte *next = result->getData();
+  forEachPosition(shape, [&](Position at) {
+    std::memcpy(next, source(at), width);
+    next += width;
+  });
+  return result;
+}
+
+} // namespace mlir::tx::ref
