@@ -1,14 +1,22 @@
 tx_add_library(TxDialect
   Builders.cpp
+  ConstantFold.cpp
   Constants.cpp
   Dialect.cpp
+  Folds.cpp
+  IndexFolds.cpp
   IndexOps.cpp
   Interfaces.cpp
+  MathFolds.cpp
   MathOps.cpp
+  Refinement.cpp
+  SamplingFolds.cpp
   SamplingOps.cpp
+  ShapeFolds.cpp
   ShapeOps.cpp
   ShapeRule.cpp
   Size.cpp
   SliceBounds.cpp
+  SliceFolds.cpp
   SliceOps.cpp
   LINK TxReference)

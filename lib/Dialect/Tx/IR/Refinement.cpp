@@ -1,0 +1,163 @@
+// Patterns that make an op of any family more static.
+
+#include "Detail.h"
+#include "Folds.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+namespace {
+
+/// The accessors of one of an op's mixed lists.
+template <typename OpTy>
+struct ListAccess {
+  ArrayRef<int64_t> (OpTy::*getStatics)();
+  void (OpTy::*setStatics)(ArrayRef<int64_t>);
+  MutableOperandRange (OpTy::*getValues)();
+
+  void inlineConstants(OpTy op) const {
+    SmallVector<int64_t> statics((op.*getStatics)());
+    MutableOperandRange values = (op.*getValues)();
+    unsigned next = 0;
+    for (int64_t &entry :
+         llvm::make_filter_range(statics, ShapedType::isDynamic)) {
+      if (auto constant = getConstantIntValue(values[next].get())) {
+        entry = tx::detail::toStaticEntry(*constant);
+        values.erase(next);
+      } else {
+        ++next;
+      }
+    }
+    (op.*setStatics)(statics);
+  }
+};
+
+// op [%c] -> op [4] (%c is a constant, and the op is not known to fail)
+template <typename OpTy>
+class InlineConstantEntries : public OpRewritePattern<OpTy> {
+public:
+  InlineConstantEntries(MLIRContext *context, ArrayRef<ListAccess<OpTy>> lists)
+      : OpRewritePattern<OpTy>(context), lists(lists) {}
+
+  LogicalResult matchAndRewrite(OpTy op,
+                                PatternRewriter &rewriter) const override {
+    if (llvm::none_of(op->getOperands(), [](Value operand) {
+          return operand.getType().isIndex() && getConstantIntValue(operand);
+        }))
+      return failure();
+    if (isKnownInvalid(op))
+      return rewriter.notifyMatchFailure(op, "is known to fail");
+    rewriter.modifyOpInPlace(op, [&] {
+      for (const ListAccess<OpTy> &list : lists)
+        list.inlineConstants(op);
+    });
+    return success();
+  }
+
+private:
+  SmallVector<ListAccess<OpTy>, 3> lists;
+};
+
+// op(tensor.cast x) -> op(x) (the cast only forgets sizes, and the op is not
+// known to fail)
+struct AbsorbTensorCasts : OpInterfaceRewritePattern<ShapeRuleOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(ShapeRuleOpInterface op,
+                                PatternRewriter &rewriter) const override {
+    if (!tensor::hasFoldableTensorCastOperand(op))
+      return failure();
+    if (isKnownInvalid(op))
+      return rewriter.notifyMatchFailure(op, "is known to fail");
+    rewriter.modifyOpInPlace(op, [&] { (void)tensor::foldTensorCast(op); });
+    return success();
+  }
+};
+
+// op : tensor<?> -> tensor.cast(op : tensor<4>) (the shape rule knows the size)
+struct RefineResultType : OpInterfaceRewritePattern<ShapeRuleOpInterface> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(ShapeRuleOpInterface op,
+                                PatternRewriter &rewriter) const override {
+    auto type = cast<RankedTensorType>(op->getResult(0).getType());
+    if (type.hasStaticShape())
+      return failure();
+    SizeBuilder b = SizeBuilder::forAnalysis();
+    FailureOr<Shape> shape = checkShape(op, b, op->getOperands());
+    if (failed(shape))
+      return rewriter.notifyMatchFailure(op, "is known to fail");
+    RankedTensorType refinedType = type.clone(getStaticShape(*shape));
+    if (refinedType == type)
+      return failure();
+
+    Operation *refined = op->clone();
+    refined->getResult(0).setType(refinedType);
+    rewriter.insert(refined);
+    rewriter.replaceOpWithNewOp<tensor::CastOp>(op, type,
+                                                refined->getResult(0));
+    return success();
+  }
+};
+
+// tensor.dim(op, k) -> size k of the op's shape rule (the op is not known to
+// fail)
+struct ResolveDim : OpRewritePattern<tensor::DimOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(tensor::DimOp op,
+                                PatternRewriter &rewriter) const override {
+    auto producer = op.getSource().getDefiningOp<ShapeRuleOpInterface>();
+    std::optional<int64_t> axis = op.getConstantIndex();
+    if (!producer || !axis || *axis < 0 ||
+        *axis >= tx::detail::getRank(op.getSource()))
+      return failure();
+    if (isKnownInvalid(producer))
+      return rewriter.notifyMatchFailure(op, "source is known to fail");
+    SizeBuilder b(rewriter, op.getLoc());
+    Shape shape = *producer.computeShape(b, producer->getOperands());
+    rewriter.replaceOp(op, b.materialize(shape[*axis]));
+    return success();
+  }
+};
+
+} // namespace
+
+template <typename OpTy>
+static void addLists(RewritePatternSet &patterns,
+                     ArrayRef<ListAccess<OpTy>> lists) {
+  patterns.add<InlineConstantEntries<OpTy>>(patterns.getContext(), lists);
+}
+
+template <typename OpTy>
+static constexpr ListAccess<OpTy> kSizes = {
+    &OpTy::getStaticSizes, &OpTy::setStaticSizes, &OpTy::getSizesMutable};
+
+template <typename... Ops>
+static void addSizeLists(RewritePatternSet &patterns) {
+  (addLists<Ops>(patterns, kSizes<Ops>), ...);
+}
+
+void tx::detail::populateRefinementPatterns(RewritePatternSet &patterns) {
+  patterns.add<AbsorbTensorCasts, RefineResultType, ResolveDim>(
+      patterns.getContext());
+  // `tx.strided_slice` has its own rule, which reads constant operands.
+  addSizeLists<IotaOp, ReshapeOp, BroadcastOp, ResizeOp, CropAndResizeOp>(
+      patterns);
+  addLists<SliceOp>(patterns,
+                    {{&SliceOp::getStaticStarts, &SliceOp::setStaticStarts,
+                      &SliceOp::getStartsMutable},
+                     kSizes<SliceOp>,
+                     {&SliceOp::getStaticStrides, &SliceOp::setStaticStrides,
+                      &SliceOp::getStridesMutable}});
+  addLists<PadOp>(
+      patterns,
+      {{&PadOp::getStaticLow, &PadOp::setStaticLow, &PadOp::getLowMutable},
+       {&PadOp::getStaticHigh, &PadOp::setStaticHigh, &PadOp::getHighMutable}});
+  addLists<TileOp>(patterns, ListAccess<TileOp>{&TileOp::getStaticMultiples,
+                                                &TileOp::setStaticMultiples,
+                                                &TileOp::getMultiplesMutable});
+}
