@@ -1,4 +1,6 @@
+add_subdirectory(Compiler)
 add_subdirectory(Dialect/Tx/IR)
 add_subdirectory(Interpreter)
+add_subdirectory(IO)
 add_subdirectory(Reference)
 add_subdirectory(Runtime)

@@ -1,1 +1,2 @@
 add_subdirectory(tensor-opt)
+add_subdirectory(tensor-run)

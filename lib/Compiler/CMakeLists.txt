@@ -1,0 +1,1 @@
+tx_add_library(TxLoadModel LoadModel.cpp LINK TxDialect TxImportOnnx)
