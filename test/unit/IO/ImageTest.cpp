@@ -2,7 +2,7 @@
 
 #include "tensor-opt/IO/Image.h"
 
-#include <gtest/gtest.h>
+#include "gtest/gtest.h"
 #include <numeric>
 #include <string>
 

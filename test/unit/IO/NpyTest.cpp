@@ -3,7 +3,7 @@
 
 #include "tensor-opt/IO/Npy.h"
 
-#include <gtest/gtest.h>
+#include "gtest/gtest.h"
 #include <string>
 #include <vector>
 

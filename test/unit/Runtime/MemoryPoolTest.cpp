@@ -2,8 +2,8 @@
 
 #include "tensor-opt/Runtime/MemoryPool.h"
 
+#include "gtest/gtest.h"
 #include <cstring>
-#include <gtest/gtest.h>
 #include <limits>
 
 using namespace mlir::tx::runtime;

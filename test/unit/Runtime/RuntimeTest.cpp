@@ -2,8 +2,8 @@
 
 #include "tensor-opt/Runtime/Runtime.h"
 
+#include "gtest/gtest.h"
 #include <array>
-#include <gtest/gtest.h>
 #include <thread>
 
 using namespace mlir::tx::runtime;

@@ -2,9 +2,9 @@
 
 #include "tensor-opt/Runtime/ThreadPool.h"
 
+#include "gtest/gtest.h"
 #include <atomic>
 #include <cstdlib>
-#include <gtest/gtest.h>
 #include <latch>
 #include <limits>
 #include <sys/wait.h>

@@ -1,0 +1,93 @@
+# The set-up that the scripts share. Each step does only what is still missing.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/.venv
+TX_BUILD_DIR=$(realpath -m "${TX_BUILD_DIR:-$root/build}")
+
+say() { echo "==> $*"; }
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# install_debian_packages PACKAGE...
+install_debian_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt here; relying on your equivalents of: $*"
+    return
+  fi
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  say "Installing with apt: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo: install these as root, then try again"
+    apt=(sudo "${apt[@]}")
+  fi
+  "${apt[@]}" update || say "Some package lists could not be updated; trying the others"
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
+    die "apt failed. Debian 12 has LLVM 22 in its bookworm-security source."
+}
+
+# install_python_group GROUP, a dependency group of pyproject.toml.
+install_python_group() {
+  if [[ ! -x $venv/bin/uv ]]; then
+    install_debian_packages ca-certificates python3 python3-venv
+    # The first on the PATH may be too old, or too new for TensorFlow's wheels.
+    local python found=
+    for python in python3 /usr/bin/python3 python3.12 python3.11; do
+      if "$python" -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' \
+        2>/dev/null; then
+        found=$python
+        break
+      fi
+    done
+    [[ $found ]] || die "Python 3.11 or 3.12 is needed"
+    say "Creating $venv, with uv"
+    "$found" -m venv "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check uv==0.13.15
+  fi
+  say "Installing into $venv what it lacks of the group '$1' in pyproject.toml"
+  "$venv/bin/uv" pip install --python "$venv/bin/python" --group "$root/pyproject.toml:$1"
+}
+
+# build TARGET...
+build() {
+  local packages=(
+    ccache clang-22 cmake lld-22 llvm-22-tools ninja-build python3
+    libffi-dev libgtest-dev libprotozero-dev libstb-dev libxml2-dev libzstd-dev zlib1g-dev
+  )
+  [[ ${MLIR_DIR:-} ]] || packages+=(libmlir-22-dev llvm-22-dev mlir-22-tools)
+  install_debian_packages "${packages[@]}"
+
+  local options=()
+  if [[ ! -f $TX_BUILD_DIR/build.ninja ]]; then
+    options+=(-GNinja -DCMAKE_C_COMPILER="${CC:-clang-22}" -DCMAKE_CXX_COMPILER="${CXX:-clang++-22}")
+    [[ ${CXX:-} ]] || options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld)
+    if command -v ccache >/dev/null; then
+      # Without these settings ccache gives up on a precompiled header.
+      options+=("-DCMAKE_CXX_COMPILER_LAUNCHER=env;CCACHE_SLOPPINESS=pch_defines,time_macros;ccache")
+    fi
+  fi
+  [[ ${MLIR_DIR:-} ]] && options+=(-DMLIR_DIR="$(realpath "$MLIR_DIR")")
+  if ((${#options[@]})); then
+    say "Configuring $TX_BUILD_DIR"
+    cmake -S "$root" -B "$TX_BUILD_DIR" --log-level=WARNING "${options[@]}"
+  fi
+  say "Building $*"
+  cmake --build "$TX_BUILD_DIR" --target "$@"
+}
+
+# Prints the comment that heads the calling script, if the arguments ask for help.
+usage_if_asked() {
+  [[ ${1:-} == -h || ${1:-} == --help ]] || return 0
+  sed -n '2,/^$/s/^# \?//p' "$0"
+  exit
+}
