@@ -1,0 +1,1 @@
+"""Every op, checked three ways: a framework, the interpreter and the compiled code."""

@@ -1,0 +1,149 @@
+"""Writes cases as one MLIR function, and checks it on each device."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from harness import BFLOAT16, RunError, assert_matches, run
+
+
+@dataclass(eq=False)
+class Case:
+    """One op and its expected result.
+
+    In `text`, `{name}` is an operand, `{name.type}` its type and `{result}` the result's type.
+    An operand is an array, another case, a list of indices or a tuple of NumPy scalars. Where no
+    framework defines the values, `has_oracle` is false and `expected` gives only the type.
+    """
+
+    text: str
+    expected: np.ndarray
+    operands: dict = field(default_factory=dict)
+    op_class: str = "exact"
+    has_oracle: bool = True
+
+    def __post_init__(self):
+        self.expected = np.asarray(self.expected)
+        producers = [x for x in self.operands.values() if isinstance(x, Case)]
+        if any(producer.op_class == "blend" for producer in producers):
+            self.op_class = "blend"
+
+
+def value_of(operand):
+    return operand.expected if isinstance(operand, Case) else operand
+
+
+def element_type(dtype):
+    if dtype == BFLOAT16:
+        return "bf16"
+    if dtype.kind == "b":
+        return "i1"
+    return {"f": "f", "i": "i", "u": "ui"}[dtype.kind] + str(8 * dtype.itemsize)
+
+
+@dataclass
+class Value:
+    name: str
+    type: str
+
+    def __str__(self):
+        return self.name
+
+
+class Program:
+    """Each size, index and scalar is left to run time if `is_dynamic()` says so."""
+
+    def __init__(self, cases, is_dynamic):
+        self.inputs = []
+        self._is_dynamic = is_dynamic
+        self._arguments = []
+        self._lines = []
+        self._values = {}
+        results = [self._tensor(case) for case in cases]
+        types = ", ".join(result.type for result in results)
+        self.text = "\n  ".join(
+            [
+                f"func.func @main({', '.join(self._arguments)}) -> ({types}) {{",
+                *self._lines,
+                f"return {', '.join(map(str, results))} : {types}\n}}\n",
+            ]
+        )
+
+    def _type(self, source):
+        array = value_of(source)
+        is_constant = isinstance(source, Case) and not source.operands
+        sizes = "".join(
+            "?x" if not is_constant and self._is_dynamic() else f"{size}x" for size in array.shape
+        )
+        return f"tensor<{sizes}{element_type(array.dtype)}>"
+
+    def _argument(self, array, mlir_type):
+        value = Value(f"%arg{len(self.inputs)}", mlir_type)
+        self.inputs.append(array)
+        self._arguments.append(f"{value}: {mlir_type}")
+        return value
+
+    def _define(self, op):
+        name = f"%{len(self._lines)}"
+        self._lines.append(f"{name} = {op}")
+        return name
+
+    def _index(self, index):
+        return self._argument(np.int64(index), "index") if self._is_dynamic() else int(index)
+
+    def _scalar(self, scalar):
+        mlir_type = element_type(scalar.dtype)
+        if self._is_dynamic():
+            return self._argument(scalar, mlir_type)
+        bits = scalar.view(f"u{scalar.itemsize}")
+        return self._define(f"arith.constant {bits:#x} : {mlir_type}")
+
+    def _operand(self, operand):
+        if isinstance(operand, list | tuple):
+            write = self._index if isinstance(operand, list) else self._scalar
+            return "[" + ", ".join(str(write(entry)) for entry in operand) + "]"
+        return self._tensor(operand)
+
+    def _tensor(self, source):
+        if id(source) not in self._values:
+            mlir_type = self._type(source)
+            if isinstance(source, Case):
+                operands = {name: self._operand(x) for name, x in source.operands.items()}
+                name = self._define(source.text.format(result=mlir_type, **operands))
+                self._values[id(source)] = Value(name, mlir_type)
+            else:
+                self._values[id(source)] = self._argument(source, mlir_type)
+        return self._values[id(source)]
+
+
+def _compare(cases, program, devices, options):
+    """Compares each device with the framework and with the first device."""
+    first = None
+    for device in devices:
+        results = run(program.text, program.inputs, device, len(cases), options)
+        for number, (case, result) in enumerate(zip(cases, results, strict=True)):
+            try:
+                if case.has_oracle:
+                    assert_matches(result, case.expected, case.op_class)
+                assert (result.dtype, result.shape) == (case.expected.dtype, case.expected.shape)
+                if first:
+                    assert_matches(result, first[number], case.op_class)
+            except AssertionError as error:
+                raise AssertionError(f"result {number} on {device}: {error}") from None
+        first = first or results
+
+
+def check(cases, is_dynamic, devices, options=()):
+    """Runs the cases as one function. A failure shows one case alone, if that fails too."""
+
+    def describe_failure(some):
+        program = Program(some, is_dynamic)
+        try:
+            _compare(some, program, devices, options)
+        except (AssertionError, RunError) as error:
+            inputs = [x.item() if x.ndim == 0 else x.shape for x in program.inputs]
+            return f"{error}\n{program.text}inputs: {inputs}"
+        return None
+
+    if failure := describe_failure(cases):
+        alone = filter(None, (describe_failure([case]) for case in cases))
+        raise AssertionError(next(alone, failure))
