@@ -22,6 +22,7 @@ namespace mlir::tx::ref {
 template <typename Body>
 static Expected<Tensor> withNativeType(ElementType type, Body body) {
   switch (type) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ in their types.
   case ElementType::I8:
     return body(int8_t());
   case ElementType::I16:
@@ -283,8 +284,9 @@ Expected<Tensor> apply(Arithmetic function, ArrayRef<Tensor> operands) {
         for (auto [offset, divisor] : llvm::enumerate(rhs.getElements<T>()))
           if (divisor == 0)
             return makeError("division by zero at element {}", offset);
+      using Wide = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
       return mapPairs<T>(type, lhs, rhs, [&](T a, T b) {
-        uint64_t bits = applyToIntegers(function, a, b);
+        uint64_t bits = applyToIntegers<Wide>(function, a, b);
         return static_cast<T>(type == ElementType::I1 ? bits & 1 : bits);
       });
     }
