@@ -71,6 +71,10 @@ class Tools:
         printed = self.call("tensor-run", program, *files, f"--output={result}", *flags)
         return np.load(result), printed
 
+    def canonicalize(self, program: Path) -> tuple[str, str]:
+        """The IR before and after."""
+        return self.call("tensor-opt", program), self.call("tensor-opt", program, "--canonicalize")
+
     def decode(self, photo: Path) -> Pixels:
         """The photograph as the programs see it: upright, and in RGB."""
         program = self.scratch / "decode.mlir"
@@ -99,11 +103,7 @@ def count_tx_ops(ir: str) -> int:
 
 def demonstrate(tools: Tools, name: str, inputs: list[Path]) -> Outcome:
     program = EXAMPLES / f"{name}.mlir"
-    before = tools.call("tensor-opt", program).strip()
-    after = tools.call("tensor-opt", program, "--canonicalize").strip()
-    print(f"\n==> examples/{program.name}, as written\n{before}")
-    print(f"\n==> examples/{program.name}, after --canonicalize\n{after}", flush=True)
-
+    before, after = tools.canonicalize(program)
     picture, compile_ms, cpu_ms = tools.time(program, inputs, "cpu")
     expected, _, interpreter_ms = tools.time(program, inputs, "interpreter")
     # Compiled code may blend in another order, which can tip a value that lies at a half.
@@ -181,6 +181,9 @@ def main() -> None:
         height, width, _ = pixels.shape
         boxes, boxes_file = place_boxes(height, width), tools.scratch / "boxes.npy"
         np.save(boxes_file, boxes)
+        before, after = tools.canonicalize(EXAMPLES / "letterbox.mlir")
+        print(f"\n==> examples/letterbox.mlir, as written\n{before.strip()}")
+        print(f"\n==> The same after --canonicalize\n{after.strip()}", flush=True)
         outcomes = [
             demonstrate(tools, "letterbox", [photo]),
             demonstrate(tools, "crop_boxes", [photo, boxes_file]),
