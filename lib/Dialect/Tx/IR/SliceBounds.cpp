@@ -1,5 +1,7 @@
 #include "tensor-opt/Dialect/Tx/IR/SliceBounds.h"
 
+#include "tensor-opt/Reference/Tensor.h"
+
 using namespace mlir;
 using namespace mlir::tx;
 
@@ -13,6 +15,21 @@ static Size getStep(Size stride) {
 SliceRange tx::normalizeRange(Size n, std::optional<Size> begin,
                               std::optional<Size> end, Size stride) {
   Condition backward = stride < 0;
+  // A bound that reaches the end of every axis is open. Exporters write a whole
+  // axis in this way, and rewrites can tell one only if its size stays `n`.
+  auto openIf = [&](std::optional<Size> &bound, auto reachesEnd) {
+    if (bound && bound->getConstant() && backward.getConstant() &&
+        reachesEnd(*bound->getConstant(), *backward.getConstant()))
+      bound.reset();
+  };
+  openIf(begin, [](int64_t bound, bool isBackward) {
+    return isBackward ? bound == -1 || bound >= kMaxSize
+                      : bound == 0 || bound < -kMaxSize;
+  });
+  openIf(end, [](int64_t bound, bool isBackward) {
+    return isBackward ? bound < -kMaxSize : bound >= kMaxSize;
+  });
+
   Size lowest = select(backward, -1, 0);
   Size highest = n + lowest;
   auto clampBound = [&](Size bound) {
@@ -21,10 +38,11 @@ SliceRange tx::normalizeRange(Size n, std::optional<Size> begin,
   Size first = begin ? clampBound(*begin) : select(backward, highest, lowest);
   Size stop = end ? clampBound(*end) : select(backward, lowest, highest);
 
-  Size distance = select(backward, first - stop, stop - first);
+  Size distance =
+      begin || end ? max(select(backward, first - stop, stop - first), 0) : n;
   Size step = getStep(stride);
   Size size = step.is(1)
-                  ? max(distance, 0)
+                  ? distance
                   : select(distance > 0, (max(distance, 1) - 1) / step + 1, 0);
   return canonicalizeRange({first, size, stride});
 }
