@@ -20,6 +20,7 @@ venv_python = Path(config.tx_source_dir, ".venv", "bin", "python")
 python = str(venv_python) if venv_python.exists() else config.python
 config.substitutions.append(("%python", shlex.quote(python)))
 config.substitutions.append(("%source", shlex.quote(config.tx_source_dir)))
+config.substitutions.append(("%binary", shlex.quote(config.tx_binary_dir)))
 
 probe = "import importlib.util, sys; sys.exit(importlib.util.find_spec('onnx') is None)"
 if subprocess.run([python, "-c", probe], check=False).returncode == 0:
