@@ -1,0 +1,179 @@
+#include "Sampler.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+AxisSampler::AxisSampler(Lowering &l, SamplerModes modes, Size n,
+                         Type blendType, ArrayRef<Size> domain,
+                         CoordinateFn getCoordinate)
+    : l(l), modes(std::move(modes)), blendType(blendType),
+      last(l.getScalar(n - 1).to(l.builder.getI32Type())),
+      getCoordinate(std::move(getCoordinate)) {
+  if (l.options.strategy == Strategy::Portable)
+    return;
+  SmallVector<Type> types(getPixelCount(), last.getType());
+  types.append(getWeightCount(), blendType);
+  if (this->modes.extrapolates)
+    types.push_back(last.getType());
+  tables = l.generate(domain, types, [&](Indices position) {
+    Taps taps = locate(this->getCoordinate(position));
+    SmallVector<Value> entries(taps.pixels.begin(), taps.pixels.end());
+    llvm::append_range(entries, taps.weights);
+    if (taps.onAxis)
+      entries.push_back(taps.onAxis);
+    return entries;
+  });
+}
+
+size_t AxisSampler::getPixelCount() const {
+  return modes.kernel == Kernel::Cubic && modes.foldTap ? 4 : 1;
+}
+
+size_t AxisSampler::getWeightCount() const {
+  if (modes.kernel == Kernel::Nearest)
+    return 0;
+  return modes.kernel == Kernel::Linear ? 1 : 4;
+}
+
+AxisSampler::Taps AxisSampler::getTaps(Indices position) const {
+  if (tables.empty())
+    return locate(getCoordinate(position));
+  SmallVector<Scalar> entries = llvm::map_to_vector(
+      tables, [&](Value table) { return l.read(table, position); });
+  Taps taps;
+  llvm::append_range(taps.pixels,
+                     ArrayRef(entries).take_front(getPixelCount()));
+  llvm::append_range(
+      taps.weights, ArrayRef(entries).slice(getPixelCount(), getWeightCount()));
+  if (modes.extrapolates)
+    taps.onAxis = entries.back();
+  return taps;
+}
+
+/// Compares the fraction, since `c + 0.5` could round across a tie.
+static Scalar roundCoordinate(Scalar c, std::optional<Rounding> rounding) {
+  if (!rounding)
+    return roundEven(c);
+  if (rounding == Rounding::Ceil)
+    return c.create<math::CeilOp>(c);
+  Scalar below = floor(c);
+  if (rounding == Rounding::Floor)
+    return below;
+  Predicate up = rounding == Rounding::HalfUp ? Predicate::Ge : Predicate::Gt;
+  return choose(compare(up, c - below, 0.5), below + 1.0, below);
+}
+
+AxisSampler::Taps AxisSampler::locate(Scalar coordinate) const {
+  Taps taps;
+  Scalar edge = last.to(coordinate.getType());
+  if (modes.extrapolates)
+    taps.onAxis = choose((coordinate >= 0.0) & (coordinate <= edge),
+                         last.constant(1), 0.0);
+
+  // Clamping as a float makes the conversion to a pixel defined. Three pixels
+  // past the edge, every tap of every kernel is outside.
+  if (modes.kernel == Kernel::Cubic || modes.zeroOutside) {
+    if (!modes.foldTap)
+      coordinate = clamp(coordinate, -3.0, edge + 3.0);
+  } else {
+    coordinate = clamp(coordinate, 0.0, edge);
+  }
+
+  if (modes.kernel == Kernel::Nearest) {
+    taps.pixels = {
+        roundCoordinate(coordinate, modes.rounding).to(last.getType())};
+  } else if (modes.kernel == Kernel::Linear) {
+    Scalar below = floor(coordinate);
+    taps.pixels = {below.to(last.getType())};
+    taps.weights = {(coordinate - below).to(blendType)};
+  } else {
+    locateCubic(coordinate, taps);
+  }
+  return taps;
+}
+
+void AxisSampler::locateCubic(Scalar coordinate, Taps &taps) const {
+  Scalar below = floor(coordinate);
+  if (modes.foldTap)
+    for (double k : {-1.0, 0.0, 1.0, 2.0})
+      taps.pixels.push_back(modes.foldTap(below + k).to(last.getType()));
+  else
+    taps.pixels = {below.to(last.getType()) - 1.0};
+
+  Scalar t = coordinate - below;
+  if (auto steps = static_cast<double>(modes.phaseSteps))
+    t = roundEven(t * steps) / steps;
+  t = t.to(blendType);
+
+  double a = modes.cubicA;
+  auto near = [&](Scalar x) { return (x * (a + 2) - (a + 3)) * x * x + 1.0; };
+  auto far = [&](Scalar x) { return (((x - 5.0) * x + 8.0) * x - 4.0) * a; };
+  taps.weights = {far(t + 1.0), near(t), near(1.0 - t), far(2.0 - t)};
+  if (!modes.excludeOutside)
+    return;
+
+  Scalar total = t.constant(0);
+  for (auto [k, weight] : llvm::enumerate(taps.weights)) {
+    Scalar pixel = taps.pixels[0] + static_cast<double>(k);
+    weight = choose((pixel >= 0.0) & (pixel <= last), weight, 0.0);
+    total = total + weight;
+  }
+  total = choose(total == 0.0, 1.0, total);
+  for (Scalar &weight : taps.weights)
+    weight = weight / total;
+}
+
+/// Ruling out overflow lets code generation see that taps are neighbours.
+static Scalar advance(Scalar pixel, Scalar distance) {
+  return pixel.create<arith::AddIOp>(pixel, distance,
+                                     arith::IntegerOverflowFlags::nsw);
+}
+
+// Only blends may be contracted: a fused coordinate picks other pixels.
+static Scalar blendProduct(Scalar weight, Scalar value) {
+  return value.create<arith::MulFOp>(weight, value,
+                                     arith::FastMathFlags::contract);
+}
+
+static Scalar blendSum(Scalar lhs, Scalar rhs) {
+  return lhs.create<arith::AddFOp>(lhs, rhs, arith::FastMathFlags::contract);
+}
+
+Scalar AxisSampler::blend(const Taps &taps,
+                          function_ref<Scalar(Size)> read) const {
+  auto readPixel = [&](Scalar pixel) {
+    Scalar bounded = clamp(pixel, 0.0, last);
+    Scalar value = read(l.getSize(bounded));
+    // A zero weight would turn an infinity on the edge into NaN.
+    return modes.zeroOutside
+               ? choose(compare(Predicate::Eq, bounded, pixel), value, 0.0)
+               : value;
+  };
+  Scalar first = taps.pixels[0];
+  Scalar low = readPixel(first);
+  if (modes.kernel == Kernel::Nearest)
+    return low;
+
+  if (modes.kernel == Kernel::Linear) {
+    Scalar t = taps.weights[0];
+    if (modes.upperTap == UpperTap::Ceil) {
+      Scalar high =
+          readPixel(advance(first, choose(t > 0.0, first.constant(1), 0.0)));
+      return blendSum(low, blendProduct(t, high - low));
+    }
+    Scalar high = readPixel(advance(first, first.constant(1)));
+    Scalar lowPart = blendProduct(1.0 - t, low);
+    return blendSum(lowPart, blendProduct(t, high));
+  }
+
+  Scalar sum = blendProduct(taps.weights[0], low);
+  for (size_t k : {1, 2, 3}) {
+    Scalar pixel = taps.pixels.size() > 1
+                       ? taps.pixels[k]
+                       : advance(first, first.constant(static_cast<double>(k)));
+    sum = blendSum(sum, blendProduct(taps.weights[k], readPixel(pixel)));
+  }
+  return sum;
+}

@@ -1,0 +1,69 @@
+// One sampler for all sampling ops, which differ only in how they get a
+// coordinate. It finds the taps of one axis, bounds them, and blends them.
+
+#ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SAMPLER_H
+#define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SAMPLER_H
+
+#include "Lowering.h"
+
+namespace mlir::tx {
+
+struct SamplerModes {
+  Kernel kernel = Kernel::Nearest;
+  /// Absent for ties to even.
+  std::optional<Rounding> rounding;
+  UpperTap upperTap = UpperTap::Next;
+  float cubicA = -0.75F;
+  int64_t phaseSteps = 0;
+  bool excludeOutside = false;
+  /// A tap outside the axis counts as 0, not as the edge pixel.
+  bool zeroOutside = false;
+  /// The caller wants to know whether a coordinate lies on the axis.
+  bool extrapolates = false;
+  /// Moves the coordinate of each cubic tap, if set.
+  std::function<Scalar(Scalar)> foldTap;
+};
+
+class AxisSampler {
+public:
+  using CoordinateFn = std::function<Scalar(Indices)>;
+
+  /// Samples an axis of size `n` at `getCoordinate` of each position in
+  /// `domain`. Under the CPU strategy the taps are tabulated right here.
+  AxisSampler(Lowering &l, SamplerModes modes, Size n, Type blendType,
+              ArrayRef<Size> domain, CoordinateFn getCoordinate);
+
+  /// The taps of one position.
+  struct Taps {
+    /// The pixel of each tap, or of the first alone if the rest follow it.
+    /// They are not yet bounded.
+    SmallVector<Scalar, 4> pixels;
+    /// None for nearest, the upper tap's for linear, four for cubic.
+    SmallVector<Scalar, 4> weights;
+    /// Nonzero if the coordinate is in `[0, n-1]`. Only if it `extrapolates`.
+    Scalar onAxis;
+  };
+  Taps getTaps(Indices position) const;
+
+  /// Blends what `read` gives for each tap. It only asks for indices on the
+  /// axis.
+  Scalar blend(const Taps &taps, function_ref<Scalar(Size)> read) const;
+
+private:
+  Taps locate(Scalar coordinate) const;
+  void locateCubic(Scalar coordinate, Taps &taps) const;
+  size_t getPixelCount() const;
+  size_t getWeightCount() const;
+
+  Lowering &l;
+  SamplerModes modes;
+  Type blendType;
+  /// `n - 1`, as `i32`.
+  Scalar last;
+  CoordinateFn getCoordinate;
+  SmallVector<Value> tables;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SAMPLER_H
