@@ -1,4 +1,7 @@
+add_subdirectory(Codegen/Common)
+add_subdirectory(Codegen/Cpu)
 add_subdirectory(Compiler)
+add_subdirectory(Conversion/TxToLinalg)
 add_subdirectory(Dialect/Tx/IR)
 add_subdirectory(Interpreter)
 add_subdirectory(IO)

@@ -1,2 +1,4 @@
+add_subdirectory(Codegen)
+add_subdirectory(Conversion)
 add_subdirectory(Dialect/Tx/IR)
 add_subdirectory(Reference)

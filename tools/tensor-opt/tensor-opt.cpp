@@ -4,6 +4,8 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tensor-opt/Codegen/Passes.h"
+#include "tensor-opt/Conversion/Passes.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 int main(int argc, char **argv) {
@@ -12,6 +14,9 @@ int main(int argc, char **argv) {
   mlir::registerAllExtensions(registry);
   registry.insert<mlir::tx::TxDialect>();
   mlir::registerAllPasses();
+  mlir::tx::registerTxConversionPasses();
+  mlir::tx::registerTxCodegenPasses();
+  mlir::tx::registerCpuPipeline();
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "tensor-opt optimizer\n", registry));
 }

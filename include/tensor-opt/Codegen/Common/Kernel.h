@@ -1,0 +1,43 @@
+// The one form in which code generation sees a parallel loop nest.
+
+#ifndef TENSOR_OPT_CODEGEN_COMMON_KERNEL_H
+#define TENSOR_OPT_CODEGEN_COMMON_KERNEL_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tx {
+
+/// A kernel is a `linalg.generic` without inputs, which has one parallel loop
+/// for each axis of its outputs and does not read them. Its body is flat and
+/// writes nothing; it reads with `tensor.extract` or `memref.load`.
+bool isKernel(Operation *op);
+
+/// Whether `op` is a kernel but for its inputs.
+bool isKernelWithInputs(linalg::GenericOp op);
+
+/// The sizes of a kernel's loops, as far as they are static.
+ArrayRef<int64_t> getLoopSizes(linalg::GenericOp kernel);
+
+/// The loop that vector lanes run along: the innermost, after tiny ones that
+/// are better unrolled. `sizes` must not be empty.
+size_t getLaneLoop(ArrayRef<int64_t> sizes);
+
+/// The product of `sizes`, with a typical image size for each dynamic one.
+double estimateIterations(ArrayRef<int64_t> sizes);
+
+/// A kernel that fills `target`, a tensor or memref, from `source`.
+linalg::GenericOp createCopyKernel(OpBuilder &builder, Location loc,
+                                   Value source, Value target);
+
+/// Clones the kernel's body for the iteration `indices`, and returns what it
+/// yields. `onClone` sees each new op that does not fold away.
+SmallVector<Value> cloneIteration(OpBuilder &builder, linalg::GenericOp kernel,
+                                  ValueRange indices,
+                                  function_ref<void(Operation *)> onClone = {});
+
+/// Explains a declined optimization under `--remarks-filter=<category>`.
+void remarkMissed(Operation *op, StringRef category, const Twine &reason);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_CODEGEN_COMMON_KERNEL_H

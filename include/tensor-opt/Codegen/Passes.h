@@ -1,0 +1,26 @@
+// The passes from linalg to machine code, and the pipelines made of them.
+
+#ifndef TENSOR_OPT_CODEGEN_PASSES_H
+#define TENSOR_OPT_CODEGEN_PASSES_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace mlir::tx {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tensor-opt/Codegen/Passes.h.inc"
+
+/// From tx to the LLVM dialect, with each public function as an entry point.
+/// `features` are the CPU's, as LLVM spells them, or "host".
+void buildCpuPipeline(OpPassManager &manager, StringRef features = "host");
+
+/// Registers that pipeline as `--tx-cpu-pipeline`.
+void registerCpuPipeline();
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_CODEGEN_PASSES_H

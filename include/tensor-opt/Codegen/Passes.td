@@ -1,0 +1,96 @@
+#ifndef TENSOR_OPT_CODEGEN_PASSES_TD
+#define TENSOR_OPT_CODEGEN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Fuse linalg producers into the ops that read them";
+  let description = [{
+    Turns each parallel `linalg.generic` into a kernel, which has no inputs and
+    reads through `tensor.extract`. The source of a `tensor.insert_slice` is
+    computed in place. Reads then pass through reshapes, slices and casts, and
+    take in the body of their producer if that is estimated to cost less than
+    storing it. A missed-optimization remark gives the reason where it is not.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def BufferizePass : Pass<"tx-bufferize", "::mlir::ModuleOp"> {
+  let summary = "One-shot bufferization that never writes to an argument";
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def OwnResultsPass : Pass<"tx-own-results", "::mlir::func::FuncOp"> {
+  let summary = "Give each result an allocation of its own";
+  let description = [{
+    Copies a result that is an argument, a constant, a part of a buffer or
+    another result. Every copy becomes a kernel.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def FreeBuffersPass : Pass<"tx-free-buffers", "::mlir::func::FuncOp"> {
+  let summary = "Free each buffer after its last use";
+  let description = [{
+    A buffer that leaves its block is left to the caller's context.
+  }];
+}
+
+def CpuFormTasksPass : Pass<"tx-cpu-form-tasks", "::mlir::ModuleOp"> {
+  let summary = "Outline kernels as functions over a range of rows";
+  let description = [{
+    Each kernel becomes a task: a function that runs a range of its outer
+    iterations, called once for all of them. The call's `tx.parallel` attribute
+    says that the range may be split among threads. A producer that is read row
+    by row joins its consumer's task, and shrinks to one row for each thread.
+
+    The innermost loop is an `scf.parallel`, with tiny trailing axes unrolled.
+    Its `tx.idempotent` attribute says that it does not read what it writes.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def CpuVectorizePass : Pass<"tx-cpu-vectorize", "::mlir::func::FuncOp"> {
+  let summary = "Vectorize the innermost loops of tasks";
+  let description = [{
+    Vectorizes each `scf.parallel` marked `tx.idempotent`, choosing the form of
+    every access by how it moves along the loop. The last vector overlaps the
+    one before, and a loop shorter than a vector stays scalar. A
+    missed-optimization remark gives the reason where a loop is declined.
+  }];
+  let options = [
+    Option<"features", "features", "std::string", "\"host\"",
+           "The CPU's features, such as +avx2, or host">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def CpuBindRuntimePass : Pass<"tx-cpu-bind-runtime", "::mlir::ModuleOp"> {
+  let summary = "Turn public functions into entry points";
+  let description = [{
+    Gives each public function the signature `TxEntry` of
+    `tensor-opt-c/Runtime.h`. Allocations, parallel calls and failures go
+    through its context. Control flow must be in `cf` form.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
+#endif // TENSOR_OPT_CODEGEN_PASSES_TD

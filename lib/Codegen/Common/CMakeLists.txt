@@ -1,0 +1,9 @@
+tx_add_library(TxCodegenCommon
+  Access.cpp
+  Bufferize.cpp
+  FreeBuffers.cpp
+  Fuse.cpp
+  FusionCost.cpp
+  FusionViews.cpp
+  Kernel.cpp
+  OwnResults.cpp)

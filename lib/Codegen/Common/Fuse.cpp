@@ -1,0 +1,212 @@
+// Fusion through `tensor.extract`, which upstream does not do.
+
+#include "Fusion.h"
+
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Codegen/Passes.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::tx {
+#define GEN_PASS_DEF_FUSEPASS
+#include "tensor-opt/Codegen/Passes.h.inc"
+} // namespace mlir::tx
+
+using namespace mlir;
+using namespace mlir::tx;
+
+/// Keeps compile time linear in the size of the program.
+constexpr size_t kMaxKernelOps = 512;
+
+SmallVector<tensor::ExtractOp> tx::getKernelReads(Operation *op) {
+  SmallVector<tensor::ExtractOp> reads;
+  for (Operation *user : op->getUsers()) {
+    auto read = dyn_cast<tensor::ExtractOp>(user);
+    if (read && read->getParentOp()->getBlock() == op->getBlock() &&
+        isKernel(read->getParentOp()))
+      reads.push_back(read);
+  }
+  return reads;
+}
+
+/// Sharing an empty tensor would tie the buffers of unrelated kernels.
+static void giveEachUseItsOwn(RewriterBase &rewriter, tensor::EmptyOp empty) {
+  for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
+    // A slice of it is written and then inserted, as one buffer.
+    if (!isa<linalg::LinalgOp, tensor::InsertSliceOp>(use.getOwner()))
+      continue;
+    rewriter.setInsertionPoint(use.getOwner());
+    use.set(rewriter.clone(*empty)->getResult(0));
+  }
+}
+
+static void replaceInputsByReads(RewriterBase &rewriter, linalg::GenericOp op) {
+  Block *body = op.getBody();
+  rewriter.setInsertionPointToStart(body);
+  SmallVector<Value> loops;
+  for (unsigned loop : llvm::seq(op.getNumLoops()))
+    loops.push_back(linalg::IndexOp::create(rewriter, op.getLoc(), loop));
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    Value element = input->get();
+    if (isa<TensorType>(element.getType()))
+      element = tensor::ExtractOp::create(
+          rewriter, op.getLoc(), element,
+          *affine::expandAffineMap(rewriter, op.getLoc(),
+                                   op.getMatchingIndexingMap(input), loops));
+    rewriter.replaceAllUsesWith(op.getMatchingBlockArgument(input), element);
+  }
+  size_t count = op.getInputs().size();
+  op.setIndexingMapsAttr(
+      rewriter.getArrayAttr(op.getIndexingMaps().getValue().drop_front(count)));
+  op.getInputsMutable().clear();
+  body->eraseArguments(0, count);
+}
+
+/// Copies the source into its place with a kernel, for its producer to join.
+static void computeInPlace(RewriterBase &rewriter, tensor::InsertSliceOp op) {
+  if (op.getSourceType().getRank() != op.getDestType().getRank())
+    return;
+  rewriter.setInsertionPoint(op);
+  Value place = tensor::ExtractSliceOp::create(
+      rewriter, op.getLoc(), op.getSourceType(), op.getDest(),
+      op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides());
+  op.getSourceMutable().assign(
+      createCopyKernel(rewriter, op.getLoc(), op.getSource(), place)
+          .getResult(0));
+}
+
+static void formKernels(RewriterBase &rewriter, func::FuncOp function) {
+  function.walk([&](Operation *op) {
+    auto generic = dyn_cast<linalg::GenericOp>(op);
+    if (auto empty = dyn_cast<tensor::EmptyOp>(op))
+      giveEachUseItsOwn(rewriter, empty);
+    else if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
+      computeInPlace(rewriter, insert);
+    else if (generic && generic.hasPureTensorSemantics() &&
+             isKernelWithInputs(generic))
+      replaceInputsByReads(rewriter, generic);
+  });
+}
+
+/// Merges equal ops in the body, so that equal reads have equal indices.
+static void tidyBody(RewriterBase &rewriter, Operation *kernel) {
+  Block &body = kernel->getRegion(0).front();
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+    if (isOpTriviallyDead(&op))
+      rewriter.eraseOp(&op);
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+}
+
+static llvm::SetVector<Operation *> getConsumers(Operation *producer) {
+  llvm::SetVector<Operation *> consumers;
+  for (tensor::ExtractOp read : getKernelReads(producer))
+    consumers.insert(read->getParentOp());
+  return consumers;
+}
+
+static SmallVector<Evaluation> getEvaluations(Operation *producer,
+                                              Operation *consumer) {
+  SmallVector<Evaluation> evaluations;
+  for (auto read : consumer->getRegion(0).getOps<tensor::ExtractOp>()) {
+    if (read.getTensor().getDefiningOp() != producer)
+      continue;
+    auto *same = llvm::find_if(evaluations, [&](Evaluation &other) {
+      return llvm::equal(other.front().getIndices(), read.getIndices());
+    });
+    if (same == evaluations.end())
+      evaluations.push_back({read});
+    else
+      same->push_back(read);
+  }
+  return evaluations;
+}
+
+static size_t countOps(Operation *kernel) {
+  return kernel->getRegion(0).front().getOperations().size();
+}
+
+static void fuse(RewriterBase &rewriter, linalg::GenericOp producer,
+                 Evaluation &evaluation) {
+  rewriter.setInsertionPoint(evaluation.front());
+  SmallVector<Value> elements =
+      cloneIteration(rewriter, producer, evaluation.front().getIndices());
+  for (tensor::ExtractOp read : evaluation)
+    rewriter.replaceOp(
+        read, elements[cast<OpResult>(read.getTensor()).getResultNumber()]);
+}
+
+/// Fuses `producer` into all the kernels that read it, or into none.
+static void fuseIfCheaper(RewriterBase &rewriter, linalg::GenericOp producer,
+                          bool onlyIfFree) {
+  tidyBody(rewriter, producer);
+  SmallVector<Evaluation> evaluations;
+  size_t largest = 0;
+  llvm::SetVector<Operation *> consumers = getConsumers(producer);
+  for (Operation *consumer : consumers) {
+    tidyBody(rewriter, consumer);
+    SmallVector<Evaluation> own = getEvaluations(producer, consumer);
+    largest =
+        std::max(largest, countOps(consumer) + own.size() * countOps(producer));
+    llvm::append_range(evaluations, own);
+  }
+  if (evaluations.empty())
+    return;
+  bool staysAnyway =
+      static_cast<size_t>(llvm::range_size(producer->getUses())) >
+      getKernelReads(producer).size();
+
+  if (onlyIfFree) {
+    if (staysAnyway || largest > kMaxKernelOps ||
+        !isFreeToFuse(producer, evaluations))
+      return;
+  } else if (largest > kMaxKernelOps) {
+    return remarkMissed(producer, "tx-fuse",
+                        "fused, a kernel would have " + Twine(largest) +
+                            " ops");
+  } else if (FusionCost cost =
+                 estimateFusionCost(producer, evaluations, staysAnyway);
+             cost.fused > cost.stored) {
+    return remarkMissed(
+        producer, "tx-fuse",
+        llvm::formatv("fused, it would cost {0:f1} times as much",
+                      cost.fused / cost.stored));
+  }
+  for (Evaluation &evaluation : evaluations)
+    fuse(rewriter, producer, evaluation);
+  for (Operation *consumer : consumers)
+    tidyBody(rewriter, consumer);
+}
+
+/// Goes from consumers to producers, so that each body is copied only once and
+/// each decision knows the loops in which the work would end up.
+static void fuseBlock(RewriterBase &rewriter, Block &block, bool onlyIfFree) {
+  for (Operation *op = block.empty() ? nullptr : &block.back(); op;) {
+    if (isKernel(op))
+      fuseIfCheaper(rewriter, cast<linalg::GenericOp>(op), onlyIfFree);
+    else
+      readThroughView(rewriter, op);
+    Operation *done = std::exchange(op, op->getPrevNode());
+    if (isOpTriviallyDead(done))
+      rewriter.eraseOp(done);
+  }
+}
+
+namespace {
+struct FusePass : tx::impl::FusePassBase<FusePass> {
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    formKernels(rewriter, getOperation());
+    // Free fusions go first, so that a chain is priced as a whole.
+    for (bool onlyIfFree : {true, false})
+      getOperation().walk([&](Block *block) {
+        if (!isa<linalg::GenericOp>(block->getParentOp()))
+          fuseBlock(rewriter, *block, onlyIfFree);
+      });
+  }
+};
+} // namespace

@@ -1,0 +1,103 @@
+#include "tensor-opt/Codegen/Common/Kernel.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Remarks.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+bool tx::isKernelWithInputs(linalg::GenericOp op) {
+  auto isPlainOutput = [&](OpOperand &output) {
+    return op.getMatchingIndexingMap(&output).isIdentity() &&
+           !op.payloadUsesValueFromOperand(&output);
+  };
+  auto isPlainOp = [](Operation &inner) {
+    return inner.getNumRegions() == 0 &&
+           (isMemoryEffectFree(&inner) || isa<memref::LoadOp>(inner));
+  };
+  return op.getNumDpsInits() > 0 && op.isAllParallelLoops() &&
+         llvm::all_of(op.getDpsInitsMutable(), isPlainOutput) &&
+         llvm::all_of(*op.getBody(), isPlainOp);
+}
+
+bool tx::isKernel(Operation *op) {
+  auto generic = dyn_cast_or_null<linalg::GenericOp>(op);
+  return generic && generic.getInputs().empty() && isKernelWithInputs(generic);
+}
+
+ArrayRef<int64_t> tx::getLoopSizes(linalg::GenericOp kernel) {
+  return cast<ShapedType>(kernel.getOutputs().front().getType()).getShape();
+}
+
+size_t tx::getLaneLoop(ArrayRef<int64_t> sizes) {
+  constexpr int64_t kMaxUnrolled = 4;
+  size_t loop = sizes.size() - 1;
+  for (int64_t unrolled = 1; loop > 0; --loop) {
+    if (sizes[loop] <= 0 || sizes[loop] * unrolled > kMaxUnrolled)
+      break;
+    unrolled *= sizes[loop];
+  }
+  return loop;
+}
+
+double tx::estimateIterations(ArrayRef<int64_t> sizes) {
+  constexpr double kTypicalSize = 512;
+  double iterations = 1;
+  for (int64_t size : sizes)
+    iterations *=
+        ShapedType::isDynamic(size) ? kTypicalSize : static_cast<double>(size);
+  return iterations;
+}
+
+linalg::GenericOp tx::createCopyKernel(OpBuilder &builder, Location loc,
+                                       Value source, Value target) {
+  auto type = cast<ShapedType>(target.getType());
+  bool onTensors = isa<TensorType>(type);
+  auto buildBody = [&](OpBuilder &body, Location, ValueRange) {
+    SmallVector<Value> indices;
+    for (int64_t loop : llvm::seq(type.getRank()))
+      indices.push_back(linalg::IndexOp::create(body, loc, loop));
+    Value element =
+        onTensors ? Value(tensor::ExtractOp::create(body, loc, source, indices))
+                  : Value(memref::LoadOp::create(body, loc, source, indices));
+    linalg::YieldOp::create(body, loc, element);
+  };
+  SmallVector<utils::IteratorType> iterators(type.getRank(),
+                                             utils::IteratorType::parallel);
+  return linalg::GenericOp::create(
+      builder, loc, onTensors ? TypeRange(ValueRange(target)) : TypeRange(),
+      ValueRange(), target, builder.getMultiDimIdentityMap(type.getRank()),
+      iterators, buildBody);
+}
+
+SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
+                                      linalg::GenericOp kernel,
+                                      ValueRange indices,
+                                      function_ref<void(Operation *)> onClone) {
+  IRMapping mapping;
+  for (Operation &op : kernel.getBody()->without_terminator()) {
+    if (auto index = dyn_cast<linalg::IndexOp>(op)) {
+      mapping.map(index.getResult(), indices[index.getDim()]);
+      continue;
+    }
+    Operation *clone = builder.clone(op, mapping);
+    SmallVector<Value> folded;
+    if (succeeded(builder.tryFold(clone, folded)) && !folded.empty()) {
+      mapping.map(op.getResults(), folded);
+      clone->erase();
+    } else if (onClone) {
+      onClone(clone);
+    }
+  }
+  return llvm::map_to_vector(
+      kernel.getBody()->getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+void tx::remarkMissed(Operation *op, StringRef category, const Twine &reason) {
+  remark::missed(op->getLoc(),
+                 remark::RemarkOpts::name("declined").category(category))
+      << reason.str();
+}

@@ -1,0 +1,58 @@
+// Results never alias an input, a constant or each other.
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Codegen/Passes.h"
+
+namespace mlir::tx {
+#define GEN_PASS_DEF_OWNRESULTSPASS
+#include "tensor-opt/Codegen/Passes.h.inc"
+} // namespace mlir::tx
+
+using namespace mlir;
+using namespace mlir::tx;
+
+/// The allocation of which `buffer` is the whole, if any.
+static memref::AllocOp getWholeAllocation(Value buffer) {
+  while (isa_and_nonnull<memref::CastOp, memref::CollapseShapeOp,
+                         memref::ExpandShapeOp>(buffer.getDefiningOp()))
+    buffer = buffer.getDefiningOp()->getOperand(0);
+  return buffer.getDefiningOp<memref::AllocOp>();
+}
+
+static void copyBorrowedResults(func::ReturnOp op) {
+  OpBuilder builder(op);
+  llvm::SmallPtrSet<Operation *, 4> returned;
+  for (OpOperand &result : op->getOpOperands()) {
+    Value buffer = result.get();
+    auto type = dyn_cast<MemRefType>(buffer.getType());
+    memref::AllocOp allocation = getWholeAllocation(buffer);
+    if (!type || (allocation && returned.insert(allocation).second))
+      continue;
+    SmallVector<Value> sizes;
+    for (int64_t axis : llvm::seq(type.getRank()))
+      if (type.isDynamicDim(axis))
+        sizes.push_back(
+            builder.createOrFold<memref::DimOp>(op.getLoc(), buffer, axis));
+    result.set(memref::AllocOp::create(builder, op.getLoc(), type, sizes));
+    createCopyKernel(builder, op.getLoc(), buffer, result.get());
+  }
+}
+
+namespace {
+struct OwnResultsPass : tx::impl::OwnResultsPassBase<OwnResultsPass> {
+  void runOnOperation() override {
+    getOperation().walk([](memref::CopyOp copy) {
+      if (!isa<MemRefType>(copy.getSource().getType()) ||
+          !isa<MemRefType>(copy.getTarget().getType()))
+        return;
+      OpBuilder builder(copy);
+      createCopyKernel(builder, copy.getLoc(), copy.getSource(),
+                       copy.getTarget());
+      copy.erase();
+    });
+    getOperation().walk(copyBorrowedResults);
+  }
+};
+} // namespace

@@ -1,0 +1,10 @@
+tx_add_library(TxCodegenCpu
+  BindRuntime.cpp
+  FormTasks.cpp
+  Pipeline.cpp
+  RowGroup.cpp
+  RuntimeCalls.cpp
+  VectorGathers.cpp
+  Vectorize.cpp
+  VectorStrides.cpp
+  LINK TxCodegenCommon TxToLinalg)

@@ -1,0 +1,301 @@
+// Turns kernels into loops, in functions that threads can share.
+
+#include "RowGroup.h"
+#include "Tasks.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Codegen/Passes.h"
+
+namespace mlir::tx {
+#define GEN_PASS_DEF_CPUFORMTASKSPASS
+#include "tensor-opt/Codegen/Passes.h.inc"
+} // namespace mlir::tx
+
+using namespace mlir;
+using namespace mlir::tx;
+
+/// A longer inner loop is cut into blocks, since it may be the only loop.
+constexpr int64_t kBlockSize = 4096;
+constexpr int64_t kCacheLineBytes = 64;
+
+namespace {
+class TaskBuilder {
+public:
+  TaskBuilder(RowGroup group, SymbolTable &symbols)
+      : group(std::move(group)), consumer(this->group.kernels.back()),
+        symbols(symbols), b(consumer.getLoc(), consumer) {}
+
+  /// Replaces the group's kernels by a call of a new task.
+  void run(StringRef name);
+
+private:
+  Value constant(int64_t value) {
+    return arith::ConstantIndexOp::create(b, value);
+  }
+  template <typename OpTy>
+  Value fold(Value lhs, Value rhs) {
+    return b.createOrFold<OpTy>(lhs, rhs);
+  }
+  Value multiplyAll(ValueRange factors);
+  void emitLoop(Value begin, Value end, function_ref<void(Value)> body);
+
+  Value allocateRows(Value buffer, ValueRange bufferSizes);
+  void emitItems(Value begin, Value end);
+  void emitItem(SmallVector<Value> position);
+  void emitLoops(linalg::GenericOp kernel, SmallVector<Value> indices,
+                 Value block);
+  void emitIteration(linalg::GenericOp kernel, ValueRange indices);
+  void redirectToRow(OpOperand &buffer, MutableOperandRange indices);
+
+  RowGroup group;
+  linalg::GenericOp consumer;
+  SymbolTable &symbols;
+  ImplicitLocOpBuilder b;
+  DenseMap<Operation *, SmallVector<Value>> loopSizes;
+  /// For each buffer that shrinks, the one with a row for each worker.
+  DenseMap<Value, Value> rows;
+  /// The sizes of the loops that threads share out; each iteration is an item.
+  SmallVector<Value> itemSizes;
+  Value worker;
+};
+} // namespace
+
+Value TaskBuilder::multiplyAll(ValueRange factors) {
+  Value product = constant(1);
+  for (Value factor : factors)
+    product = fold<arith::MulIOp>(product, factor);
+  return product;
+}
+
+void TaskBuilder::emitLoop(Value begin, Value end,
+                           function_ref<void(Value)> body) {
+  auto loop = scf::ForOp::create(b, begin, end, constant(1));
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  body(loop.getInductionVar());
+}
+
+Value TaskBuilder::allocateRows(Value buffer, ValueRange bufferSizes) {
+  auto counter = symbols.lookup<func::FuncOp>(kWorkerCountFunction);
+  if (!counter) {
+    counter = func::FuncOp::create(b.getLoc(), kWorkerCountFunction,
+                                   b.getFunctionType({}, b.getIndexType()));
+    counter.setPrivate();
+    symbols.insert(counter);
+  }
+  SmallVector<Value> sizes{func::CallOp::create(b, counter).getResult(0)};
+  llvm::append_range(sizes, bufferSizes.drop_front(group.sharedLoops));
+
+  // Padding keeps two workers' rows out of one cache line.
+  auto type = cast<MemRefType>(buffer.getType());
+  double bytes =
+      std::max(1U, type.getElementTypeBitWidth() / 8) *
+      estimateIterations(type.getShape().drop_front(group.sharedLoops + 1));
+  auto padding = static_cast<int64_t>(std::ceil(kCacheLineBytes / bytes));
+  sizes[1] = fold<arith::AddIOp>(sizes[1], constant(padding));
+  return memref::AllocOp::create(b, getAsOpFoldResult(sizes),
+                                 type.getElementType());
+}
+
+void TaskBuilder::redirectToRow(OpOperand &buffer,
+                                MutableOperandRange indices) {
+  Value row = rows.lookup(buffer.get());
+  if (!row)
+    return;
+  buffer.set(row);
+  indices[0].set(worker);
+  indices.erase(1, group.sharedLoops - 1);
+}
+
+void TaskBuilder::emitIteration(linalg::GenericOp kernel, ValueRange indices) {
+  SmallVector<Value> elements =
+      cloneIteration(b, kernel, indices, [&](Operation *op) {
+        if (auto load = dyn_cast<memref::LoadOp>(op))
+          redirectToRow(load.getMemrefMutable(), load.getIndicesMutable());
+      });
+  for (auto [element, output] :
+       llvm::zip_equal(elements, kernel.getOutputs())) {
+    auto store = memref::StoreOp::create(b, element, output, indices);
+    redirectToRow(store.getMemrefMutable(), store.getIndicesMutable());
+  }
+}
+
+/// Emits the loops of `kernel` that `indices` leaves open. With `block`, the
+/// lane loop covers that block alone.
+void TaskBuilder::emitLoops(linalg::GenericOp kernel,
+                            SmallVector<Value> indices, Value block) {
+  size_t lane = getLaneLoop(getLoopSizes(kernel));
+  Value begin = constant(0);
+  Value end = loopSizes[kernel][indices.size()];
+  if (indices.size() < lane) {
+    emitLoop(begin, end, [&](Value index) {
+      indices.push_back(index);
+      emitLoops(kernel, indices, block);
+    });
+    return;
+  }
+  if (block) {
+    // The last block takes the rest, so that none is shorter than a vector.
+    Value next = fold<arith::AddIOp>(block, constant(1));
+    Value isLast = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, next,
+                                         itemSizes.back());
+    begin = fold<arith::MulIOp>(block, constant(kBlockSize));
+    end = arith::SelectOp::create(
+        b, isLast, end, fold<arith::MulIOp>(next, constant(kBlockSize)));
+  }
+
+  auto loop = scf::ParallelOp::create(b, begin, end, constant(1));
+  loop->setAttr(kIdempotentAttr, b.getUnitAttr());
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(loop.getBody());
+  indices.push_back(loop.getInductionVars().front());
+  ArrayRef<int64_t> unrolled = getLoopSizes(kernel).drop_front(lane + 1);
+  for (int64_t copy : llvm::seq(llvm::product_of(unrolled))) {
+    indices.resize(lane + 1);
+    for (int64_t index : delinearize(copy, computeStrides(unrolled)))
+      indices.push_back(constant(index));
+    emitIteration(kernel, indices);
+  }
+}
+
+void TaskBuilder::emitItem(SmallVector<Value> position) {
+  Value block =
+      position.size() > group.sharedLoops ? position.pop_back_val() : Value();
+  for (linalg::GenericOp kernel : group.kernels)
+    emitLoops(kernel, position, block);
+}
+
+/// Walks the items in runs along the last loop that is longer than 1, so that
+/// only the start of a run divides.
+void TaskBuilder::emitItems(Value begin, Value end) {
+  SmallVector<Value> position(itemSizes.size(), constant(0));
+  size_t count = itemSizes.size();
+  while (count > 0 && isOneInteger(itemSizes[count - 1]))
+    --count;
+  if (count == 0)
+    return emitLoop(begin, end, [&](Value) { emitItem(position); });
+
+  Value length = fold<arith::MaxSIOp>(itemSizes[count - 1], constant(1));
+  Value firstRun = fold<arith::DivUIOp>(begin, length);
+  Value past =
+      fold<arith::AddIOp>(end, fold<arith::SubIOp>(length, constant(1)));
+  emitLoop(firstRun, fold<arith::DivUIOp>(past, length), [&](Value run) {
+    Value rest = run;
+    for (size_t loop = count - 1; loop-- > 0;) {
+      position[loop] =
+          loop ? fold<arith::RemUIOp>(rest, itemSizes[loop]) : rest;
+      rest = fold<arith::DivUIOp>(rest, itemSizes[loop]);
+    }
+    Value start = fold<arith::MulIOp>(run, length);
+    Value from = fold<arith::SubIOp>(fold<arith::MaxSIOp>(begin, start), start);
+    Value to = fold<arith::MinSIOp>(fold<arith::SubIOp>(end, start), length);
+    emitLoop(from, to, [&](Value index) {
+      position[count - 1] = index;
+      emitItem(position);
+    });
+  });
+}
+
+void TaskBuilder::run(StringRef name) {
+  Value cost = constant(0);
+  for (linalg::GenericOp kernel : group.kernels) {
+    Value output = kernel.getOutputs().front();
+    SmallVector<Value> &sizes = loopSizes[kernel];
+    for (size_t loop : llvm::seq(getLoopSizes(kernel).size()))
+      sizes.push_back(b.createOrFold<memref::DimOp>(output, loop));
+    if (kernel != consumer)
+      rows[output] = allocateRows(output, sizes);
+    Value ops = constant(std::ssize(kernel.getBody()->getOperations()));
+    Value row = multiplyAll(ArrayRef(sizes).drop_front(group.sharedLoops));
+    cost = fold<arith::AddIOp>(cost, fold<arith::MulIOp>(row, ops));
+  }
+
+  ArrayRef<Value> sizes = loopSizes[consumer];
+  itemSizes = llvm::to_vector(sizes.take_front(group.sharedLoops));
+  int64_t laneSize = getLoopSizes(consumer)[group.sharedLoops];
+  if (group.kernels.size() == 1 &&
+      (ShapedType::isDynamic(laneSize) || laneSize >= 2 * kBlockSize)) {
+    Value blocks =
+        fold<arith::DivUIOp>(sizes[group.sharedLoops], constant(kBlockSize));
+    itemSizes.push_back(fold<arith::MaxSIOp>(blocks, constant(1)));
+    cost = fold<arith::DivUIOp>(cost, itemSizes.back());
+  }
+  // An empty result has no items, however many empty rows it has.
+  Value any = fold<arith::MinUIOp>(multiplyAll(sizes), constant(1));
+  Value count = fold<arith::MulIOp>(multiplyAll(itemSizes), any);
+  SmallVector<Value> operands{constant(0), count, constant(0), cost};
+
+  auto task = func::FuncOp::create(
+      b.getLoc(), name, b.getFunctionType(ValueRange(operands).getTypes(), {}));
+  task.setPrivate();
+  symbols.insert(task);
+  b.setInsertionPointToStart(task.addEntryBlock());
+  worker = task.getArgument(TaskParameter::Worker);
+  emitItems(task.getArgument(TaskParameter::Begin),
+            task.getArgument(TaskParameter::End));
+  func::ReturnOp::create(b);
+
+  IRRewriter rewriter(b.getContext());
+  llvm::append_range(
+      operands,
+      makeRegionIsolatedFromAbove(rewriter, task.getBody(), [](Operation *op) {
+        return op->hasTrait<OpTrait::ConstantLike>();
+      }));
+  task.setType(b.getFunctionType(ValueRange(operands).getTypes(), {}));
+  b.setInsertionPoint(consumer);
+  func::CallOp::create(b, task, operands)
+      ->setAttr(kParallelAttr, b.getUnitAttr());
+
+  for (linalg::GenericOp kernel : group.kernels)
+    kernel.erase();
+  for (Value buffer : llvm::make_first_range(rows))
+    buffer.getDefiningOp()->erase();
+}
+
+/// A kernel without loops is not worth a task, and an empty one does nothing.
+static bool replaceTrivialKernel(linalg::GenericOp kernel) {
+  ArrayRef<int64_t> sizes = getLoopSizes(kernel);
+  if (!sizes.empty() && !llvm::is_contained(sizes, 0))
+    return false;
+  OpBuilder builder(kernel);
+  if (sizes.empty())
+    for (auto [element, output] : llvm::zip_equal(
+             cloneIteration(builder, kernel, {}), kernel.getOutputs()))
+      memref::StoreOp::create(builder, kernel.getLoc(), element, output);
+  kernel.erase();
+  return true;
+}
+
+/// Groups the function's kernels while all of them still show what they write.
+static SmallVector<RowGroup> findGroups(func::FuncOp function) {
+  SmallVector<linalg::GenericOp> kernels;
+  function.walk([&](linalg::GenericOp op) {
+    if (isKernel(op) && op.hasPureBufferSemantics() &&
+        !replaceTrivialKernel(op))
+      kernels.push_back(op);
+  });
+  SmallVector<RowGroup> groups;
+  DenseSet<Operation *> grouped;
+  for (linalg::GenericOp kernel : llvm::reverse(kernels))
+    if (!grouped.contains(kernel))
+      grouped.insert_range(groups.emplace_back(findRowGroup(kernel)).kernels);
+  std::reverse(groups.begin(), groups.end());
+  return groups;
+}
+
+namespace {
+struct CpuFormTasksPass : tx::impl::CpuFormTasksPassBase<CpuFormTasksPass> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    for (auto function : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
+      for (auto [k, group] : llvm::enumerate(findGroups(function)))
+        TaskBuilder(group, symbols)
+            .run((function.getName() + "_task" + Twine(k)).str());
+  }
+};
+} // namespace

@@ -1,0 +1,52 @@
+// Calls through the `TxContext` of `tensor-opt-c/Runtime.h`, from a function
+// whose first argument it is.
+
+#ifndef TENSOR_OPT_LIB_CODEGEN_CPU_RUNTIMECALLS_H
+#define TENSOR_OPT_LIB_CODEGEN_CPU_RUNTIMECALLS_H
+
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Builders.h"
+
+namespace mlir::tx {
+
+/// Takes and gives `index` and memref values; casts bridge to LLVM's types.
+class RuntimeCalls {
+public:
+  RuntimeCalls(ImplicitLocOpBuilder &b, const LLVMTypeConverter &converter,
+               SymbolTable &symbols, func::FuncOp function)
+      : b(b), converter(converter), symbols(symbols), function(function) {}
+
+  /// Fails if there is no memory.
+  Value allocate(MemRefType type, ValueRange dynamicSizes);
+  void release(Value buffer);
+  void parallelFor(Value task, Value closure, Value count, Value cost);
+  Value getWorkerCount();
+  /// Splits the block, and goes on in the part that runs if `holds`.
+  void failUnless(Value holds, StringRef source, StringRef message,
+                  ValueRange values);
+
+  Value toLlvm(Value value);
+  Value fromLlvm(Value value, Type type);
+  Value makeBuffer(MemRefType type, Value data, ValueRange sizes);
+  Value getData(Value buffer);
+  /// The address of word `k` after `pointer`. Pointers and sizes are one word.
+  Value getWord(Value pointer, size_t k);
+  Value loadPointer(Value pointer, size_t k);
+  /// Stack space that lasts as long as the function runs.
+  Value createSlot(Type type);
+
+private:
+  Value call(size_t fieldOffset, Type result, ValueRange arguments);
+  Value getString(StringRef text);
+
+  ImplicitLocOpBuilder &b;
+  const LLVMTypeConverter &converter;
+  SymbolTable &symbols;
+  func::FuncOp function;
+  llvm::StringMap<FlatSymbolRefAttr> strings;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CODEGEN_CPU_RUNTIMECALLS_H

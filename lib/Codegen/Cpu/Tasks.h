@@ -1,0 +1,25 @@
+// What `--tx-cpu-form-tasks` leaves for the passes after it.
+
+#ifndef TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_H
+#define TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::tx {
+
+/// Marks a call whose range may be split among threads.
+inline constexpr llvm::StringLiteral kParallelAttr = "tx.parallel";
+
+/// A task's leading parameters, all of type `index`. What it captures follows.
+enum TaskParameter : uint8_t { Begin, End, Worker, Cost, FirstCapture };
+
+/// Marks a loop that does not read what it writes, so that an iteration may
+/// run twice.
+inline constexpr llvm::StringLiteral kIdempotentAttr = "tx.idempotent";
+
+/// A declaration that returns `TxContext::workerCount`.
+inline constexpr llvm::StringLiteral kWorkerCountFunction = "__tx_worker_count";
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_H

@@ -1,0 +1,212 @@
+// Decides whether and how wide to vectorize a loop, and widens its arithmetic.
+
+#include "Tasks.h"
+#include "VectorLoop.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Codegen/Passes.h"
+#include "llvm/TargetParser/Host.h"
+
+namespace mlir::tx {
+#define GEN_PASS_DEF_CPUVECTORIZEPASS
+#include "tensor-opt/Codegen/Passes.h.inc"
+} // namespace mlir::tx
+
+using namespace mlir;
+using namespace mlir::tx;
+
+constexpr int64_t kMinLanes = 4;
+
+VectorTarget VectorTarget::get(StringRef features) {
+  bool hasAvx2 = features == "host"
+                     ? llvm::sys::getHostCPUFeatures().lookup("avx2")
+                     : llvm::is_contained(llvm::split(features, ','), "+avx2");
+  return {hasAvx2 ? 256 : 128, hasAvx2};
+}
+
+bool tx::isStrided(const AccessAnalysis &accesses, ValueRange indices) {
+  return llvm::all_of(indices, [&](Value index) {
+    return accesses.getStep(index).has_value();
+  });
+}
+
+VectorLoop::VectorLoop(scf::ParallelOp source, const AccessAnalysis &accesses,
+                       scf::ForOp target, Value first, int64_t lanes,
+                       const VectorTarget &cpu)
+    : body(*source.getBody()), accesses(accesses), lanes(lanes), cpu(cpu),
+      before(source.getLoc(), target),
+      b(source.getLoc(), target.getBody()->getTerminator()) {
+  scalars.map(body.getArgument(0), first);
+}
+
+Value VectorLoop::constant(int64_t value, Type type) {
+  return arith::ConstantOp::create(
+      before,
+      before.getIntegerAttr(type ? type : before.getIndexType(), value));
+}
+
+Value VectorLoop::splat(Value scalar) {
+  return vector::BroadcastOp::create(b, getVectorType(scalar.getType()),
+                                     scalar);
+}
+
+Value VectorLoop::getScalar(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (value.getParentBlock() == &body && !scalars.contains(value)) {
+    for (Value operand : op->getOperands())
+      getScalar(operand);
+    (accesses.isUniform(value) ? before : b).clone(*op, scalars);
+  }
+  return scalars.lookupOrDefault(value);
+}
+
+Value VectorLoop::getVector(Value value) {
+  if (Value known = vectors.lookup(value))
+    return known;
+  VectorType type = getVectorType(value.getType());
+  Operation *op = value.getDefiningOp();
+  auto load = dyn_cast_or_null<memref::LoadOp>(op);
+
+  Value vector;
+  if (accesses.isUniform(value)) {
+    vector = vector::BroadcastOp::create(before, type, getScalar(value));
+  } else if (!op) {
+    Value steps = vector::StepOp::create(before, type);
+    vector = arith::AddIOp::create(b, splat(getScalar(value)), steps);
+  } else if (load && isStrided(accesses, load.getIndices())) {
+    vector = loadStrided(load);
+  } else if (load) {
+    emitGathers(load);
+    return vectors.lookup(value);
+  } else {
+    SmallVector<Value> operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value operand) { return getVector(operand); });
+    vector = b.OpBuilder::create(op->getLoc(), op->getName().getIdentifier(),
+                                 operands, type, op->getAttrs())
+                 ->getResult(0);
+  }
+  return vectors[value] = vector;
+}
+
+void VectorLoop::emit() {
+  llvm::MapVector<Value, SmallVector<memref::StoreOp>> stores;
+  for (auto store : body.getOps<memref::StoreOp>())
+    stores[store.getMemref()].push_back(store);
+  for (ArrayRef<memref::StoreOp> toOneBuffer : llvm::make_second_range(stores))
+    emitStores(toOneBuffer);
+}
+
+namespace {
+/// What the whole body asks of its vector form.
+struct Demands {
+  /// Why there is none, if so.
+  std::string obstacle;
+  unsigned widestBits = 8;
+  /// The buffers that are read through computed indices.
+  llvm::SetVector<Value> gathered;
+};
+} // namespace
+
+static Demands getDemands(Block &body, const AccessAnalysis &accesses) {
+  Demands demands;
+  for (Operation &op : body.without_terminator()) {
+    auto load = dyn_cast<memref::LoadOp>(op);
+    auto store = dyn_cast<memref::StoreOp>(op);
+    if (!store && llvm::all_of(op.getResults(), [&](Value result) {
+          return accesses.getStep(result) && isMemoryEffectFree(&op);
+        }))
+      continue;
+    Type type = store ? store.getValue().getType() : op.getResult(0).getType();
+    bool widens =
+        op.getNumResults() == 1 && op.hasTrait<OpTrait::Vectorizable>();
+    if (!type.isIntOrIndexOrFloat() || !(load || store || widens) ||
+        (store && !isStrided(accesses, store.getIndices())))
+      return {
+          (op.getName().getStringRef() + " has no vector form").str(), 0, {}};
+
+    bool gathers = load && !isStrided(accesses, load.getIndices());
+    if (gathers && !load.getMemRefType().getLayout().isIdentity())
+      return {"it gathers from a strided buffer", 0, {}};
+    if (gathers)
+      demands.gathered.insert(load.getMemref());
+    demands.widestBits =
+        std::max(demands.widestBits,
+                 type.isIndex() || gathers ? 32 : type.getIntOrFloatBitWidth());
+  }
+  return demands;
+}
+
+/// Whether the vector loop may run: it needs a whole vector of iterations, and
+/// to gather from buffers that hold one too and that 32 bits can index.
+static Value emitGuard(ImplicitLocOpBuilder &b, scf::ParallelOp loop,
+                       int64_t lanes, ArrayRef<Value> gathered) {
+  auto isAtMost = [&](Value lhs, Value rhs) {
+    return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sle, lhs, rhs);
+  };
+  Value least = arith::ConstantIndexOp::create(b, lanes);
+  Value most = arith::ConstantIndexOp::create(b, INT32_MAX);
+  Value guard =
+      isAtMost(least, b.createOrFold<arith::SubIOp>(loop.getUpperBound()[0],
+                                                    loop.getLowerBound()[0]));
+  for (Value buffer : gathered) {
+    Value size = arith::ConstantIndexOp::create(b, 1);
+    for (int64_t axis : llvm::seq(cast<MemRefType>(buffer.getType()).getRank()))
+      size = b.createOrFold<arith::MulIOp>(
+          size, b.createOrFold<memref::DimOp>(buffer, axis));
+    guard = b.createOrFold<arith::AndIOp>(guard, isAtMost(least, size));
+    guard = b.createOrFold<arith::AndIOp>(guard, isAtMost(size, most));
+  }
+  return guard;
+}
+
+static void vectorize(scf::ParallelOp loop, const VectorTarget &cpu) {
+  AccessAnalysis accesses(*loop.getBody(), {Step(1)});
+  Demands demands = getDemands(*loop.getBody(), accesses);
+  if (!demands.obstacle.empty())
+    return remarkMissed(loop, "tx-cpu-vectorize", demands.obstacle);
+
+  Value begin = loop.getLowerBound()[0];
+  Value end = loop.getUpperBound()[0];
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  int64_t lanes = cpu.bits / std::min(demands.widestBits, 32U);
+  if (std::optional<int64_t> trips =
+          getConstantIntValue(b.createOrFold<arith::SubIOp>(end, begin))) {
+    if (*trips < kMinLanes)
+      return remarkMissed(loop, "tx-cpu-vectorize",
+                          "it has only " + Twine(*trips) + " iterations");
+    while (lanes > *trips)
+      lanes /= 2;
+  }
+
+  Value guard = emitGuard(b, loop, lanes, demands.gathered.getArrayRef());
+  auto choice = scf::IfOp::create(b, guard, /*withElseRegion=*/true);
+  loop->moveBefore(choice.elseYield());
+  b.setInsertionPoint(choice.thenYield());
+  Value step = arith::ConstantIndexOp::create(b, lanes);
+  Value last = b.createOrFold<arith::SubIOp>(end, step);
+  auto vectorLoop = scf::ForOp::create(b, begin, end, step);
+  // The last vector overlaps the one before, which is cheaper than a mask.
+  b.setInsertionPointToStart(vectorLoop.getBody());
+  Value first = arith::MinSIOp::create(b, vectorLoop.getInductionVar(), last);
+  VectorLoop(loop, accesses, vectorLoop, first, lanes, cpu).emit();
+}
+
+namespace {
+struct CpuVectorizePass : tx::impl::CpuVectorizePassBase<CpuVectorizePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    SmallVector<scf::ParallelOp> loops;
+    getOperation().walk([&](scf::ParallelOp loop) {
+      if (loop->removeAttr(kIdempotentAttr) && loop.getNumLoops() == 1 &&
+          loop.getNumResults() == 0 && isOneInteger(loop.getStep()[0]))
+        loops.push_back(loop);
+    });
+    for (scf::ParallelOp loop : loops)
+      vectorize(loop, VectorTarget::get(features));
+  }
+};
+} // namespace
