@@ -5,14 +5,18 @@ tx_add_library(TxDialect
   Dialect.cpp
   Folds.cpp
   IndexFolds.cpp
+  IndexEvaluate.cpp
   IndexOps.cpp
   Interfaces.cpp
   MathFolds.cpp
+  MathEvaluate.cpp
   MathOps.cpp
   Refinement.cpp
   SamplingFolds.cpp
+  SamplingEvaluate.cpp
   SamplingOps.cpp
   ShapeFolds.cpp
+  ShapeEvaluate.cpp
   ShapeOps.cpp
   ShapeRule.cpp
   Size.cpp
