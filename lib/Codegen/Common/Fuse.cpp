@@ -80,7 +80,9 @@ static void computeInPlace(RewriterBase &rewriter, tensor::InsertSliceOp op) {
 }
 
 static void formKernels(RewriterBase &rewriter, func::FuncOp function) {
-  function.walk([&](Operation *op) {
+  SmallVector<Operation *> ops;
+  function.walk([&](Operation *op) { ops.push_back(op); });
+  for (Operation *op : ops) {
     auto generic = dyn_cast<linalg::GenericOp>(op);
     if (auto empty = dyn_cast<tensor::EmptyOp>(op))
       giveEachUseItsOwn(rewriter, empty);
@@ -89,7 +91,7 @@ static void formKernels(RewriterBase &rewriter, func::FuncOp function) {
     else if (generic && generic.hasPureTensorSemantics() &&
              isKernelWithInputs(generic))
       replaceInputsByReads(rewriter, generic);
-  });
+  }
 }
 
 /// Merges equal ops in the body, so that equal reads have equal indices.

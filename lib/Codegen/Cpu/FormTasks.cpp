@@ -7,7 +7,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Transforms/RegionUtils.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
 
@@ -201,6 +200,31 @@ void TaskBuilder::emitItems(Value begin, Value end) {
   });
 }
 
+/// Turns the values that `task` uses from outside into parameters, constants
+/// aside, and returns them.
+static SmallVector<Value> captureOuterValues(func::FuncOp task) {
+  SmallVector<Value> captured;
+  IRMapping inner;
+  auto builder = OpBuilder::atBlockBegin(&task.front());
+  task.getBody().walk([&](Operation *op) {
+    for (OpOperand &use : op->getOpOperands()) {
+      Value value = use.get();
+      if (task.getBody().isAncestor(value.getParentRegion()))
+        continue;
+      if (!inner.contains(value) && matchPattern(value, m_Constant())) {
+        builder.clone(*value.getDefiningOp(), inner);
+      } else if (!inner.contains(value)) {
+        inner.map(value,
+                  task.front().addArgument(value.getType(), value.getLoc()));
+        captured.push_back(value);
+      }
+      use.set(inner.lookup(value));
+    }
+  });
+  task.setType(builder.getFunctionType(task.front().getArgumentTypes(), {}));
+  return captured;
+}
+
 void TaskBuilder::run(StringRef name) {
   Value cost = constant(0);
   for (linalg::GenericOp kernel : group.kernels) {
@@ -240,13 +264,7 @@ void TaskBuilder::run(StringRef name) {
             task.getArgument(TaskParameter::End));
   func::ReturnOp::create(b);
 
-  IRRewriter rewriter(b.getContext());
-  llvm::append_range(
-      operands,
-      makeRegionIsolatedFromAbove(rewriter, task.getBody(), [](Operation *op) {
-        return op->hasTrait<OpTrait::ConstantLike>();
-      }));
-  task.setType(b.getFunctionType(ValueRange(operands).getTypes(), {}));
+  llvm::append_range(operands, captureOuterValues(task));
   b.setInsertionPoint(consumer);
   func::CallOp::create(b, task, operands)
       ->setAttr(kParallelAttr, b.getUnitAttr());
