@@ -93,7 +93,6 @@ ERRORS = {
     "broadcast size": (broadcast(X, [5, 9]), 9),
     "broadcast negative": (broadcast(X[:1], [-4, 7]), -4),
     "broadcast too large": (broadcast(zeros(1, 1), [2**32, 2**32]), "2^59"),
-    "broadcast out of memory": (broadcast(zeros(1, 1), [2**29, 2**29]), "memory"),
     "slice start": (slice_(9, 1, 1), 9),
     "slice negative start": (slice_(-1, 2, 1), -1),
     "slice past the end": (slice_(2, 6, 1), 7),
@@ -152,7 +151,7 @@ ERRORS = {
         9,
     ),
     "select sizes": (
-        op("select {c}, {a}, {a}", types="{c.type}, {result}", c=zeros(5, 9) > 0, a=X),
+        op("select {c}, {a}, {b}", types="{c.type}, {result}", c=zeros(5, 9) > 0, a=X, b=X + 1),
         9,
     ),
     "div by zero": (divide("div", np.int32), "zero"),
@@ -175,6 +174,12 @@ def test_error(name, device):
     program = Program([case], is_dynamic=lambda: True)
     message = run_error(program.text, program.inputs, device, options=["--threads", "3"])
     assert_mentions(message, case.text.split()[0], value)
+
+
+def test_out_of_memory(device):
+    program = Program([broadcast(zeros(1, 1), [2**29, 2**29])], is_dynamic=lambda: True)
+    message = run_error(program.text, program.inputs, device)
+    assert f"out of memory: cannot allocate {2**60} bytes" in message
 
 
 def test_size_claimed_by_the_result_type(device):
