@@ -1,0 +1,73 @@
+// The ops that frameworks share and `tx` spells in several steps. Each leaves
+// out a step that is known to change nothing.
+
+#ifndef TENSOR_OPT_IMPORT_COMMON_COMPOSITIONS_H
+#define TENSOR_OPT_IMPORT_COMMON_COMPOSITIONS_H
+
+#include "tensor-opt/Import/Common/GraphBuilder.h"
+
+#include <array>
+
+namespace mlir::tx {
+
+/// Counts a negative axis from the end. Fails and gives 0 if out of range.
+int64_t wrapAxis(GraphBuilder &b, int64_t axis, int64_t rank);
+/// Also fails if an axis is repeated.
+SmallVector<int64_t> wrapAxes(GraphBuilder &b, ArrayRef<int64_t> axes,
+                              int64_t rank);
+
+Size getProduct(ArrayRef<Size> sizes);
+
+Value reshape(GraphBuilder &b, Value input, ArrayRef<Size> shape);
+/// One entry of `shape` may be -1, and then takes the remaining elements.
+Value reshapeInferring(GraphBuilder &b, Value input, ArrayRef<Size> shape);
+Value transpose(GraphBuilder &b, Value input, ArrayRef<int64_t> permutation);
+Value sliceAxis(GraphBuilder &b, Value input, int64_t axis, Size start,
+                Size size);
+/// A negative amount crops, and does so before the pad.
+Value cropAndPad(GraphBuilder &b, Value input, ArrayRef<Size> low,
+                 ArrayRef<Size> high, PadMode mode, Value value);
+
+/// The shape that NumPy broadcasts two shapes to. What is undecided is checked
+/// by the broadcasts of the tensors that have those shapes.
+Shape broadcastShapes(GraphBuilder &b, ArrayRef<Size> lhs, ArrayRef<Size> rhs);
+/// Aligns the last axes.
+Value broadcastTo(GraphBuilder &b, Value input, ArrayRef<Size> shape);
+void broadcastTogether(GraphBuilder &b, MutableArrayRef<Value> operands);
+
+Value castTo(GraphBuilder &b, Value input, Type elementType);
+/// A tensor of rank 0 with the element type of `like`.
+Value scalarLike(GraphBuilder &b, Value like, double value);
+
+/// These three broadcast as NumPy does.
+template <typename OpTy>
+Value binary(GraphBuilder &b, Value lhs, Value rhs) {
+  std::array operands{lhs, rhs};
+  broadcastTogether(b, operands);
+  return b.create<OpTy>(operands[0], operands[1]);
+}
+Value compare(GraphBuilder &b, Predicate predicate, Value lhs, Value rhs);
+Value where(GraphBuilder &b, Value condition, Value onTrue, Value onFalse);
+
+/// The same with a number on the right.
+template <typename OpTy>
+Value binary(GraphBuilder &b, Value lhs, double rhs) {
+  return binary<OpTy>(b, lhs, scalarLike(b, lhs, rhs));
+}
+Value compare(GraphBuilder &b, Predicate predicate, Value lhs, double rhs);
+
+/// `start + i * step` up to `limit`, which is left out. Operands have rank 0.
+Value range(GraphBuilder &b, Value start, Value limit, Value step);
+/// `x < 0 ? x * slope : x`.
+Value leakyRelu(GraphBuilder &b, Value x, Value slope);
+/// `clamp(x * alpha + beta, 0, 1)`.
+Value hardSigmoid(GraphBuilder &b, Value x, double alpha, double beta);
+
+/// Runs `interpolate` on floats: integers are converted, and the result is
+/// rounded and saturated.
+Value interpolateAsFloat(GraphBuilder &b, Value input,
+                         function_ref<Value(Value)> interpolate);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_IMPORT_COMMON_COMPOSITIONS_H

@@ -1,0 +1,104 @@
+// The compositions that compute.
+
+#include "tensor-opt/Import/Common/Compositions.h"
+#include "tensor-opt/Import/Common/SmallTensors.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+Value tx::castTo(GraphBuilder &b, Value input, Type elementType) {
+  if (b.hasFailed())
+    return {};
+  auto type = cast<RankedTensorType>(input.getType());
+  if (type.getElementType() == elementType)
+    return input;
+  return b.create<CastOp>(type.clone(elementType), input);
+}
+
+Value tx::scalarLike(GraphBuilder &b, Value like, double value) {
+  return b.hasFailed() ? Value()
+                       : b.getScalar(getElementTypeOrSelf(like), value);
+}
+
+Value tx::compare(GraphBuilder &b, Predicate predicate, Value lhs, Value rhs) {
+  std::array operands{lhs, rhs};
+  broadcastTogether(b, operands);
+  return b.create<CompareOp>(predicate, operands[0], operands[1]);
+}
+
+Value tx::compare(GraphBuilder &b, Predicate predicate, Value lhs, double rhs) {
+  return compare(b, predicate, lhs, scalarLike(b, lhs, rhs));
+}
+
+Value tx::where(GraphBuilder &b, Value condition, Value onTrue, Value onFalse) {
+  std::array operands{condition, onTrue, onFalse};
+  broadcastTogether(b, operands);
+  return b.create<SelectOp>(operands[0], operands[1], operands[2]);
+}
+
+static Size countIntegers(GraphBuilder &b, Size start, Size limit, Size step) {
+  if (start.is(0) && step.is(1) && b.getSizeTable().isNonNegative(limit))
+    return limit;
+  Size low = select(step < 0, limit, start);
+  Size high = select(step < 0, start, limit);
+  // Differences are unsigned here, so no operands overflow them.
+  Size distance = high - low;
+  Size stride = select(step == 0, 1, max(step, -step));
+  return select(low < high, (distance - 1) / stride + 1, 0);
+}
+
+static Size countFloats(GraphBuilder &b, Value start, Value limit, Value step) {
+  Type f64 = b.getOpBuilder().getF64Type();
+  Value from = castTo(b, start, f64);
+  Value distance = binary<SubOp>(b, castTo(b, limit, f64), from);
+  Value steps = binary<DivOp>(b, distance, castTo(b, step, f64));
+  return max(getSize(b, b.create<CeilOp>(steps)), 0);
+}
+
+Value tx::range(GraphBuilder &b, Value start, Value limit, Value step) {
+  b.require(getCondition(b, compare(b, Predicate::Ne, step, 0)),
+            "the step of a range is 0");
+  if (b.hasFailed())
+    return {};
+  Type type = getElementTypeOrSelf(start);
+  Size count;
+  bool isIota = false;
+  if (isa<FloatType>(type)) {
+    count = countFloats(b, start, limit, step);
+  } else {
+    Size first = getSize(b, start);
+    Size stride = getSize(b, step);
+    count = countIntegers(b, first, getSize(b, limit), stride);
+    isIota = first.is(0) && stride.is(1);
+  }
+  Value indices = b.create<IotaOp>(type, b.getMixed({count}), 0);
+  if (isIota)
+    return indices;
+  return binary<AddOp>(b, binary<MulOp>(b, indices, step), start);
+}
+
+Value tx::leakyRelu(GraphBuilder &b, Value x, Value slope) {
+  Value isNegative = compare(b, Predicate::Lt, x, 0);
+  return where(b, isNegative, binary<MulOp>(b, x, slope), x);
+}
+
+Value tx::hardSigmoid(GraphBuilder &b, Value x, double alpha, double beta) {
+  Value line = binary<AddOp>(b, binary<MulOp>(b, x, alpha), beta);
+  return binary<MaxOp>(b, binary<MinOp>(b, line, 1), 0);
+}
+
+Value tx::interpolateAsFloat(GraphBuilder &b, Value input,
+                             function_ref<Value(Value)> interpolate) {
+  if (b.hasFailed())
+    return {};
+  Type type = getElementTypeOrSelf(input);
+  if (isa<FloatType>(type))
+    return interpolate(input);
+  if (type.isInteger(1))
+    return b.fail("booleans cannot be interpolated");
+  OpBuilder &builder = b.getOpBuilder();
+  Type exact = type.getIntOrFloatBitWidth() <= 16 ? builder.getF32Type()
+                                                  : builder.getF64Type();
+  return castTo(b, b.create<RoundOp>(interpolate(castTo(b, input, exact))),
+                type);
+}

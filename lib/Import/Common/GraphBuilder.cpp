@@ -1,0 +1,160 @@
+// Checked creation of ops, and the function around them.
+
+#include "tensor-opt/Import/Common/GraphBuilder.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Import/Common/Compositions.h"
+#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "tensor-opt/Import/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+std::optional<std::string> tx::findShapeFault(ArrayRef<int64_t> shape) {
+  if (std::ssize(shape) > kMaxImportedRank)
+    return llvm::formatv("rank {0} exceeds the limit of {1}", shape.size(),
+                         kMaxImportedRank);
+  Shape factors;
+  for (int64_t size : shape) {
+    if (size < 0)
+      return llvm::formatv("size {0} is negative", size);
+    factors.push_back(std::max<int64_t>(size, 1));
+  }
+  if ((saturatingProduct(factors) > kMaxSize).is(true))
+    return "its sizes multiply to more than 2^59";
+  return std::nullopt;
+}
+
+std::string tx::escape(StringRef text) {
+  std::string escaped;
+  for (char c : text) {
+    if (llvm::isASCII(c) && !llvm::isPrint(c))
+      escaped += "\\x" + llvm::toHex(StringRef(&c, 1));
+    else
+      escaped += c;
+  }
+  return escaped;
+}
+
+/// The same for a type, whose dynamic sizes may be as small as 1.
+static std::optional<std::string> findTypeFault(ArrayRef<int64_t> shape) {
+  SmallVector<int64_t> smallest(shape);
+  llvm::replace(smallest, ShapedType::kDynamic, int64_t(1));
+  return findShapeFault(smallest);
+}
+
+static func::FuncOp addMain(ModuleOp module) {
+  module.getContext()->loadDialect<func::FuncDialect, TxDialect>();
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  auto function = func::FuncOp::create(builder, module.getLoc(), "main",
+                                       builder.getFunctionType({}, {}));
+  function.addEntryBlock();
+  return function;
+}
+
+static DictionaryAttr getNameAttrs(Builder &builder, StringRef name) {
+  return builder.getDictionaryAttr(
+      builder.getNamedAttr(kNameAttr, builder.getStringAttr(name)));
+}
+
+GraphBuilder::GraphBuilder(MLIRContext *context)
+    : module(ModuleOp::create(UnknownLoc::get(context))),
+      function(addMain(*module)),
+      builder(OpBuilder::atBlockEnd(&function.front(), this)),
+      sizes(builder, function.getLoc()), table(function.front(), sizes),
+      loc(function.getLoc()) {}
+
+// One size builder serves all nodes, so its ops get their location here.
+void GraphBuilder::notifyOperationInserted(Operation *op,
+                                           OpBuilder::InsertPoint previous) {
+  op->setLoc(loc);
+}
+
+void GraphBuilder::setSource(StringRef name, const Twine &description) {
+  loc = NameLoc::get(builder.getStringAttr(name));
+  source = description.str();
+}
+
+Value GraphBuilder::fail(const Twine &message) {
+  if (!error)
+    error = source.empty() ? message.str() : source + ": " + message.str();
+  return {};
+}
+
+void GraphBuilder::require(Condition condition, const Twine &message,
+                           ArrayRef<Size> values) {
+  SizeBuilder checker(builder, loc,
+                      [&](Value holds, StringRef text, ValueRange operands) {
+                        AssertOp::create(builder, loc, holds, text, operands);
+                      });
+  checker.require(condition, message, values);
+  if (const std::optional<std::string> &violation = checker.getViolation())
+    fail(*violation);
+}
+
+Value GraphBuilder::addArgument(StringRef name, ArrayRef<int64_t> shape,
+                                Type elementType) {
+  if (std::optional<std::string> fault = findTypeFault(shape))
+    return fail(*fault);
+  argumentAttrs.push_back(getNameAttrs(builder, name));
+  return function.front().addArgument(RankedTensorType::get(shape, elementType),
+                                      loc);
+}
+
+void GraphBuilder::addResult(StringRef name, Value value) {
+  resultAttrs.push_back(getNameAttrs(builder, name));
+  results.push_back(value);
+}
+
+OwningOpRef<ModuleOp> GraphBuilder::finish() {
+  loc = function.getLoc();
+  auto returnOp = func::ReturnOp::create(builder, loc, results);
+  table.eraseDeadOps();
+  function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
+                                           returnOp.getOperandTypes()));
+  function.setAllArgAttrs(argumentAttrs);
+  function.setAllResultAttrs(resultAttrs);
+  return std::move(module);
+}
+
+Value GraphBuilder::add(function_ref<FailureOr<Value>()> createOp) {
+  if (error)
+    return {};
+  ScopedDiagnosticHandler handler(getContext(), [&](Diagnostic &diagnostic) {
+    if (diagnostic.getLocation() != loc)
+      return failure();
+    fail(diagnostic.str());
+    return success();
+  });
+  Value result = createOp().value_or(Value());
+  if (!result)
+    return {};
+  auto type = cast<RankedTensorType>(result.getType());
+  if (std::optional<std::string> fault = findTypeFault(type.getShape()))
+    return fail(*fault);
+
+  Operation *op = result.getDefiningOp();
+  if (Value evaluated = evaluateSmallOp(*this, op))
+    return table.getLeader(evaluated);
+  auto rule = dyn_cast<ShapeRuleOpInterface>(op);
+  if (rule && !type.hasStaticShape()) {
+    FailureOr<Shape> shape = rule.computeShape(sizes, op->getOperands());
+    if (const std::optional<std::string> &violation = sizes.getViolation())
+      return fail(*violation);
+    table.setShape(result, *shape);
+  }
+  return error ? Value() : table.getLeader(result);
+}
+
+Value GraphBuilder::getConstant(const Tensor &tensor) {
+  return create<ConstantOp>(getTensorType(getContext(), tensor),
+                            toElementsAttr(getContext(), tensor));
+}
+
+Value GraphBuilder::getScalar(Type elementType, double value) {
+  return castTo(*this, getConstant(Tensor::scalar(ElementType::F64, value)),
+                elementType);
+}

@@ -1,0 +1,117 @@
+// A node as its converter sees it, and the table of converters.
+
+#ifndef TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H
+#define TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H
+
+#include "Proto.h"
+
+#include "tensor-opt/Import/Common/Compositions.h"
+#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <limits>
+
+namespace mlir::tx::onnx {
+
+/// A converter first reads every attribute that its opset has, then calls
+/// `takeInputs`, and builds only if that succeeds. So what is unsupported is
+/// found even in a node that depends on an unsupported one.
+class Node {
+public:
+  static constexpr size_t kVariadic = std::numeric_limits<size_t>::max();
+
+  /// `inputs` has a null for each that is omitted or could not be imported.
+  Node(GraphBuilder &b, const NodeProto &proto, ArrayRef<Value> inputs,
+       int64_t opset, StringRef modelPath);
+
+  int64_t getOpset() const { return opset; }
+  size_t getNumOutputs() const { return proto.outputs.size(); }
+
+  /// Without a fallback, an attribute is required.
+  bool hasAttr(StringRef name) const;
+  int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
+  bool getFlag(StringRef name, bool fallback = false);
+  float getFloat(StringRef name, std::optional<float> fallback = {});
+  ArrayRef<int64_t> getInts(StringRef name);
+  ArrayRef<float> getFloats(StringRef name);
+  std::optional<SmallVector<int64_t>> getOptionalInts(StringRef name);
+  std::optional<Tensor> getTensor(StringRef name);
+  /// Null if unsupported.
+  Type getDataType(StringRef name);
+
+  /// The first choice is the default, unless the attribute is required.
+  template <typename T>
+  T getChoice(StringRef name, ArrayRef<std::pair<StringRef, T>> choices,
+              bool isRequired = false) {
+    if (const AttributeProto *attr =
+            take(name, AttributeProto::String, isRequired)) {
+      for (auto [spelling, choice] : choices)
+        if (spelling == attr->s)
+          return choice;
+      refuse(name + " " + quote(attr->s));
+    }
+    return choices.front().second;
+  }
+
+  /// Reports a feature of this op that the importer lacks.
+  void refuse(const Twine &feature) { refusals.push_back(feature.str()); }
+  ArrayRef<std::string> getRefusals() const { return refusals; }
+
+  /// Checks that no attribute is left unread, and that there are `required`
+  /// inputs and at most `optional` more. Says whether the node can be built.
+  bool takeInputs(size_t required, size_t optional = 0);
+
+  ArrayRef<Value> getInputs() const { return inputs; }
+  /// Null if omitted.
+  Value getInput(size_t index) const {
+    return index < inputs.size() ? inputs[index] : Value();
+  }
+
+  /// The input as a vector of `length` entries. Without a `length` it decides
+  /// a rank, and so its own length must be static.
+  Value getVector(size_t index, std::optional<size_t> length = {});
+  /// The entries of such a vector of integers. After an error, which the caller
+  /// must check for, there are none.
+  Shape getSizes(size_t index, std::optional<size_t> length = {});
+  /// The same for constant entries, or nothing if the input is omitted.
+  std::optional<SmallVector<int64_t>> getAxes(size_t index);
+
+private:
+  const AttributeProto *take(StringRef name, AttributeProto::Type type,
+                             bool isRequired);
+  std::string describeInput(size_t index) const;
+
+  GraphBuilder &b;
+  const NodeProto &proto;
+  ArrayRef<Value> inputs;
+  int64_t opset;
+  StringRef modelPath;
+  llvm::StringSet<> takenAttrs;
+  SmallVector<std::string> refusals;
+};
+
+/// The given axes, or else the first `count`, counted from the front.
+SmallVector<int64_t>
+resolveAxes(GraphBuilder &b, const std::optional<SmallVector<int64_t>> &given,
+            int64_t count, int64_t rank);
+
+/// One value for each output, or none if the node was not built.
+using Results = SmallVector<Value, 1>;
+
+struct Converter {
+  /// The first opset whose form of the op `convert` reads.
+  int64_t since;
+  Results (*convert)(GraphBuilder &b, Node &node);
+};
+using Converters = llvm::StringMap<Converter>;
+
+void addConstantConverters(Converters &converters);
+void addShapeConverters(Converters &converters);
+void addIndexConverters(Converters &converters);
+void addMathConverters(Converters &converters);
+void addSamplingConverters(Converters &converters);
+
+} // namespace mlir::tx::onnx
+
+#endif // TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H

@@ -1,0 +1,206 @@
+// The ops that give a tensor's elements another shape or order.
+
+#include "Node.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+using namespace mlir::tx::onnx;
+
+static Results convertIdentity(GraphBuilder &b, Node &node) {
+  return node.takeInputs(1) ? Results{node.getInput(0)} : Results();
+}
+
+/// A 0 in a reshape's shape copies the input's size on the same axis.
+static Size copyZero(GraphBuilder &b, Size size, ArrayRef<Size> input,
+                     size_t axis) {
+  SizeTable &table = b.getSizeTable();
+  if (table.isNonZero(size))
+    return size;
+  if (axis >= input.size()) {
+    // A run-time 0 is taken literally here: a check would outlive the reshape.
+    if (size.is(0))
+      b.fail("size 0 at position " + Twine(axis) +
+             " has no size to copy from an input of rank " +
+             Twine(input.size()));
+    table.assumeNonZero(size);
+    return size;
+  }
+  // Where a factor of the copied size is 0, so is the copy.
+  if (llvm::any_of(table.factorize(input[axis]),
+                   [&](Size factor) { return table.isSame(factor, size); }))
+    return size;
+  return select(size == 0, input[axis], size);
+}
+
+static Results convertReshape(GraphBuilder &b, Node &node) {
+  bool allowZero = node.getOpset() >= 14 && node.getFlag("allowzero");
+  if (!node.takeInputs(2))
+    return {};
+  Value input = node.getInput(0);
+  Shape shape = node.getSizes(1);
+  if (!allowZero)
+    for (auto [axis, size] : llvm::enumerate(shape))
+      size = copyZero(b, size, b.getShape(input), axis);
+  return {reshapeInferring(b, input, shape)};
+}
+
+static Results convertFlatten(GraphBuilder &b, Node &node) {
+  int64_t axis = node.getInt("axis", 1);
+  if (!node.takeInputs(1))
+    return {};
+  Value input = node.getInput(0);
+  if (axis != getRank(input))
+    axis = wrapAxis(b, axis, getRank(input));
+  Shape shape = b.getShape(input);
+  return {reshape(b, input,
+                  {getProduct(ArrayRef(shape).take_front(axis)),
+                   getProduct(ArrayRef(shape).drop_front(axis))})};
+}
+
+static Results convertSqueeze(GraphBuilder &b, Node &node) {
+  bool axesAreInput = node.getOpset() >= 13;
+  auto given = axesAreInput ? std::nullopt : node.getOptionalInts("axes");
+  if (!node.takeInputs(1, axesAreInput ? 1 : 0))
+    return {};
+  if (axesAreInput)
+    given = node.getAxes(1);
+  Value input = node.getInput(0);
+  SmallVector<int64_t> axes =
+      wrapAxes(b, given.value_or(SmallVector<int64_t>()), getRank(input));
+
+  Shape shape;
+  for (auto [axis, size] : llvm::enumerate(b.getShape(input))) {
+    if (axes.empty() && !size.getConstant())
+      b.fail("the size of axis " + Twine(axis) +
+             " decides the rank, but is known only at run time; fix it with "
+             "--shape or --bind");
+    if (llvm::is_contained(axes, int64_t(axis)))
+      b.require(size == 1,
+                "cannot squeeze axis " + Twine(axis) + ", whose size is {}",
+                {size});
+    else if (!axes.empty() || !size.is(1))
+      shape.push_back(size);
+  }
+  return {reshape(b, input, shape)};
+}
+
+static Results convertUnsqueeze(GraphBuilder &b, Node &node) {
+  bool axesAreInput = node.getOpset() >= 13;
+  SmallVector<int64_t> axes;
+  if (!axesAreInput)
+    llvm::append_range(axes, node.getInts("axes"));
+  if (!node.takeInputs(axesAreInput ? 2 : 1))
+    return {};
+  if (axesAreInput)
+    axes = *node.getAxes(1);
+  Value input = node.getInput(0);
+  axes = wrapAxes(b, axes, getRank(input) + std::ssize(axes));
+  llvm::sort(axes);
+  Shape shape = b.getShape(input);
+  for (int64_t axis : axes)
+    shape.insert(shape.begin() + axis, 1);
+  return {reshape(b, input, shape)};
+}
+
+static Results convertTranspose(GraphBuilder &b, Node &node) {
+  std::optional<SmallVector<int64_t>> perm = node.getOptionalInts("perm");
+  if (!node.takeInputs(1))
+    return {};
+  Value input = node.getInput(0);
+  if (!perm)
+    perm = llvm::to_vector(llvm::reverse(llvm::seq(getRank(input))));
+  return {transpose(b, input, *perm)};
+}
+
+static Results convertExpand(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(2))
+    return {};
+  Value input = node.getInput(0);
+  Shape wanted = node.getSizes(1);
+  Shape shape = broadcastShapes(b, b.getShape(input), wanted);
+  // No tensor has the wanted shape, so no broadcast checks it.
+  for (auto [size, other] :
+       llvm::zip(llvm::reverse(shape), llvm::reverse(wanted)))
+    if (size.getConstant())
+      b.require(other == 1 || other == size, "sizes {} and {} do not broadcast",
+                {size, other});
+  return {broadcastTo(b, input, shape)};
+}
+
+static Results convertTile(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(2))
+    return {};
+  Value input = node.getInput(0);
+  Shape repeats = node.getSizes(1, getRank(input));
+  if (llvm::all_of(repeats, [](Size count) { return count.is(1); }))
+    return {input};
+  return {b.create<TileOp>(input, b.getMixed(repeats))};
+}
+
+/// The image's shape, or nothing after an error.
+static Shape takeBlockedImage(GraphBuilder &b, Node &node, Size block) {
+  if (!node.takeInputs(1))
+    return {};
+  Shape shape = b.getShape(node.getInput(0));
+  b.require(Size(std::ssize(shape)) == 4, "needs rank 4, but has rank {}",
+            {std::ssize(shape)});
+  b.require(block >= 1 && block <= kMaxSampledSize,
+            "blocksize {} is not in [1, 2^30]", {block});
+  return b.hasFailed() ? Shape() : shape;
+}
+
+static Results convertSpaceToDepth(GraphBuilder &b, Node &node) {
+  Size block = node.getInt("blocksize");
+  Shape shape = takeBlockedImage(b, node, block);
+  if (shape.empty())
+    return {};
+  Size n = shape[0];
+  Size c = shape[1];
+  for (Size size : {shape[2], shape[3]})
+    b.require(size % block == 0, "size {} is no multiple of blocksize {}",
+              {size, block});
+  Size h = shape[2] / block;
+  Size w = shape[3] / block;
+  Value split = reshape(b, node.getInput(0), {n, c, h, block, w, block});
+  Value moved = transpose(b, split, {0, 3, 5, 1, 2, 4});
+  return {reshape(b, moved, {n, c * (block * block), h, w})};
+}
+
+static Results convertDepthToSpace(GraphBuilder &b, Node &node) {
+  Size block = node.getInt("blocksize");
+  bool channelsFirst =
+      node.getOpset() >= 11 &&
+      node.getChoice<bool>("mode", {{"DCR", false}, {"CRD", true}});
+  Shape shape = takeBlockedImage(b, node, block);
+  if (shape.empty())
+    return {};
+  Size area = block * block;
+  b.require(shape[1] % area == 0, "{} channels are no multiple of {}",
+            {shape[1], area});
+  Size n = shape[0];
+  Size c = shape[1] / area;
+  Size h = shape[2];
+  Size w = shape[3];
+  Value input = node.getInput(0);
+  Value moved =
+      channelsFirst
+          ? transpose(b, reshape(b, input, {n, c, block, block, h, w}),
+                      {0, 1, 4, 2, 5, 3})
+          : transpose(b, reshape(b, input, {n, block, block, c, h, w}),
+                      {0, 3, 4, 1, 5, 2});
+  Size height = h * block;
+  return {reshape(b, moved, {n, c, height, w * block})};
+}
+
+void onnx::addShapeConverters(Converters &converters) {
+  converters["DepthToSpace"] = {1, convertDepthToSpace};
+  converters["Expand"] = {8, convertExpand};
+  converters["Flatten"] = {1, convertFlatten};
+  converters["Identity"] = {1, convertIdentity};
+  converters["Reshape"] = {5, convertReshape};
+  converters["SpaceToDepth"] = {1, convertSpaceToDepth};
+  converters["Squeeze"] = {1, convertSqueeze};
+  converters["Tile"] = {6, convertTile};
+  converters["Transpose"] = {1, convertTranspose};
+  converters["Unsqueeze"] = {1, convertUnsqueeze};
+}

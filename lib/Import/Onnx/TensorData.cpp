@@ -1,0 +1,196 @@
+// Reads a tensor's elements from its typed field, raw bytes or external file.
+
+#include "Proto.h"
+
+#include "tensor-opt/Import/Common/GraphBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+#include <bit>
+
+using namespace mlir;
+using namespace mlir::tx;
+using namespace mlir::tx::onnx;
+using llvm::createStringError;
+using llvm::Expected;
+
+static_assert(std::endian::native == std::endian::little,
+              "ONNX stores elements little-endian");
+
+namespace {
+struct DataType {
+  StringLiteral name;
+  std::optional<ElementType> type = std::nullopt;
+};
+} // namespace
+
+/// In the order of `TensorProto.DataType`.
+static constexpr DataType kDataTypes[] = {{"undefined"},
+                                          {"float", ElementType::F32},
+                                          {"uint8", ElementType::U8},
+                                          {"int8", ElementType::I8},
+                                          {"uint16", ElementType::U16},
+                                          {"int16", ElementType::I16},
+                                          {"int32", ElementType::I32},
+                                          {"int64", ElementType::I64},
+                                          {"string"},
+                                          {"bool", ElementType::I1},
+                                          {"float16", ElementType::F16},
+                                          {"double", ElementType::F64},
+                                          {"uint32", ElementType::U32},
+                                          {"uint64", ElementType::U64},
+                                          {"complex64"},
+                                          {"complex128"},
+                                          {"bfloat16", ElementType::BF16},
+                                          {"float8e4m3fn"},
+                                          {"float8e4m3fnuz"},
+                                          {"float8e5m2"},
+                                          {"float8e5m2fnuz"},
+                                          {"uint4"},
+                                          {"int4"},
+                                          {"float4e2m1"},
+                                          {"float8e8m0"},
+                                          {"uint2"},
+                                          {"int2"}};
+
+static bool isKnown(int64_t dataType) {
+  return dataType >= 0 && dataType < std::ssize(kDataTypes);
+}
+
+std::optional<ElementType> onnx::convertDataType(int64_t dataType) {
+  return isKnown(dataType) ? kDataTypes[dataType].type : std::nullopt;
+}
+
+std::string onnx::getDataTypeName(int64_t dataType) {
+  return isKnown(dataType) ? kDataTypes[dataType].name.str()
+                           : std::to_string(dataType);
+}
+
+/// The real path of `location`, if that is a regular file in the model's
+/// folder.
+static Expected<std::string> resolveLocation(StringRef location,
+                                             StringRef modelPath) {
+  namespace fs = llvm::sys::fs;
+  namespace path = llvm::sys::path;
+  auto refuse = [&](const Twine &reason) {
+    return createStringError("external data " + quote(location) + " " + reason);
+  };
+  if (location.contains('\0') || path::is_absolute(location))
+    return refuse("is not a relative path");
+  if (!fs::is_regular_file(modelPath))
+    return refuse("has no folder to be in, since the model is not a file");
+
+  SmallString<128> folder;
+  SmallString<128> file;
+  std::error_code error = fs::real_path(
+      path::has_parent_path(modelPath) ? path::parent_path(modelPath) : ".",
+      folder);
+  if (!error)
+    error = fs::real_path(folder + "/" + location, file);
+  if (error)
+    return refuse("cannot be opened: " + error.message());
+  if (!folder.ends_with("/"))
+    folder += '/';
+  if (!file.starts_with(folder) || !fs::is_regular_file(file))
+    return refuse("is not a regular file inside the model's folder");
+  return std::string(file);
+}
+
+/// `buffer` keeps the bytes alive. Without a length they end after `numBytes`.
+static Expected<StringRef>
+readExternal(const TensorProto &proto, StringRef modelPath, uint64_t numBytes,
+             std::unique_ptr<llvm::MemoryBuffer> &buffer) {
+  StringRef location;
+  uint64_t offset = 0;
+  uint64_t length = numBytes;
+  for (auto [key, value] : proto.externalData) {
+    if (key == "location")
+      location = value;
+    else if ((key == "offset" && value.getAsInteger(10, offset)) ||
+             (key == "length" && value.getAsInteger(10, length)))
+      return createStringError("external data has the " + key + " " +
+                               quote(value) + ", which is no number of bytes");
+  }
+  Expected<std::string> file = resolveLocation(location, modelPath);
+  if (!file)
+    return file.takeError();
+  auto opened = llvm::MemoryBuffer::getFile(*file, /*IsText=*/false,
+                                            /*RequiresNullTerminator=*/false);
+  if (!opened)
+    return createStringError("external data " + quote(location) +
+                             " cannot be read: " + opened.getError().message());
+  buffer = std::move(*opened);
+  StringRef bytes = buffer->getBuffer();
+  if (offset > bytes.size() || length > bytes.size() - offset)
+    return createStringError("external data " + quote(location) + " has " +
+                             Twine(bytes.size()) + " bytes, too few for " +
+                             Twine(length) + " at offset " + Twine(offset));
+  return bytes.substr(offset, length);
+}
+
+template <typename T>
+static std::pair<StringRef, size_t> asBytes(const std::vector<T> &values) {
+  return {StringRef(reinterpret_cast<const char *>(values.data()),
+                    values.size() * sizeof(T)),
+          sizeof(T)};
+}
+
+/// The field that holds elements of `type`, and the width of its entries. An
+/// element is the low bytes of its entry.
+static std::pair<StringRef, size_t> getTypedField(const TensorProto &proto,
+                                                  ElementType type) {
+  switch (type) {
+  case ElementType::F32:
+    return asBytes(proto.floatData);
+  case ElementType::F64:
+    return asBytes(proto.doubleData);
+  case ElementType::I64:
+    return asBytes(proto.int64Data);
+  case ElementType::U32:
+  case ElementType::U64:
+    return asBytes(proto.uint64Data);
+  default:
+    return asBytes(proto.int32Data);
+  }
+}
+
+Expected<Tensor> onnx::readTensor(const TensorProto &proto,
+                                  StringRef modelPath) {
+  ElementType type = *convertDataType(proto.dataType);
+  if (std::optional<std::string> fault = findShapeFault(proto.dims))
+    return createStringError(*fault);
+  uint64_t count = llvm::product_of(proto.dims);
+  size_t width = getByteWidth(type);
+
+  auto [bytes, stride] = proto.rawData ? std::pair(*proto.rawData, width)
+                                       : getTypedField(proto, type);
+  std::unique_ptr<llvm::MemoryBuffer> buffer;
+  if (proto.isExternal) {
+    stride = width;
+    if (llvm::Error error =
+            readExternal(proto, modelPath, count * width, buffer)
+                .moveInto(bytes))
+      return error;
+  }
+  if (bytes.size() != count * stride)
+    return createStringError("its shape has " + Twine(count) +
+                             " elements, but its data has " +
+                             Twine(bytes.size() / stride) +
+                             (bytes.size() % stride ? " and a part" : ""));
+
+  Expected<Tensor> tensor = Tensor::allocate(type, proto.dims);
+  if (!tensor)
+    return tensor;
+  char *data = reinterpret_cast<char *>(tensor->getData());
+  if (type == ElementType::I1) {
+    for (uint64_t i : llvm::seq(count))
+      data[i] = static_cast<char>(bytes[i * stride] != 0);
+  } else if (stride == width) {
+    llvm::copy(bytes, data);
+  } else {
+    for (uint64_t i : llvm::seq(count))
+      llvm::copy(bytes.substr(i * stride, width), data + i * width);
+  }
+  return tensor;
+}
