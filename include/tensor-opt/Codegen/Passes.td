@@ -20,7 +20,11 @@ def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
 
 def BufferizePass : Pass<"tx-bufferize", "::mlir::ModuleOp"> {
   let summary = "One-shot bufferization that never writes to an argument";
+  let description = [{
+    A reshape of a dense buffer becomes a `memref.reinterpret_cast`.
+  }];
   let dependentDialects = [
+    "::mlir::arith::ArithDialect",
     "::mlir::bufferization::BufferizationDialect", "::mlir::memref::MemRefDialect"
   ];
 }
@@ -52,7 +56,8 @@ def CpuFormTasksPass : Pass<"tx-cpu-form-tasks", "::mlir::ModuleOp"> {
     says that the range may be split among threads. A producer that is read row
     by row joins its consumer's task, and shrinks to one row for each thread.
 
-    The innermost loop is an `scf.parallel`, with tiny trailing axes unrolled.
+    The innermost loop is an `scf.parallel`. Tiny trailing axes are unrolled
+    into it, and so are a few iterations of an outer loop that share much work.
     Its `tx.idempotent` attribute says that it does not read what it writes.
   }];
   let dependentDialects = [

@@ -33,6 +33,12 @@ static SmallVector<std::pair<Value, int64_t>, 2> getAddends(Operation *op) {
   return {};
 }
 
+SmallVector<Step> tx::getDirection(size_t loopCount, size_t loop) {
+  SmallVector<Step> direction(loopCount, 0);
+  direction[loop] = 1;
+  return direction;
+}
+
 AccessAnalysis::AccessAnalysis(Block &body, ArrayRef<Step> direction) {
   if (!isa<linalg::GenericOp>(body.getParentOp()))
     for (auto [index, step] : llvm::zip(body.getArguments(), direction))

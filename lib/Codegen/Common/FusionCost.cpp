@@ -19,14 +19,13 @@ constexpr double kStoreCost = 4;
 namespace {
 /// A kernel's inner loop.
 struct InnerLoop {
-  explicit InnerLoop(linalg::GenericOp kernel)
-      : direction(getLoopSizes(kernel).size(), 0) {
+  explicit InnerLoop(linalg::GenericOp kernel) {
     ArrayRef<int64_t> sizes = getLoopSizes(kernel);
     iterations = estimateIterations(sizes);
     if (sizes.empty())
       return;
     size_t lane = getLaneLoop(sizes);
-    direction[lane] = 1;
+    direction = getDirection(sizes.size(), lane);
     hoistedCost = kScalarCost / std::max(estimateIterations(sizes[lane]), 1.0);
   }
 

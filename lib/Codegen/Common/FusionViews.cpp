@@ -88,10 +88,10 @@ Value ReadMapper::materialize(const LinearForm &form) {
 
 bool ReadMapper::isInnerInvariant(Value index) {
   ArrayRef<int64_t> sizes = getLoopSizes(kernel);
-  SmallVector<Step> direction(sizes.size(), 0);
-  if (!sizes.empty())
-    direction[getLaneLoop(sizes)] = 1;
-  return AccessAnalysis(*kernel.getBody(), direction).isUniform(index);
+  return sizes.empty() ||
+         AccessAnalysis(*kernel.getBody(),
+                        getDirection(sizes.size(), getLaneLoop(sizes)))
+             .isUniform(index);
 }
 
 /// The quotient and remainder of `index` by `size`, if the terms that `size`

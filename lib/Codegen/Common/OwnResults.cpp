@@ -13,10 +13,10 @@ namespace mlir::tx {
 using namespace mlir;
 using namespace mlir::tx;
 
-/// The allocation of which `buffer` is the whole, if any.
-static memref::AllocOp getWholeAllocation(Value buffer) {
-  while (isa_and_nonnull<memref::CastOp, memref::CollapseShapeOp,
-                         memref::ExpandShapeOp>(buffer.getDefiningOp()))
+/// The allocation that starts where `buffer`, which is dense, does.
+static memref::AllocOp getAllocation(Value buffer) {
+  while (isa_and_nonnull<memref::CastOp, memref::ReinterpretCastOp>(
+      buffer.getDefiningOp()))
     buffer = buffer.getDefiningOp()->getOperand(0);
   return buffer.getDefiningOp<memref::AllocOp>();
 }
@@ -27,7 +27,7 @@ static void copyBorrowedResults(func::ReturnOp op) {
   for (OpOperand &result : op->getOpOperands()) {
     Value buffer = result.get();
     auto type = dyn_cast<MemRefType>(buffer.getType());
-    memref::AllocOp allocation = getWholeAllocation(buffer);
+    memref::AllocOp allocation = getAllocation(buffer);
     if (!type || (allocation && returned.insert(allocation).second))
       continue;
     SmallVector<Value> sizes;

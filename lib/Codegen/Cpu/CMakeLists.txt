@@ -1,6 +1,7 @@
 tx_add_library(TxCodegenCpu
   BindRuntime.cpp
   FormTasks.cpp
+  Jam.cpp
   Pipeline.cpp
   RowGroup.cpp
   RuntimeCalls.cpp

@@ -1,5 +1,6 @@
 // Turns kernels into loops, in functions that threads can share.
 
+#include "Jam.h"
 #include "RowGroup.h"
 #include "Tasks.h"
 
@@ -61,6 +62,7 @@ private:
   /// The sizes of the loops that threads share out; each iteration is an item.
   SmallVector<Value> itemSizes;
   Value worker;
+  Jam jam;
 };
 } // namespace
 
@@ -154,12 +156,20 @@ void TaskBuilder::emitLoops(linalg::GenericOp kernel,
   b.setInsertionPointToStart(loop.getBody());
   indices.push_back(loop.getInductionVars().front());
   ArrayRef<int64_t> unrolled = getLoopSizes(kernel).drop_front(lane + 1);
-  for (int64_t copy : llvm::seq(llvm::product_of(unrolled))) {
-    indices.resize(lane + 1);
-    for (int64_t index : delinearize(copy, computeStrides(unrolled)))
-      indices.push_back(constant(index));
-    emitIteration(kernel, indices);
+  Value firstJammed =
+      fold<arith::MulIOp>(indices[jam.loop], constant(jam.factor));
+  for (int64_t jammed : llvm::seq(jam.factor)) {
+    indices[jam.loop] = fold<arith::AddIOp>(firstJammed, constant(jammed));
+    for (int64_t copy : llvm::seq(llvm::product_of(unrolled))) {
+      indices.resize(lane + 1);
+      for (int64_t index : delinearize(copy, computeStrides(unrolled)))
+        indices.push_back(constant(index));
+      emitIteration(kernel, indices);
+    }
   }
+  // A store between two equal loads would keep CSE from merging them.
+  for (auto store : llvm::to_vector(loop.getBody()->getOps<memref::StoreOp>()))
+    store->moveBefore(loop.getBody()->getTerminator());
 }
 
 void TaskBuilder::emitItem(SmallVector<Value> position) {
@@ -241,6 +251,13 @@ void TaskBuilder::run(StringRef name) {
 
   ArrayRef<Value> sizes = loopSizes[consumer];
   itemSizes = llvm::to_vector(sizes.take_front(group.sharedLoops));
+  if (group.kernels.size() == 1)
+    jam = chooseJam(consumer);
+  if (jam.factor > 1) {
+    itemSizes[jam.loop] =
+        fold<arith::DivUIOp>(itemSizes[jam.loop], constant(jam.factor));
+    cost = fold<arith::MulIOp>(cost, constant(jam.factor));
+  }
   int64_t laneSize = getLoopSizes(consumer)[group.sharedLoops];
   if (group.kernels.size() == 1 &&
       (ShapedType::isDynamic(laneSize) || laneSize >= 2 * kBlockSize)) {

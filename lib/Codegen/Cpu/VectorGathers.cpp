@@ -7,6 +7,7 @@
 #include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -78,39 +79,56 @@ SmallVector<Value> VectorLoop::getAddresses(Value base, Value offsets) {
   });
 }
 
-/// The greatest offset from which `count` elements are inside the buffer.
-Value VectorLoop::getLastStart(const Neighbours &group, int64_t count) {
-  Value room =
-      b.createOrFold<arith::SubIOp>(flatten(group.buffer).size, group.base);
-  return b.createOrFold<arith::IndexCastOp>(b.getI32Type(),
-                                            offsetBy(room, -count));
+/// The greatest offset at which a pair is inside the axes that `getOffsets`
+/// covers. It is the same for every base, so that loads can share addresses.
+Value VectorLoop::getLastPairStart(memref::LoadOp load) {
+  Value last = constant(-1);
+  for (auto [axis, index, stride] :
+       llvm::enumerate(load.getIndices(), flatten(load.getMemref()).strides))
+    if (!accesses.isUniform(index) || axis + 1 == load.getIndices().size())
+      last = addProduct(
+          last,
+          offsetBy(b.createOrFold<memref::DimOp>(load.getMemref(), axis), -1),
+          stride);
+  return b.createOrFold<arith::IndexCastOp>(b.getI32Type(), last);
 }
 
 /// Loads `k` and `k + 1`, where the second is at most one element further.
 std::pair<Value, Value> VectorLoop::gatherPair(const Neighbours &group,
                                                size_t k) {
-  Value starts = arith::MinSIOp::create(b, group.offsets[k],
-                                        splat(getLastStart(group, 2)));
-  SmallVector<Value> pairs =
-      llvm::map_to_vector(getAddresses(group.base, starts), [&](Value address) {
-        return loadVector(group.buffer, address, 2);
-      });
-
+  Value starts = arith::MinSIOp::create(
+      b, group.offsets[k], splat(getLastPairStart(group.loads[k])));
   Type element = getElementTypeOrSelf(group.buffer);
-  Type word = b.getIntegerType(2 * element.getIntOrFloatBitWidth());
-  for (Value &pair : pairs)
-    pair = vector::ExtractOp::create(
-        b, vector::BitCastOp::create(b, VectorType::get(1, word), pair), 0);
+  unsigned bits = element.getIntOrFloatBitWidth();
+  Type word = b.getIntegerType(2 * bits);
+  SmallVector<Value> words;
+  for (Value address : getAddresses(group.base, starts))
+    words.push_back(vector::ExtractOp::create(
+        b,
+        vector::BitCastOp::create(b, VectorType::get(1, word),
+                                  loadVector(group.buffer, address, 2)),
+        0));
+
+  // In this order, no shuffle of 256 bits crosses its halves.
+  SmallVector<int64_t> order = llvm::to_vector(llvm::seq(lanes));
+  if (bits * lanes == 256)
+    std::swap_ranges(&order[2], &order[4], &order[4]);
+  applyPermutationToVector(words, order);
   Value all = vector::BitCastOp::create(
       b, VectorType::get(2 * lanes, element),
-      vector::FromElementsOp::create(b, getVectorType(word), pairs));
-  auto halves = vector::DeinterleaveOp::create(b, all);
+      vector::FromElementsOp::create(b, getVectorType(word), words));
+  auto getHalf = [&](int64_t half) -> Value {
+    return vector::ShuffleOp::create(
+        b, all, all,
+        llvm::map_to_vector(order, [&](int64_t at) { return 2 * at + half; }));
+  };
+  Value low = getHalf(0);
+  Value high = getHalf(1);
 
   auto pick = [&](Value offsets) -> Value {
     Value isFirst =
         arith::CmpIOp::create(b, arith::CmpIPredicate::eq, offsets, starts);
-    return arith::SelectOp::create(b, isFirst, halves.getRes1(),
-                                   halves.getRes2());
+    return arith::SelectOp::create(b, isFirst, low, high);
   };
   Value first = pick(group.offsets[k]);
   return {first, pick(group.offsets[k + 1])};
@@ -119,6 +137,7 @@ std::pair<Value, Value> VectorLoop::gatherPair(const Neighbours &group,
 SmallVector<Value> VectorLoop::gather(const Neighbours &group) {
   Type element = getElementTypeOrSelf(group.buffer);
   bool pairs =
+      cast<MemRefType>(group.buffer.getType()).getShape().back() != 1 &&
       element.isIntOrFloat() &&
       llvm::is_contained({8U, 16U, 32U}, element.getIntOrFloatBitWidth());
   SmallVector<Value> results;
@@ -142,9 +161,12 @@ SmallVector<Value> VectorLoop::gather(const Neighbours &group) {
 /// does in an enlargement. That needs no knowledge of the indices.
 SmallVector<Value> VectorLoop::permuteOrGather(const Neighbours &group) {
   Type i32 = b.getI32Type();
+  Value room =
+      b.createOrFold<arith::SubIOp>(flatten(group.buffer).size, group.base);
+  Value lastStart =
+      b.createOrFold<arith::IndexCastOp>(i32, offsetBy(room, -lanes));
   Value start = arith::MinSIOp::create(
-      b, vector::ExtractOp::create(b, group.offsets.front(), 0),
-      getLastStart(group, lanes));
+      b, vector::ExtractOp::create(b, group.offsets.front(), 0), lastStart);
   Value starts = splat(start);
   SmallVector<Value> positions;
   Value bits = splat(constant(0, i32));

@@ -57,7 +57,8 @@ private:
   Value loadEach(Value buffer, ValueRange addresses);
   Value loadStrided(memref::LoadOp load);
   Value concatenate(ArrayRef<Value> vectors);
-  void emitStores(ArrayRef<memref::StoreOp> stores);
+  /// Emits the first stores, which are to one buffer, and returns how many.
+  size_t emitStores(ArrayRef<memref::StoreOp> stores);
 
   // Loads through computed indices, in VectorGathers.cpp.
   /// Loads that are near each other in one row, and share a `base` address.
@@ -71,7 +72,7 @@ private:
   Neighbours findNeighbours(memref::LoadOp load);
   Value getOffsets(memref::LoadOp load);
   SmallVector<Value> getAddresses(Value base, Value offsets);
-  Value getLastStart(const Neighbours &group, int64_t count);
+  Value getLastPairStart(memref::LoadOp load);
   std::pair<Value, Value> gatherPair(const Neighbours &group, size_t k);
   SmallVector<Value> gather(const Neighbours &group);
   SmallVector<Value> permuteOrGather(const Neighbours &group);

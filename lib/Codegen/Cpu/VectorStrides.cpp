@@ -136,13 +136,11 @@ Value VectorLoop::loadStrided(memref::LoadOp load) {
   return result;
 }
 
-/// Whether the stores, in order, fill consecutive elements without a gap.
-static bool areInterleaved(const AccessAnalysis &accesses,
-                           ArrayRef<memref::StoreOp> stores) {
+/// Whether the stores, in order, write elements that a vector can cover.
+static bool areConsecutive(ArrayRef<memref::StoreOp> stores) {
   memref::StoreOp first = stores.front();
   MemRefType type = first.getMemRefType();
-  if (!hasVectorLayout(type) ||
-      accesses.getStride(type, first.getIndices()) != std::ssize(stores))
+  if (!hasVectorLayout(type))
     return false;
   SmallVector<int64_t> strides = type.getStridesAndOffset().first;
   for (auto [k, next] : llvm::enumerate(stores)) {
@@ -162,32 +160,32 @@ static bool areInterleaved(const AccessAnalysis &accesses,
   return true;
 }
 
-void VectorLoop::emitStores(ArrayRef<memref::StoreOp> stores) {
+size_t VectorLoop::emitStores(ArrayRef<memref::StoreOp> stores) {
   memref::StoreOp first = stores.front();
   Value buffer = first.getMemref();
-  SmallVector<Value> values =
-      llvm::map_to_vector(stores, [&](memref::StoreOp store) {
-        return getVector(store.getValue());
-      });
-
-  if (areInterleaved(accesses, stores)) {
-    Value all = concatenate(values);
-    int64_t count = std::ssize(stores);
-    SmallVector<int64_t> mask =
-        llvm::map_to_vector(llvm::seq(count * lanes), [&](int64_t at) {
-          return at % count * lanes + at / count;
-        });
-    vector::StoreOp::create(
-        b, b.createOrFold<vector::ShuffleOp>(all, all, mask),
-        flatten(buffer).elements, getAddress(buffer, first.getIndices()));
-    return;
-  }
-  for (auto [next, value] : llvm::zip_equal(stores, values)) {
-    memref::StoreOp store = next;
+  int64_t count =
+      accesses.getStride(first.getMemRefType(), first.getIndices()).value_or(0);
+  if (count <= 0 || count > std::ssize(stores) ||
+      !areConsecutive(stores.take_front(count))) {
+    Value value = getVector(first.getValue());
     for (auto [lane, address] :
-         llvm::enumerate(getLaneAddresses(buffer, store.getIndices())))
+         llvm::enumerate(getLaneAddresses(buffer, first.getIndices())))
       memref::StoreOp::create(
           b, vector::ExtractOp::create(b, value, static_cast<int64_t>(lane)),
           flatten(buffer).elements, address);
+    return 1;
   }
+
+  Value all = concatenate(
+      llvm::map_to_vector(stores.take_front(count), [&](memref::StoreOp store) {
+        return getVector(store.getValue());
+      }));
+  SmallVector<int64_t> mask =
+      llvm::map_to_vector(llvm::seq(count * lanes), [&](int64_t at) {
+        return at % count * lanes + at / count;
+      });
+  Value interleaved = b.createOrFold<vector::ShuffleOp>(all, all, mask);
+  vector::StoreOp::create(b, interleaved, flatten(buffer).elements,
+                          getAddress(buffer, first.getIndices()));
+  return count;
 }

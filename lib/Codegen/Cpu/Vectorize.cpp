@@ -95,8 +95,9 @@ void VectorLoop::emit() {
   llvm::MapVector<Value, SmallVector<memref::StoreOp>> stores;
   for (auto store : body.getOps<memref::StoreOp>())
     stores[store.getMemref()].push_back(store);
-  for (ArrayRef<memref::StoreOp> toOneBuffer : llvm::make_second_range(stores))
-    emitStores(toOneBuffer);
+  for (ArrayRef<memref::StoreOp> pending : llvm::make_second_range(stores))
+    while (!pending.empty())
+      pending = pending.drop_front(emitStores(pending));
 }
 
 namespace {
@@ -140,7 +141,8 @@ static Demands getDemands(Block &body, const AccessAnalysis &accesses) {
 }
 
 /// Whether the vector loop may run: it needs a whole vector of iterations, and
-/// to gather from buffers that hold one too and that 32 bits can index.
+/// to gather from buffers that hold one too, that 32 bits can index, and whose
+/// dynamic rows hold a pair.
 static Value emitGuard(ImplicitLocOpBuilder &b, scf::ParallelOp loop,
                        int64_t lanes, ArrayRef<Value> gathered) {
   auto isAtMost = [&](Value lhs, Value rhs) {
@@ -156,6 +158,12 @@ static Value emitGuard(ImplicitLocOpBuilder &b, scf::ParallelOp loop,
     for (int64_t axis : llvm::seq(cast<MemRefType>(buffer.getType()).getRank()))
       size = b.createOrFold<arith::MulIOp>(
           size, b.createOrFold<memref::DimOp>(buffer, axis));
+    auto type = cast<MemRefType>(buffer.getType());
+    if (type.isDynamicDim(type.getRank() - 1))
+      guard = b.createOrFold<arith::AndIOp>(
+          guard,
+          isAtMost(arith::ConstantIndexOp::create(b, 2),
+                   b.createOrFold<memref::DimOp>(buffer, type.getRank() - 1)));
     guard = b.createOrFold<arith::AndIOp>(guard, isAtMost(least, size));
     guard = b.createOrFold<arith::AndIOp>(guard, isAtMost(size, most));
   }

@@ -19,6 +19,9 @@ using Step = std::optional<int64_t>;
 /// Up to this stride, whole vectors and a shuffle beat single elements.
 inline constexpr int64_t kMaxShuffledStride = 4;
 
+/// The direction in which `loop` alone moves, by 1.
+SmallVector<Step> getDirection(size_t loopCount, size_t loop);
+
 class AccessAnalysis {
 public:
   /// `body` is that of a kernel or of a loop op, whose loop `k` moves by
