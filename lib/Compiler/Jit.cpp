@@ -3,6 +3,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -17,6 +18,27 @@ namespace orc = llvm::orc;
 constexpr llvm::StringLiteral kPipeline =
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>)";
+
+/// Instruction selection calls this even to move a `bfloat`, and only recent C
+/// runtimes have it. A value that is a `bfloat` already keeps its bits.
+static void defineBFloatTruncation(llvm::Module &module) {
+  llvm::IRBuilder<> b(module.getContext());
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(b.getBFloatTy(), b.getFloatTy(), false),
+      llvm::Function::WeakAnyLinkage, "__truncsfbf2", module);
+  b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+  llvm::Value *input = function->getArg(0);
+  llvm::Value *bits = b.CreateBitCast(input, b.getInt32Ty());
+  llvm::Value *odd = b.CreateAnd(b.CreateLShr(bits, 16), 1);
+  llvm::Value *rounded =
+      b.CreateAdd(b.CreateAdd(bits, odd), b.getInt32(0x7FFF));
+  llvm::Value *isNaN = b.CreateFCmpUNO(input, input);
+  llvm::Value *isInexact = b.CreateIsNotNull(b.CreateAnd(bits, 0xFFFF));
+  llvm::Value *result = b.CreateSelect(b.CreateAnd(isNaN, isInexact),
+                                       b.getInt32(0x7FC00000), rounded);
+  result = b.CreateTrunc(b.CreateLShr(result, 16), b.getInt16Ty());
+  b.CreateRet(b.CreateBitCast(result, b.getBFloatTy()));
+}
 
 static llvm::Error optimize(llvm::Module &module,
                             llvm::TargetMachine &machine) {
@@ -62,6 +84,8 @@ llvm::Expected<JitFunction> tx::compileForHost(ModuleOp module,
   code->setTargetTriple((*machine)->getTargetTriple());
   if (llvm::Error error = optimize(*code, **machine))
     return error;
+
+  defineBFloatTruncation(*code);
 
   auto jit = orc::LLJITBuilder().setJITTargetMachineBuilder(*host).create();
   if (!jit)
