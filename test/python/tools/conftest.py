@@ -18,14 +18,15 @@ class Tool:
         return done.stdout
 
     def fails(self, *arguments, **options):
-        """The one line of a run that fails and leaves the folder as it was."""
+        """The one message of a run that fails and leaves the folder as it was."""
         before = self.snapshot()
         done = self.call(*arguments, **options)
         assert (done.returncode, done.stdout) == (1, ""), done.stderr
         assert self.snapshot() == before
-        (line,) = done.stderr.splitlines()
-        assert line.startswith("tensor-run: error: ")
-        return line.removeprefix("tensor-run: error: ")
+        first, *items = done.stderr.splitlines()
+        assert first.startswith("tensor-run: error: ")
+        assert all(item.startswith("  ") for item in items), done.stderr
+        return done.stderr.removeprefix("tensor-run: error: ").rstrip()
 
     def identity(self, *types):
         """The arguments that interpret a new model, which returns its inputs."""

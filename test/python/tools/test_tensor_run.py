@@ -162,12 +162,12 @@ def test_image_for_a_float_input(tool):
         ((*INPUTS, "--output=a.npy", "--output=b.npy"), ["expected 1 --output", "got 2"]),
         ((*INPUTS, "--entry=absent"), ["no function @absent"]),
         ((*INPUTS, "--shape=table=4x2"), ["table.npy", "must be tensor<4x2xf32>"]),
-        ((*INPUTS, "--shape=table=3x5"), ["'table'", "3x5"]),
+        ((*INPUTS, "--shape=table=3x57"), ["'table'", "57"]),
         ((*INPUTS, "--shape=table=3"), ["'table'"]),
         ((*INPUTS, "--shape=table=3xy"), ["3xy"]),
         ((*INPUTS, "--shape=absent=3"), ["'absent'"]),
         (("--bind=absent=rows.npy",), ["'absent'"]),
-        (("--bind=table=rows.npy",), ["'table'", "2xi64"]),
+        (("--bind=table=wide.npy",), ["'table'", "57"]),
         (("--bind=rows",), ["expected NAME=file"]),
         (("--bind=rows=rows.npy",) * 2, ["'rows' is bound twice"]),
         ((*INPUTS, "--threads=100000"), ["--threads is 100000"]),
@@ -175,6 +175,7 @@ def test_image_for_a_float_input(tool):
     ],
 )
 def test_bad_options(tool, model, options, words):
+    np.save("wide.npy", np.zeros((3, 57), "f4"))
     error = tool.fails(model, *options)
     assert all(word in error for word in words), error
 
@@ -206,7 +207,7 @@ def test_bad_programs(tool, text, message):
 def test_unknown_onnx_op(tool):
     onnx.save(onnx.parser.parse_model(GATHER_ONNX.replace("Gather", "Frobnicate")), "m.onnx")
     error = tool.fails("m.onnx")
-    assert all(word in error for word in ("m.onnx", "Frobnicate", "pick")), error
+    assert [error.count(word) for word in ("m.onnx", "Frobnicate", "pick")] == [1, 1, 1], error
 
 
 def test_unknown_kind_of_model(tool):
