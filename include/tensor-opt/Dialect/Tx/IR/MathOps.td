@@ -128,7 +128,7 @@ def Tx_CompareOp : Tx_InferredOp<"compare", [Tx_Elementwise, SameOperandsElement
   let arguments = (ins Tx_PredicateAttr:$predicate, Tx_Tensor:$lhs, Tx_Tensor:$rhs);
   let results = (outs Tx_BoolTensor:$result);
   let assemblyFormat = [{
-    $predicate $lhs `,` $rhs attr-dict `:` type($lhs) `,` type($rhs) `->` type($result)
+    `` $predicate $lhs `,` $rhs attr-dict `:` type($lhs) `,` type($rhs) `->` type($result)
   }];
 }
 

@@ -82,9 +82,9 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
       "ArrayRef<OpFoldResult>":$sizes, "const ResizeModes &":$modes,
       CArg<"ValueRange", "{}">:$scales, CArg<"ValueRange", "{}">:$roi)>];
   let assemblyFormat = [{
-    $input $kernel $coord `axes` $axes `to` custom<MixedList>($sizes, $static_sizes)
-    oilist(`scales` ` ` `[` $scales `]` | `roi` ` ` `[` $roi `]` | `arith` $arith |
-           `rounding` $rounding | `upper_tap` $upper_tap |
+    $input `` $kernel `` $coord `axes` $axes `to` custom<MixedList>($sizes, $static_sizes)
+    oilist(`scales` ` ` `[` $scales `]` | `roi` ` ` `[` $roi `]` | `arith` `` $arith |
+           `rounding` `` $rounding | `upper_tap` `` $upper_tap |
            `phase_steps` $phase_steps | `exclude_outside` $exclude_outside)
     attr-dict `:` type($input) `->` type($result)
   }];
@@ -134,7 +134,7 @@ def Tx_CropAndResizeOp : Tx_InferredOp<"crop_and_resize", [],
       "Value":$boxIndices, "ArrayRef<int64_t>":$axes, "ArrayRef<OpFoldResult>":$sizes,
       "Kernel":$kernel, CArg<"float", "0">:$extrapolation)>];
   let assemblyFormat = [{
-    $input `,` $boxes `,` $box_indices $kernel `axes` $axes
+    $input `,` $boxes `,` $box_indices `` $kernel `axes` $axes
     `to` custom<MixedList>($sizes, $static_sizes) attr-dict
     `:` type($input) `,` type($boxes) `,` type($box_indices) `->` type($result)
   }];
@@ -183,7 +183,7 @@ def Tx_GridSampleOp : Tx_InferredOp<"grid_sample"> {
       UnitAttr:$align_corners, UnitAttr:$round_before_fold);
   let results = (outs Tx_Tensor:$result);
   let assemblyFormat = [{
-    $input `,` $grid $kernel $padding `axes` $axes
+    $input `,` $grid `` $kernel `` $padding `axes` $axes
     oilist(`align_corners` $align_corners | `round_before_fold` $round_before_fold)
     attr-dict `:` type($input) `,` type($grid) `->` type($result)
   }];

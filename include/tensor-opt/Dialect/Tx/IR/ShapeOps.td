@@ -274,7 +274,7 @@ def Tx_PadOp : Tx_InferredOp<"pad", [
   let builders = [OpBuilder<(ins "Value":$input, "ArrayRef<OpFoldResult>":$low,
       "ArrayRef<OpFoldResult>":$high, "PadMode":$mode, CArg<"Value", "{}">:$value)>];
   let assemblyFormat = [{
-    $input $mode ($value^)? `low` custom<MixedList>($low, $static_low)
+    $input `` $mode ($value^)? `low` custom<MixedList>($low, $static_low)
     `high` custom<MixedList>($high, $static_high)
     attr-dict `:` type($input) `->` type($result)
   }];
