@@ -10,6 +10,7 @@
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Reference/Error.h"
 #include "tensor-opt/Reference/Index.h"
+#include "tensor-opt/Runtime/Message.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -35,17 +36,6 @@ static Results require(const Tensor &condition, StringRef message) {
   if (condition.getElements<uint8_t>().front() == 0)
     return llvm::createStringError(message);
   return SmallVector<Tensor>();
-}
-
-/// `message` with the next of `values` in place of each `{}`.
-static std::string substitute(StringRef message, ArrayRef<Tensor> values) {
-  std::string text;
-  for (const Tensor &value : values) {
-    auto [before, after] = message.split("{}");
-    text += before.str() + std::to_string(getIndex(value));
-    message = after;
-  }
-  return text + message.str();
 }
 
 static Expected<Tensor> getSize(const Tensor &input, int64_t axis) {
@@ -78,7 +68,9 @@ static Results dispatch(Operation *op, ArrayRef<Tensor> operands) {
       })
       .Case([&](AssertOp check) {
         return require(operands[0],
-                       substitute(check.getMessage(), operands.drop_front()));
+                       fillPlaceholders(check.getMessage(), [&](size_t k) {
+                         return std::to_string(getIndex(operands[k + 1]));
+                       }));
       })
       .Case([&](cf::AssertOp check) {
         return require(operands[0], check.getMsg());
