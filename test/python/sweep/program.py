@@ -1,5 +1,6 @@
 """Writes cases as one MLIR function, and checks it on each device."""
 
+import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,11 +51,15 @@ class Value:
 
 
 class Program:
-    """Each size, index and scalar is left to run time if `is_dynamic()` says so."""
+    """Each size, index and scalar is left to run time if `is_dynamic()` says so.
 
-    def __init__(self, cases, is_dynamic):
+    Programs that share a dictionary of `choices` write a case that they share the same way.
+    """
+
+    def __init__(self, cases, is_dynamic, choices=None):
         self.inputs = []
         self._is_dynamic = is_dynamic
+        self._choices = {} if choices is None else choices
         self._arguments = []
         self._lines = []
         self._values = {}
@@ -68,14 +73,6 @@ class Program:
             ]
         )
 
-    def _type(self, source):
-        array = value_of(source)
-        is_constant = isinstance(source, Case) and not source.operands
-        sizes = "".join(
-            "?x" if not is_constant and self._is_dynamic() else f"{size}x" for size in array.shape
-        )
-        return f"tensor<{sizes}{element_type(array.dtype)}>"
-
     def _argument(self, array, mlir_type):
         value = Value(f"%arg{len(self.inputs)}", mlir_type)
         self.inputs.append(array)
@@ -87,32 +84,42 @@ class Program:
         self._lines.append(f"{name} = {op}")
         return name
 
-    def _index(self, index):
-        return self._argument(np.int64(index), "index") if self._is_dynamic() else int(index)
-
-    def _scalar(self, scalar):
+    def _scalar(self, scalar, is_dynamic):
         mlir_type = element_type(scalar.dtype)
-        if self._is_dynamic():
+        if is_dynamic:
             return self._argument(scalar, mlir_type)
         bits = scalar.view(f"u{scalar.itemsize}")
         return self._define(f"arith.constant {bits:#x} : {mlir_type}")
 
-    def _operand(self, operand):
-        if isinstance(operand, list | tuple):
-            write = self._index if isinstance(operand, list) else self._scalar
-            return "[" + ", ".join(str(write(entry)) for entry in operand) + "]"
-        return self._tensor(operand)
+    def _operand(self, operand, is_dynamic):
+        if isinstance(operand, list):
+            entries = [self._argument(np.int64(i), "index") if is_dynamic() else i for i in operand]
+        elif isinstance(operand, tuple):
+            entries = [self._scalar(scalar, is_dynamic()) for scalar in operand]
+        else:
+            return self._tensor(operand)
+        return f"[{', '.join(map(str, entries))}]"
 
     def _tensor(self, source):
         if id(source) not in self._values:
-            mlir_type = self._type(source)
-            if isinstance(source, Case):
-                operands = {name: self._operand(x) for name, x in source.operands.items()}
-                name = self._define(source.text.format(result=mlir_type, **operands))
-                self._values[id(source)] = Value(name, mlir_type)
-            else:
-                self._values[id(source)] = self._argument(source, mlir_type)
+            self._values[id(source)] = self._write(source)
         return self._values[id(source)]
+
+    def _write(self, source):
+        array, is_op = value_of(source), isinstance(source, Case)
+        is_constant = is_op and not source.operands
+        count = itertools.count()
+
+        def is_dynamic():
+            choice = self._choices.setdefault((id(source), next(count)), self._is_dynamic())
+            return choice and not is_constant
+
+        sizes = "".join("?x" if is_dynamic() else f"{size}x" for size in array.shape)
+        mlir_type = f"tensor<{sizes}{element_type(array.dtype)}>"
+        if not is_op:
+            return self._argument(array, mlir_type)
+        operands = {name: self._operand(x, is_dynamic) for name, x in source.operands.items()}
+        return Value(self._define(source.text.format(result=mlir_type, **operands)), mlir_type)
 
 
 def _compare(cases, program, devices, options):
@@ -134,9 +141,10 @@ def _compare(cases, program, devices, options):
 
 def check(cases, is_dynamic, devices, options=()):
     """Runs the cases as one function. A failure shows one case alone, if that fails too."""
+    choices = {}
 
     def describe_failure(some):
-        program = Program(some, is_dynamic)
+        program = Program(some, is_dynamic, choices)
         try:
             _compare(some, program, devices, options)
         except (AssertionError, RunError) as error:
