@@ -4,6 +4,7 @@
 #define TENSOR_OPT_IMPORT_OPTIONS_H
 
 #include "tensor-opt/Reference/Tensor.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -29,6 +30,11 @@ struct ImportOptions {
 
   /// Adds to `shapes` from the form `NAME=1x3x?x?`. `NAME=` is rank 0.
   llvm::Error addShape(llvm::StringRef text);
+
+  /// Adds to `bindings` from the form `NAME=file`.
+  llvm::Error addBinding(
+      llvm::StringRef text,
+      llvm::function_ref<llvm::Expected<Tensor>(llvm::StringRef)> readFile);
 };
 
 } // namespace mlir::tx

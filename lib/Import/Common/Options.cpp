@@ -29,3 +29,16 @@ llvm::Error ImportOptions::addShape(StringRef text) {
     return refuse("is the second one for its input");
   return llvm::Error::success();
 }
+
+llvm::Error ImportOptions::addBinding(
+    StringRef text, function_ref<llvm::Expected<Tensor>(StringRef)> readFile) {
+  auto [name, path] = text.split('=');
+  if (path.empty())
+    return llvm::createStringError("--bind " + text + ": expected NAME=file");
+  llvm::Expected<Tensor> value = readFile(path);
+  if (!value)
+    return value.takeError();
+  if (!bindings.emplace(name, *value).second)
+    return llvm::createStringError("input '" + name + "' is bound twice");
+  return llvm::Error::success();
+}

@@ -273,8 +273,8 @@ OwningOpRef<ModuleOp> tx::importOnnx(llvm::MemoryBufferRef model,
                                      const ImportOptions &options) {
   StringRef path = model.getBufferIdentifier();
   auto report = [&](llvm::Error error) {
-    emitError(UnknownLoc::get(context))
-        << path << ": " << llvm::toString(std::move(error));
+    emitError(FileLineColLoc::get(context, path, 0, 0))
+        << llvm::toString(std::move(error));
     return nullptr;
   };
   llvm::Expected<ModelProto> proto = parseModel(model.getBuffer());

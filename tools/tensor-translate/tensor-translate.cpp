@@ -1,0 +1,67 @@
+// Translates the frameworks' model files to MLIR.
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+#include "tensor-opt/IO/TensorFile.h"
+#include "tensor-opt/Import/Onnx.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::list<std::string> shapes{"shape", cl::value_desc("NAME=1x3x?x?"),
+                               cl::desc("Pins an input's shape")};
+  cl::list<std::string> bindings{"bind", cl::value_desc("NAME=file"),
+                                 cl::desc("Makes an input a constant")};
+};
+} // namespace
+
+static llvm::Expected<ImportOptions> getOptions(const Flags &flags) {
+  ImportOptions options;
+  for (StringRef text : flags.shapes)
+    if (llvm::Error error = options.addShape(text))
+      return error;
+  for (StringRef text : flags.bindings)
+    if (llvm::Error error = options.addBinding(
+            text, [](StringRef path) { return readTensorFile(path); }))
+      return error;
+  return options;
+}
+
+static void printError(StringRef message) {
+  llvm::WithColor::error(llvm::errs(), "tensor-translate") << message << "\n";
+}
+
+static OwningOpRef<Operation *> translateOnnx(llvm::SourceMgr &sources,
+                                              MLIRContext *context,
+                                              const Flags &flags) {
+  llvm::Expected<ImportOptions> options = getOptions(flags);
+  if (!options) {
+    printError(toString(options.takeError()));
+    return nullptr;
+  }
+  const llvm::MemoryBuffer *model =
+      sources.getMemoryBuffer(sources.getMainFileID());
+  // A binary file has no line to show.
+  ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
+    printError((model->getBufferIdentifier() + ": " + diagnostic.str()).str());
+  });
+  return importOnnx(*model, context, *options);
+}
+
+int main(int argc, char **argv) {
+  Flags flags;
+  TranslateToMLIRRegistration onnx(
+      "import-onnx", "Import an ONNX model",
+      [&](llvm::SourceMgr &sources, MLIRContext *context) {
+        return translateOnnx(sources, context, flags);
+      });
+  return failed(mlirTranslateMain(
+      argc, argv, "Translates the frameworks' model files to MLIR"));
+}
