@@ -1,0 +1,59 @@
+// Stock mlir-opt does not know tx, so it parses the output only if none is left.
+// RUN: tensor-opt %s --convert-tx-to-linalg -o %t
+// RUN: mlir-opt %t --canonicalize --cse | FileCheck %s
+
+// CHECK-LABEL: @gather_checks_then_clamps(
+// CHECK:         iterator_types = ["reduction"]
+// CHECK:         cf.assert {{.+}} is out of range for axis 1
+// CHECK:         iterator_types = ["parallel", "parallel"]
+// CHECK-NOT:     arith.select
+// CHECK:         arith.{{min|max}}si
+// CHECK:         tensor.extract %arg0[
+func.func @gather_checks_then_clamps(%x: tensor<2x9xf32>, %i: tensor<4xi64>) -> tensor<2x4xf32> {
+  %0 = tx.gather %x[%i] axis 1 : tensor<2x9xf32>, tensor<4xi64> -> tensor<2x4xf32>
+  return %0 : tensor<2x4xf32>
+}
+
+// CHECK-LABEL: @gather_wraps(
+// CHECK:         iterator_types = ["parallel"]
+// CHECK:         %[[NEGATIVE:.+]] = arith.cmpi slt
+// CHECK:         arith.select %[[NEGATIVE]], %c9, %c0
+func.func @gather_wraps(%x: tensor<9xf32>, %i: tensor<4xi32>) -> tensor<4xf32> {
+  %0 = tx.gather %x[%i] axis 0 wrap_negative : tensor<9xf32>, tensor<4xi32> -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// CHECK-LABEL: @constant_indices_in_range(
+// CHECK-NOT:     cf.assert
+// CHECK:         return
+func.func @constant_indices_in_range(%x: tensor<9xf32>) -> tensor<2xf32> {
+  %i = tx.constant dense<[0, 8]> : tensor<2xi64>
+  %0 = tx.gather %x[%i] axis 0 : tensor<9xf32>, tensor<2xi64> -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// CHECK-LABEL: @constant_index_past_the_end(
+// CHECK:         cf.assert
+func.func @constant_index_past_the_end(%x: tensor<9xf32>) -> tensor<2xf32> {
+  %i = tx.constant dense<[0, 9]> : tensor<2xi64>
+  %0 = tx.gather %x[%i] axis 0 : tensor<9xf32>, tensor<2xi64> -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// CHECK-LABEL: @no_indices(
+// CHECK-NOT:     cf.assert
+// CHECK:         return
+func.func @no_indices(%x: tensor<9xf32>, %i: tensor<0xi64>) -> tensor<0xf32> {
+  %0 = tx.gather %x[%i] axis 0 : tensor<9xf32>, tensor<0xi64> -> tensor<0xf32>
+  return %0 : tensor<0xf32>
+}
+
+// CHECK-LABEL: @invert_permutation(
+// CHECK:         cf.assert {{.+}} is out of range for a permutation
+// CHECK:         scf.for
+// CHECK:           tensor.insert
+// CHECK:         cf.assert {{.+}} is repeated
+func.func @invert_permutation(%p: tensor<?xi32>) -> tensor<?xi32> {
+  %0 = tx.invert_permutation %p : tensor<?xi32>
+  return %0 : tensor<?xi32>
+}
