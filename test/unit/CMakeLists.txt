@@ -15,3 +15,6 @@ tx_add_unit_test(RuntimeTests
   Runtime/MemoryPoolTest.cpp Runtime/RuntimeTest.cpp Runtime/ThreadPoolTest.cpp LINK TxRuntime)
 tx_add_unit_test(ReferenceTests Reference/ReferenceTest.cpp LINK TxReference)
 tx_add_unit_test(InterpreterTests Interpreter/InterpreterTest.cpp LINK TxInterpreter)
+tx_add_unit_test(CompilerTests
+  Compiler/BoundsTest.cpp Compiler/ExecutableTest.cpp Compiler/Program.cpp
+  LINK TxCompiler TxInterpreter)
