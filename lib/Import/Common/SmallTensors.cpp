@@ -68,7 +68,7 @@ Entries tx::getEntries(GraphBuilder &b, Value tensor) {
     return {};
   // Exporters join the constant and the run-time parts of a list.
   auto concat = tensor.getDefiningOp<ConcatOp>();
-  if (!concat || concat.getAxis() != 0)
+  if (!concat || getRank(tensor) != 1)
     return readEntries(b, tensor);
   Entries entries;
   for (Value part : concat.getInputs())
@@ -87,9 +87,7 @@ static Size toSize(GraphBuilder &b, OpFoldResult entry) {
   auto value = dyn_cast<Value>(entry);
   if (!value)
     return b.getSizeBuilder().get(entry);
-  // A narrower entry may have lost bits of the size that it came from.
-  auto source = value.getDefiningOp<arith::IndexCastOp>();
-  if (source && value.getType().isInteger(64))
+  if (auto source = value.getDefiningOp<arith::IndexCastOp>())
     return b.getSizeTable().getLeader(b.getSizeBuilder().get(source.getIn()));
   OpBuilder &builder = b.getOpBuilder();
   Value index = arith::IndexCastOp::create(builder, b.getLoc(),
@@ -107,9 +105,13 @@ static OpFoldResult sizeToEntry(GraphBuilder &b, Size size, Type type) {
   if (std::optional<int64_t> constant = size.getConstant())
     return IntegerAttr::get(type, APInt(64, *constant, /*isSigned=*/true)
                                       .trunc(type.getIntOrFloatBitWidth()));
-  return arith::IndexCastOp::create(b.getOpBuilder(), b.getLoc(), type,
-                                    size.getValue())
-      .getResult();
+  OpBuilder &builder = b.getOpBuilder();
+  Value wide = arith::IndexCastOp::create(
+      builder, b.getLoc(), builder.getI64Type(), size.getValue());
+  if (wide.getType() == type)
+    return wide;
+  // Upstream cancels a narrowing `index_cast` against a widening one.
+  return arith::TruncIOp::create(builder, b.getLoc(), type, wide).getResult();
 }
 
 OpFoldResult tx::toEntry(GraphBuilder &b, Condition condition) {

@@ -70,6 +70,10 @@ static Results convertSplit(GraphBuilder &b, Node &node) {
   axis = wrapAxis(b, axis, getRank(input));
   b.require(declared == count, "num_outputs is {}, but there are {} outputs",
             {declared, count});
+  if (listed)
+    b.require(Size(std::ssize(*listed)) == count,
+              "attribute 'split' has {} entries, but there are {} outputs",
+              {std::ssize(*listed), count});
   if (isUneven && node.getInput(1))
     b.fail("has both num_outputs and the input 'split'");
   if (b.hasFailed())

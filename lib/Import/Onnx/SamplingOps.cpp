@@ -3,7 +3,8 @@
 #include "Node.h"
 
 #include "mlir/IR/Matchers.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 #include <cmath>
 
@@ -57,7 +58,7 @@ static void planByScales(GraphBuilder &b, Plan &plan, Value scales) {
     std::optional<double> scale = getConstantFloat(entry);
     if (scale && !(*scale > 0 && std::isfinite(*scale)))
       b.fail("the scale of axis " + Twine(resized.axis) + " is " +
-             llvm::formatv("{0:G}", *scale) +
+             llvm::to_string(llvm::format("%g", *scale)) +
              ", but must be positive and finite");
     if (b.hasFailed())
       return;

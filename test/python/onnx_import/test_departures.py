@@ -1,0 +1,34 @@
+"""Where ONNX Runtime is not the oracle, and the specification's reference evaluator or NumPy is."""
+
+import numpy as np
+import pytest
+from onnx.reference import ReferenceEvaluator
+
+from .graph import FORMS, Graph
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_matches_reference_evaluator(form, device, rng, tmp_path):
+    g = Graph(19, form)
+    x = g.input(rng.random([5, 7], "f4"))
+    aligned = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
+    g.output(g.Resize(x, "", g.parameter([1.5, 0.5]), **aligned), "blend")
+    cropped = {"mode": "linear", "coordinate_transformation_mode": "tf_crop_and_resize"}
+    flip = g.parameter([1.0, 0.0, 0.0, 0.5])
+    g.output(g.Resize(x, flip, "", g.parameter([5, 7]), **cropped), "blend")
+    pixels = g.input(np.uint8([[0, 255, 255, 0, 100]]))
+    g.output(g.Resize(pixels, "", "", g.parameter([1, 10]), mode="cubic"))
+    for mode in "reflect", "wrap":
+        g.output(g.Pad(x, g.parameter([11, 0, 6, 9]), mode=mode))
+    g.output(g.Clip(g.input([np.inf, -np.inf]), 0.0))
+    g.output(g.Mod(g.input([2**53 + 1]), g.parameter([2]), fmod=1))
+    g.check(tmp_path, device, ReferenceEvaluator(g.model()).run(None, g.feeds))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_matches_numpy(form, device, tmp_path):
+    g, x = Graph(19, form), np.float32([1, 2, 3])
+    g.output(g.Pad(g.input(x), g.parameter([-5, 4]), 9.0))
+    values, amounts = np.uint8([255, 255]), np.uint8([8, 200])
+    g.output(g.BitShift(g.input(values), g.input(amounts), direction="RIGHT"))
+    g.check(tmp_path, device, [np.pad(x, (0, 4), constant_values=9)[5:], values >> amounts])
