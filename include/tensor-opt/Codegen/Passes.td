@@ -21,7 +21,8 @@ def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
 def BufferizePass : Pass<"tx-bufferize", "::mlir::ModuleOp"> {
   let summary = "One-shot bufferization that never writes to an argument";
   let description = [{
-    A reshape of a dense buffer becomes a `memref.reinterpret_cast`.
+    An expansion, or a collapse of a dense buffer, becomes
+    a `memref.reinterpret_cast`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
@@ -44,7 +45,8 @@ def OwnResultsPass : Pass<"tx-own-results", "::mlir::func::FuncOp"> {
 def FreeBuffersPass : Pass<"tx-free-buffers", "::mlir::func::FuncOp"> {
   let summary = "Free each buffer after its last use";
   let description = [{
-    A buffer that leaves its block is left to the caller's context.
+    A tiny buffer moves to the stack instead. One that leaves its block is left
+    to the caller's context.
   }];
 }
 

@@ -16,50 +16,78 @@ namespace mlir::tx {
 using namespace mlir;
 using namespace mlir::bufferization;
 
-/// Upstream cannot lower an expansion into several dynamic sizes. On a dense
-/// buffer any reshape is just other strides.
-static void reinterpretReshape(Operation *op) {
-  Value source = op->getOperand(0);
-  auto type = cast<MemRefType>(op->getResult(0).getType());
-  if (!cast<MemRefType>(source.getType()).getLayout().isIdentity() ||
-      !type.getLayout().isIdentity())
-    return;
-  ImplicitLocOpBuilder b(op->getLoc(), op);
-  auto multiply = [&](OpFoldResult lhs, OpFoldResult rhs) -> OpFoldResult {
-    Value left = getValueOrCreateConstantIndexOp(b, b.getLoc(), lhs);
-    return b.createOrFold<arith::MulIOp>(
-        left, getValueOrCreateConstantIndexOp(b, b.getLoc(), rhs));
-  };
+static OpFoldResult multiply(ImplicitLocOpBuilder &b, OpFoldResult lhs,
+                             OpFoldResult rhs) {
+  Value left = getValueOrCreateConstantIndexOp(b, b.getLoc(), lhs);
+  return b.createOrFold<arith::MulIOp>(
+      left, getValueOrCreateConstantIndexOp(b, b.getLoc(), rhs));
+}
+
+/// The strides of `sizes`, which together take the place of an axis of
+/// `stride`.
+static SmallVector<OpFoldResult> splitStride(ImplicitLocOpBuilder &b,
+                                             OpFoldResult stride,
+                                             ArrayRef<OpFoldResult> sizes) {
+  SmallVector<OpFoldResult> strides(sizes.size(), stride);
+  for (size_t axis = sizes.size(); axis-- > 1;)
+    strides[axis - 1] = multiply(b, strides[axis], sizes[axis]);
+  return strides;
+}
+
+static void reinterpret(ImplicitLocOpBuilder &b, Operation *op,
+                        OpFoldResult offset, SmallVector<OpFoldResult> sizes,
+                        SmallVector<OpFoldResult> strides) {
   // An entry must be an attribute exactly where the type has a number.
   auto asIn = [&](int64_t declared, OpFoldResult entry) -> OpFoldResult {
     if (ShapedType::isStatic(declared))
       return b.getIndexAttr(declared);
     return getValueOrCreateConstantIndexOp(b, b.getLoc(), entry);
   };
-
-  SmallVector<OpFoldResult> sizes(type.getRank(), b.getIndexAttr(1));
-  if (auto expand = dyn_cast<memref::ExpandShapeOp>(op))
-    sizes = getMixedValues(expand.getStaticOutputShape(),
-                           expand.getOutputShape(), b);
-  else
-    for (auto [size, group] : llvm::zip_equal(
-             sizes,
-             cast<memref::CollapseShapeOp>(op).getReassociationIndices()))
-      for (int64_t axis : group)
-        size =
-            multiply(size, memref::getMixedSize(b, b.getLoc(), source, axis));
-
-  SmallVector<int64_t> declared = type.getStridesAndOffset().first;
-  SmallVector<OpFoldResult> strides(sizes.size());
-  OpFoldResult stride = b.getIndexAttr(1);
-  for (size_t axis = sizes.size(); axis-- > 0;) {
+  auto type = cast<MemRefType>(op->getResult(0).getType());
+  auto [declaredStrides, declaredOffset] = type.getStridesAndOffset();
+  for (int64_t axis : llvm::seq(type.getRank())) {
     sizes[axis] = asIn(type.getDimSize(axis), sizes[axis]);
-    strides[axis] = asIn(declared[axis], stride);
-    stride = multiply(stride, sizes[axis]);
+    strides[axis] = asIn(declaredStrides[axis], strides[axis]);
   }
   op->replaceAllUsesWith(memref::ReinterpretCastOp::create(
-      b, type, source, b.getIndexAttr(0), sizes, strides));
+      b, type, op->getOperand(0), asIn(declaredOffset, offset), sizes,
+      strides));
   op->erase();
+}
+
+/// Upstream crashes on an expansion into several dynamic sizes.
+static void lowerExpansion(memref::ExpandShapeOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  SmallVector<OpFoldResult> sizes =
+      getMixedValues(op.getStaticOutputShape(), op.getOutputShape(), b);
+  if (op.getType().getLayout().isIdentity())
+    return reinterpret(b, op, b.getIndexAttr(0), sizes,
+                       splitStride(b, b.getIndexAttr(1), sizes));
+
+  auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
+  SmallVector<OpFoldResult> strides;
+  for (auto [stride, group] :
+       llvm::zip_equal(source.getStrides(), op.getReassociationIndices()))
+    llvm::append_range(strides, splitStride(b, stride,
+                                            ArrayRef(sizes).slice(
+                                                group.front(), group.size())));
+  // Rank 0 has no groups.
+  strides.resize(sizes.size(), b.getIndexAttr(1));
+  reinterpret(b, op, source.getOffset(), sizes, strides);
+}
+
+static void lowerDenseCollapse(memref::CollapseShapeOp op) {
+  if (!op.getSrcType().getLayout().isIdentity())
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  SmallVector<OpFoldResult> sizes(op.getType().getRank(), b.getIndexAttr(1));
+  for (auto [size, group] :
+       llvm::zip_equal(sizes, op.getReassociationIndices()))
+    for (int64_t axis : group)
+      size = multiply(b, size,
+                      memref::getMixedSize(b, b.getLoc(), op.getSrc(), axis));
+  reinterpret(b, op, b.getIndexAttr(0), sizes,
+              splitStride(b, b.getIndexAttr(1), sizes));
 }
 
 namespace {
@@ -79,10 +107,8 @@ struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
     BufferizationState state;
     if (failed(runOneShotModuleBufferize(getOperation(), options, state)))
       return signalPassFailure();
-    getOperation().walk([](Operation *op) {
-      if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
-        reinterpretReshape(op);
-    });
+    getOperation().walk(lowerExpansion);
+    getOperation().walk(lowerDenseCollapse);
   }
 };
 } // namespace

@@ -31,17 +31,35 @@ static Operation *findLastUse(memref::AllocOp allocation,
   return last;
 }
 
+static bool fitsOnStack(MemRefType type) {
+  constexpr int64_t kMaxElements = 32;
+  return type.hasStaticShape() && type.getRank() <= 1 &&
+         type.getNumElements() <= kMaxElements;
+}
+
 namespace {
 struct FreeBuffersPass : tx::impl::FreeBuffersPassBase<FreeBuffersPass> {
   void runOnOperation() override {
     BufferViewFlowAnalysis aliases(getOperation());
     OpBuilder builder(&getContext());
+    SmallVector<memref::AllocOp> small;
     getOperation().walk([&](memref::AllocOp allocation) {
-      if (Operation *last = findLastUse(allocation, aliases)) {
+      Operation *last = findLastUse(allocation, aliases);
+      if (last && fitsOnStack(allocation.getType())) {
+        small.push_back(allocation);
+      } else if (last) {
         builder.setInsertionPointAfter(last);
         memref::DeallocOp::create(builder, allocation.getLoc(), allocation);
       }
     });
+
+    // In the entry block, so that a loop does not grow the stack.
+    for (memref::AllocOp allocation : small) {
+      builder.setInsertionPointToStart(&getOperation().front());
+      allocation->replaceAllUsesWith(memref::AllocaOp::create(
+          builder, allocation.getLoc(), allocation.getType()));
+      allocation.erase();
+    }
   }
 };
 } // namespace

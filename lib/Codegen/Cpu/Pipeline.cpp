@@ -6,7 +6,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/TensorToLinalg/TensorToLinalgPass.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
-#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -26,6 +26,7 @@ static void addTensorPasses(OpPassManager &manager) {
   manager.addPass(createInlinerPass());
   addCleanup(manager);
   manager.addPass(createConvertTxToLinalgPass({Strategy::Cpu, Checks::Status}));
+  manager.addPass(createConvertElementwiseToLinalgPass());
   manager.addPass(createConvertTensorToLinalgPass());
   manager.addPass(createLinalgGeneralizeNamedOpsPass());
   manager.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
@@ -45,7 +46,7 @@ static void addBufferPasses(OpPassManager &manager, StringRef features) {
   functions.addPass(createCSEPass());
   functions.addPass(createCpuVectorizePass({features.str()}));
   functions.addPass(createConvertLinalgToLoopsPass());
-  functions.addPass(bufferization::createPromoteBuffersToStackPass());
+
   functions.addPass(createFreeBuffersPass());
   functions.addPass(memref::createExpandStridedMetadataPass());
   functions.addPass(createLowerAffinePass());

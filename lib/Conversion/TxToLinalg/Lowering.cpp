@@ -39,6 +39,15 @@ Value Lowering::castTo(Value tensor, Type type) {
 
 Value Lowering::insert(Value piece, Value into, Indices offsets,
                        ArrayRef<Size> extents) {
+  // A piece that is known not to fit is empty, or follows a check that fails.
+  // Upstream's verifier refuses it either way.
+  for (auto [offset, extent, n] :
+       llvm::zip_equal(offsets, extents, sizes.getShape(into))) {
+    int64_t least =
+        offset.getConstant().value_or(0) + extent.getConstant().value_or(1);
+    if (extent.is(0) || least > n.getConstant().value_or(least))
+      return into;
+  }
   auto type = cast<RankedTensorType>(piece.getType());
   return tensor::InsertSliceOp::create(
       builder, castTo(piece, type.clone(getStaticShape(extents))), into,

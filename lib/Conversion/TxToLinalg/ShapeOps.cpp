@@ -98,8 +98,7 @@ static Value lowerConcat(Lowering &l, ConcatOp op, ConcatOp::Adaptor adaptor) {
   Shape extents = l.shape;
   for (Value input : adaptor.getInputs()) {
     extents[axis] = l.sizes.getDim(input, axis);
-    if (!isKnownEmpty(extents))
-      result = l.insert(input, result, offsets, extents);
+    result = l.insert(input, result, offsets, extents);
     offsets[axis] = offsets[axis] + extents[axis];
   }
   return result;
@@ -167,8 +166,7 @@ static Value lowerPad(Lowering &l, PadOp op, PadOp::Adaptor adaptor) {
     offsets[axis] = low[axis];
     extents[axis] = inner[axis];
   }
-  return isKnownEmpty(extents) ? result
-                               : l.insert(input, result, offsets, extents);
+  return l.insert(input, result, offsets, extents);
 }
 
 /// A broadcast along a new axis before each repeated one, so that no index

@@ -39,8 +39,9 @@ void tx::populateTxToLinalgPatterns(
 
 /// Ops that only move elements or read sizes, whatever their sign.
 static bool ignoresSign(Operation *op) {
-  return isa<tensor::TensorDialect>(op->getDialect()) &&
-         op->getNumRegions() == 0 && !isa<tensor::YieldOp>(op);
+  return isa<arith::SelectOp>(op) ||
+         (isa_and_nonnull<tensor::TensorDialect>(op->getDialect()) &&
+          op->getNumRegions() == 0 && !isa<tensor::YieldOp>(op));
 }
 
 namespace {
@@ -52,7 +53,7 @@ struct RetypeTensorOp : ConversionPattern {
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                   ConversionPatternRewriter &rewriter) const override {
-    if (!op->getDialect() || !ignoresSign(op))
+    if (!ignoresSign(op))
       return failure();
     FailureOr<Operation *> retyped =
         convertOpResultTypes(op, operands, *getTypeConverter(), rewriter);
@@ -122,8 +123,7 @@ struct ConvertTxToLinalgPass
     target.markUnknownOpDynamicallyLegal([&](Operation *op) {
       if (auto function = dyn_cast<func::FuncOp>(op))
         return converter.isSignatureLegal(function.getFunctionType());
-      bool follows = isa<func::CallOp, func::ReturnOp>(op) ||
-                     (op->getDialect() && ignoresSign(op));
+      bool follows = isa<func::CallOp, func::ReturnOp>(op) || ignoresSign(op);
       return !follows || converter.isLegal(op);
     });
 

@@ -59,9 +59,9 @@ func.func @dense_reshape_is_other_strides(%x: tensor<?xf32>, %m: index, %n: inde
   return %0 : tensor<?x?xf32>
 }
 
-// CHECK-LABEL: @strided_reshape_stays(
-// CHECK:         memref.expand_shape
-func.func @strided_reshape_stays(%x: tensor<20xf32>, %i: index) -> f32 {
+// CHECK-LABEL: @strided_expansion_splits_the_stride(
+// CHECK:         memref.reinterpret_cast %{{.*}} to offset: [1], sizes: [2, 3], strides: [6, 2]
+func.func @strided_expansion_splits_the_stride(%x: tensor<20xf32>, %i: index) -> f32 {
   %0 = tensor.extract_slice %x[1] [6] [2] : tensor<20xf32> to tensor<6xf32>
   %1 = tensor.expand_shape %0 [[0, 1]] output_shape [2, 3] : tensor<6xf32> into tensor<2x3xf32>
   %2 = tensor.extract %1[%i, %i] : tensor<2x3xf32>

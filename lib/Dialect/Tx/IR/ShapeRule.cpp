@@ -3,7 +3,8 @@
 
 #include "Detail.h"
 
-#include "mlir/IR/Verifier.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/OwningOpRef.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -14,6 +15,8 @@ static FailureOr<Shape> runRule(SizeBuilder &b, tx::detail::ShapeRuleFn rule) {
   if (failed(shape))
     return failure();
   for (auto [axis, size] : llvm::enumerate(*shape)) {
+    if (size.getValue() && size.getValue().getDefiningOp<tensor::DimOp>())
+      continue;
     auto position = static_cast<int64_t>(axis);
     b.require(size >= 0, "size {} of axis {} is negative", {size, position});
     b.require(size <= kMaxSize, "size of axis {} exceeds 2^59", {position});

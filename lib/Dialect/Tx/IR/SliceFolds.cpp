@@ -77,8 +77,8 @@ struct NormalizeStridedSlice : OpRewritePattern<StridedSliceOp> {
 
     SizeBuilder b(rewriter, op.getLoc());
     NormalizedSlice normalized = *StridedSliceOp::normalize(b, op);
-    Value slice = SliceOp::create(rewriter, op.getLoc(), op.getInput(),
-                                  normalized.ranges);
+    Value slice = SliceOp::create(rewriter, tx::detail::getLocationNaming(op),
+                                  op.getInput(), normalized.ranges);
     // Emitted arithmetic can fold to a size that contradicts the result type.
     // As operands the sizes verify anyway, and are inlined if they agree.
     SmallVector<Value> sizes = llvm::map_to_vector(
