@@ -169,8 +169,8 @@ LogicalResult EntryBinder::bindCall(func::CallOp call) {
     runtime.failUnless(arith::ConstantIntOp::create(b, 0, 1), source, message,
                        call.getOperands());
   else
-    return call.emitOpError(
-        "cannot be compiled: its callee is external, recursive or no_inline");
+    return call.emitOpError("cannot be compiled: ")
+           << call.getCalleeAttr() << " is external, recursive or no_inline";
   return success();
 }
 
