@@ -104,16 +104,10 @@ static Expected<LoadOptions> getLoadOptions(const Options &options) {
   for (StringRef text : options.shapes)
     if (Error error = load.addShape(text))
       return error;
-  for (StringRef text : options.bindings) {
-    auto [name, path] = text.split('=');
-    if (path.empty())
-      return createStringError("--bind " + text + ": expected NAME=file");
-    Expected<Tensor> value = readTensorFile(path);
-    if (!value)
-      return value.takeError();
-    if (!load.bindings.emplace(name, *value).second)
-      return createStringError("input '" + name + "' is bound twice");
-  }
+  for (StringRef text : options.bindings)
+    if (Error error = load.addBinding(
+            text, [](StringRef path) { return readTensorFile(path); }))
+      return error;
   return load;
 }
 
