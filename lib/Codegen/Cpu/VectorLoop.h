@@ -76,6 +76,7 @@ private:
   std::pair<Value, Value> gatherPair(const Neighbours &group, size_t k);
   SmallVector<Value> gather(const Neighbours &group);
   SmallVector<Value> permuteOrGather(const Neighbours &group);
+  void prefetchRowsAhead(const Neighbours &group);
   void emitGathers(memref::LoadOp load);
 
   Block &body;
