@@ -1,0 +1,1 @@
+tx_add_library(TxAnalysis SizeExpr.cpp SizeReader.cpp LINK TxDialect)
