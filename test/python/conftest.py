@@ -1,6 +1,7 @@
 """Options and fixtures that all the Python tests share."""
 
 import os
+import sys
 import zlib
 
 import numpy as np
@@ -10,6 +11,8 @@ from harness import DEVICES
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # TensorFlow's own kernels are the oracle, not their oneDNN replacements.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# PyTorch's exporter imports Triton if it can, whose LLVM crashes once TensorFlow's is loaded.
+sys.modules["triton"] = None
 
 
 def pytest_addoption(parser):
