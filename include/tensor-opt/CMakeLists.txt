@@ -1,4 +1,5 @@
 add_subdirectory(Codegen)
 add_subdirectory(Conversion)
 add_subdirectory(Dialect/Tx/IR)
+add_subdirectory(Dialect/Tx/Transforms)
 add_subdirectory(Reference)

@@ -1,1 +1,1 @@
-tx_add_executable(tensor-opt tensor-opt.cpp LINK TxCodegenCpu)
+tx_add_executable(tensor-opt tensor-opt.cpp LINK TxCodegenCpu TxTransforms)

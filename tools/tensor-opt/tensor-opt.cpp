@@ -7,6 +7,7 @@
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Conversion/Passes.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
@@ -14,6 +15,7 @@ int main(int argc, char **argv) {
   mlir::registerAllExtensions(registry);
   registry.insert<mlir::tx::TxDialect>();
   mlir::registerAllPasses();
+  mlir::tx::registerTxTransformsPasses();
   mlir::tx::registerTxConversionPasses();
   mlir::tx::registerTxCodegenPasses();
   mlir::tx::registerCpuPipeline();

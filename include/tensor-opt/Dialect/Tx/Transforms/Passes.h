@@ -1,0 +1,29 @@
+// Passes and patterns that rewrite tx into tx.
+
+#ifndef TENSOR_OPT_DIALECT_TX_TRANSFORMS_PASSES_H
+#define TENSOR_OPT_DIALECT_TX_TRANSFORMS_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace mlir {
+class RewritePatternSet;
+} // namespace mlir
+
+namespace mlir::tx {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tensor-opt/Dialect/Tx/Transforms/Passes.h.inc"
+
+/// The patterns that `--tx-simplify` adds to canonicalization.
+void populateSimplifyPatterns(RewritePatternSet &patterns);
+
+/// Its part that rebuilds chains of reshape, transpose, slice, broadcast and
+/// tile.
+void populateViewChainPatterns(RewritePatternSet &patterns);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_DIALECT_TX_TRANSFORMS_PASSES_H

@@ -1,0 +1,8 @@
+tx_add_library(TxTransforms
+  EqualTraces.cpp
+  Simplify.cpp
+  ViewChains.cpp
+  ViewMap.cpp
+  ViewPlan.cpp
+  ViewStep.cpp
+  LINK TxAnalysis TxDialect)
