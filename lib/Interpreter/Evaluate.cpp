@@ -93,6 +93,15 @@ static Results dispatch(Operation *op, ArrayRef<Tensor> operands) {
       });
 }
 
+bool canEvaluate(Operation *op) {
+  auto isKnown = [](Type type) { return getElementType(type).has_value(); };
+  return llvm::all_of(op->getOperandTypes(), isKnown) &&
+         llvm::all_of(op->getResultTypes(), isKnown) &&
+         (matchPattern(op, m_Constant()) || isScalarOp(op) ||
+          isa<EvaluateOpInterface, AssertOp, cf::AssertOp, tensor::CastOp,
+              tensor::DimOp, tensor::ExtractOp, tensor::FromElementsOp>(op));
+}
+
 llvm::Error checkTypes(StringRef role, ArrayRef<Tensor> values,
                        TypeRange types) {
   if (values.size() != types.size())

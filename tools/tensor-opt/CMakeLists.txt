@@ -1,1 +1,1 @@
-tx_add_executable(tensor-opt tensor-opt.cpp LINK TxCodegenCpu TxTransforms)
+tx_add_executable(tensor-opt tensor-opt.cpp LINK TxCheck TxCodegenCpu TxTransforms TxUpstreamToTx)

@@ -4,8 +4,10 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tensor-opt/Check/OptMain.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Conversion/Passes.h"
+#include "tensor-opt/Dialect/Tx/Analysis/ValueBounds.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
@@ -14,11 +16,12 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   registry.insert<mlir::tx::TxDialect>();
+  mlir::tx::registerValueBoundsOpInterfaceExternalModels(registry);
   mlir::registerAllPasses();
   mlir::tx::registerTxTransformsPasses();
   mlir::tx::registerTxConversionPasses();
   mlir::tx::registerTxCodegenPasses();
   mlir::tx::registerCpuPipeline();
   return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "tensor-opt optimizer\n", registry));
+      mlir::tx::checkedOptMain(argc, argv, "tensor-opt optimizer\n", registry));
 }

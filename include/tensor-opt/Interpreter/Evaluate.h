@@ -8,6 +8,9 @@
 
 namespace mlir::tx {
 
+/// Whether `evaluateOp` knows `op`, and the types of its operands and results.
+bool canEvaluate(Operation *op);
+
 /// Computes the results of a verified op from a value of each operand's type,
 /// and checks them against their own types. Calls and ops with regions are left
 /// to `interpret`. An error starts with the op, as `describeOp` gives it.

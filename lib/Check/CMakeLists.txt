@@ -1,0 +1,8 @@
+tx_add_library(TxCheck
+  Change.cpp
+  Compare.cpp
+  Inputs.cpp
+  OptMain.cpp
+  RewriteChecker.cpp
+  Snapshot.cpp
+  LINK TxInterpreter TxTransforms)
