@@ -43,6 +43,14 @@ def load(path):
     return array.view(BFLOAT16) if array.dtype.kind == "V" else array
 
 
+def optimize(text, *options):
+    """What tensor-opt prints for `text`."""
+    command = [BIN_DIR / "tensor-opt", *options]
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def run(model, inputs, device, outputs=1, options=()):
     """Runs `model`, a Path or MLIR text, and returns a list of `outputs` arrays."""
     with tempfile.TemporaryDirectory() as name:

@@ -29,6 +29,10 @@ void populateTxToLinalgPatterns(
     const TypeConverter &converter, RewritePatternSet &patterns,
     const ConvertTxToLinalgPassOptions &options = {});
 
+/// Raises the tensor, tosa and linalg ops that tx has an exact equal of. The
+/// tx, arith and tensor dialects must be loaded.
+void populateUpstreamToTxPatterns(RewritePatternSet &patterns);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_CONVERSION_PASSES_H

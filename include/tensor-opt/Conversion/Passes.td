@@ -42,4 +42,22 @@ def ConvertTxToLinalgPass : Pass<"convert-tx-to-linalg", "::mlir::ModuleOp"> {
   ];
 }
 
+def TxRaisePass : Pass<"tx-raise"> {
+  let summary = "Raise tensor, tosa and data-moving linalg ops to tx";
+  let description = [{
+    Replaces each op whose meaning `tx` has exactly, so that a pipeline of
+    upstream dialects gains the rewrites of `--tx-simplify`. Every other op
+    stays, and so does one on unranked, encoded, quantized or `index` tensors,
+    or one that is known to be out of bounds. Types do not change. Where
+    upstream is undefined, the `tx` op fails at run time.
+
+    Shapes, constants and `tensor.empty` ops that lose their last user are
+    erased.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::tx::TxDialect"
+  ];
+}
+
 #endif // TENSOR_OPT_CONVERSION_PASSES_TD
