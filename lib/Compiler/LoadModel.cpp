@@ -5,23 +5,16 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/SymbolTable.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Parser/Parser.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
 #include "tensor-opt/Import/Onnx.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace mlir::tx {
-
-std::string getInputName(func::FuncOp function, unsigned index) {
-  if (auto name = function.getArgAttrOfType<StringAttr>(index, kNameAttr))
-    return name.str();
-  return "arg" + std::to_string(index);
-}
 
 llvm::Error checkInput(func::FuncOp function, unsigned index,
                        const Tensor &value) {
@@ -33,31 +26,7 @@ llvm::Error checkInput(func::FuncOp function, unsigned index,
       type, getTensorType(function.getContext(), value)));
 }
 
-static FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name,
-                                         Location file) {
-  auto named = module.lookupSymbol<func::FuncOp>(name.empty() ? "main" : name);
-  if (named)
-    return named;
-  if (!name.empty())
-    return emitError(file) << "there is no function @" << name;
-  auto candidates =
-      llvm::filter_to_vector(module.getOps<func::FuncOp>(),
-                             [](func::FuncOp op) { return op.isPublic(); });
-  if (candidates.size() == 1)
-    return candidates.front();
-  if (candidates.empty())
-    return emitError(file) << "there is no @main, and no public function";
-  InFlightDiagnostic error = emitError(file);
-  error << "there is no @main; choose the entry function among ";
-  llvm::interleaveComma(candidates, error,
-                        [&](func::FuncOp op) { error << "@" << op.getName(); });
-  return error;
-}
-
 static LogicalResult checkSignature(func::FuncOp entry) {
-  if (entry.isExternal())
-    return emitError(entry.getLoc())
-           << "@" << entry.getName() << " has no body";
   for (Type type : llvm::concat<const Type>(entry.getArgumentTypes(),
                                             entry.getResultTypes()))
     if (!getElementType(type) ||
@@ -65,49 +34,6 @@ static LogicalResult checkSignature(func::FuncOp entry) {
       return emitError(entry.getLoc())
              << "@" << entry.getName() << " cannot take or return " << type
              << ": expected a ranked tensor or a scalar of a tx element type";
-  return success();
-}
-
-static FailureOr<BlockArgument> findInput(func::FuncOp entry, StringRef name,
-                                          Location file) {
-  SmallVector<std::string> names;
-  for (BlockArgument input : entry.getArguments()) {
-    names.push_back(getInputName(entry, input.getArgNumber()));
-    if (names.back() == name)
-      return input;
-  }
-  return emitError(file) << "there is no input '" << name
-                         << "'; the inputs are [" << llvm::join(names, ", ")
-                         << "]";
-}
-
-/// Makes the input's type more static; its users still see the old type.
-static LogicalResult pinShape(func::FuncOp entry, StringRef name,
-                              ArrayRef<int64_t> shape, Location file) {
-  FailureOr<BlockArgument> input = findInput(entry, name, file);
-  if (failed(input))
-    return failure();
-  auto declared = dyn_cast<RankedTensorType>(input->getType());
-  ArrayRef<int64_t> sizes =
-      declared ? declared.getShape() : ArrayRef<int64_t>();
-  if (failed(verifyCompatibleShape(sizes, shape)))
-    return emitError(file) << "input '" << name << "' is " << input->getType()
-                           << ", and cannot be pinned to "
-                           << RankedTensorType::get(
-                                  shape, getElementTypeOrSelf(*input));
-  SmallVector<int64_t> pinned;
-  for (auto [size, wanted] : llvm::zip_equal(sizes, shape))
-    pinned.push_back(ShapedType::isDynamic(wanted) ? size : wanted);
-  if (pinned == sizes)
-    return success();
-
-  input->setType(declared.clone(pinned));
-  entry.setType(entry.getFunctionType().clone(entry.front().getArgumentTypes(),
-                                              entry.getResultTypes()));
-  OpBuilder builder(entry.getBody());
-  auto cast =
-      tensor::CastOp::create(builder, input->getLoc(), declared, *input);
-  input->replaceAllUsesExcept(cast, cast);
   return success();
 }
 

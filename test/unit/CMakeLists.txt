@@ -18,3 +18,14 @@ tx_add_unit_test(InterpreterTests Interpreter/InterpreterTest.cpp LINK TxInterpr
 tx_add_unit_test(CompilerTests
   Compiler/BoundsTest.cpp Compiler/ExecutableTest.cpp Compiler/Program.cpp
   LINK TxCompiler TxInterpreter)
+tx_add_unit_test(RewriteTests
+  Rewrites/ExhaustiveTest.cpp Rewrites/Graph.cpp Rewrites/Moves.cpp Rewrites/RandomGraphTest.cpp
+  Rewrites/RewriteTest.cpp Rewrites/SimplestFormTest.cpp
+  LINK TxInterpreter TxTransforms)
+
+find_path(TX_Z3_INCLUDE_DIR z3++.h REQUIRED)
+find_library(TX_Z3_LIBRARY z3 REQUIRED)
+tx_add_unit_test(ProofTests Proofs/Prover.cpp Proofs/SliceBoundsTest.cpp
+  LINK TxDialect ${TX_Z3_LIBRARY})
+target_include_directories(ProofTests SYSTEM PRIVATE ${TX_Z3_INCLUDE_DIR})
+tx_add_unit_test(AnalysisTests Analysis/SizesTest.cpp LINK TxAnalysis)

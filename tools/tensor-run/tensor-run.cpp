@@ -4,6 +4,7 @@
 #include "tensor-opt/Compiler/Executable.h"
 #include "tensor-opt/Compiler/LoadModel.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
 #include "tensor-opt/IO/TensorFile.h"
 #include "tensor-opt/Interpreter/Interpreter.h"
 #include "tensor-opt/Runtime/Runtime.h"

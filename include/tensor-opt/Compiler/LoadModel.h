@@ -27,9 +27,6 @@ struct LoadedModel {
 FailureOr<LoadedModel> loadModel(StringRef path, MLIRContext *context,
                                  const LoadOptions &options = {});
 
-/// The argument's `tx.name`, or else `arg0`, `arg1` and so on.
-std::string getInputName(func::FuncOp function, unsigned index);
-
 /// Requires `value` to have the argument's type.
 llvm::Error checkInput(func::FuncOp function, unsigned index,
                        const Tensor &value);

@@ -1,9 +1,9 @@
+tx_add_library(TxImportOptions Options.cpp LINK TxReference)
 tx_add_library(TxImportCommon
   Arithmetic.cpp
   GraphBuilder.cpp
   Inputs.cpp
   Layout.cpp
-  Options.cpp
   SizeTable.cpp
   SmallTensors.cpp
-  LINK TxDialect)
+  LINK TxAnalysis TxDialect TxImportOptions)

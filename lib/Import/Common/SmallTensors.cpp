@@ -6,29 +6,16 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/Analysis/Entries.h"
 #include "tensor-opt/Import/Common/Compositions.h"
-#include "llvm/ADT/TypeSwitch.h"
-
-#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tx;
 
 using Entries = SmallVector<OpFoldResult>;
 
-/// Enough for two amounts on each axis. Larger constants are left to folders.
-static constexpr int64_t kMaxEntries = 2 * kMaxImportedRank;
-
 static RankedTensorType getType(Value tensor) {
   return cast<RankedTensorType>(tensor.getType());
-}
-
-/// Scalars count as small.
-static bool isSmall(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return !type ||
-         (type.hasStaticShape() && type.getNumElements() <= kMaxEntries);
 }
 
 static bool isConstant(Value value) {
@@ -101,19 +88,6 @@ static Condition toCondition(GraphBuilder &b, OpFoldResult entry) {
   return !isZeroInteger(entry);
 }
 
-static OpFoldResult sizeToEntry(GraphBuilder &b, Size size, Type type) {
-  if (std::optional<int64_t> constant = size.getConstant())
-    return IntegerAttr::get(type, APInt(64, *constant, /*isSigned=*/true)
-                                      .trunc(type.getIntOrFloatBitWidth()));
-  OpBuilder &builder = b.getOpBuilder();
-  Value wide = arith::IndexCastOp::create(
-      builder, b.getLoc(), builder.getI64Type(), size.getValue());
-  if (wide.getType() == type)
-    return wide;
-  // Upstream cancels a narrowing `index_cast` against a widening one.
-  return arith::TruncIOp::create(builder, b.getLoc(), type, wide).getResult();
-}
-
 OpFoldResult tx::toEntry(GraphBuilder &b, Condition condition) {
   if (std::optional<bool> constant = condition.getConstant())
     return b.getOpBuilder().getBoolAttr(*constant);
@@ -156,111 +130,29 @@ Value tx::getScalarTensor(GraphBuilder &b, OpFoldResult entry) {
 Value tx::getSizeTensor(GraphBuilder &b, ArrayRef<Size> entries,
                         ArrayRef<int64_t> shape) {
   Type i64 = b.getOpBuilder().getI64Type();
-  return fromEntries(
-      b,
-      llvm::map_to_vector(entries,
-                          [&](Size size) { return sizeToEntry(b, size, i64); }),
-      RankedTensorType::get(shape, i64));
-}
-
-/// Runs `op` on the reference: on `leading`, then on its remaining operands,
-/// which are constants.
-static std::optional<Tensor> runReference(GraphBuilder &b, Operation *op,
-                                          SmallVector<Tensor> leading = {}) {
-  auto run = [&]() -> llvm::Expected<Tensor> {
-    for (Value operand : op->getOperands().drop_front(leading.size())) {
-      Attribute constant;
-      matchPattern(operand, m_Constant(&constant));
-      llvm::Expected<Tensor> tensor = toTensor(constant);
-      if (!tensor)
-        return tensor.takeError();
-      leading.push_back(*tensor);
-    }
-    return cast<EvaluateOpInterface>(op).evaluate(leading);
-  };
-  llvm::Expected<Tensor> result = run();
-  if (result)
-    return *result;
-  b.fail(llvm::toString(result.takeError()));
-  return std::nullopt;
-}
-
-/// An op that only moves elements is run on the positions of its operands'
-/// entries, which tells where each one lands.
-static Value evaluateMove(GraphBuilder &b, Operation *op) {
-  size_t numMoved = isa<ConcatOp>(op) ? op->getNumOperands() : 1;
-  if (!llvm::all_of(op->getOperands().drop_front(numMoved), isConstant))
-    return {};
-  Entries pool;
-  SmallVector<Tensor> positions;
-  for (Value operand : op->getOperands().take_front(numMoved)) {
-    positions.push_back(llvm::cantFail(
-        Tensor::allocate(ElementType::I64, getType(operand).getShape())));
-    MutableArrayRef<int64_t> ids = positions.back().getElements<int64_t>();
-    std::iota(ids.begin(), ids.end(), pool.size());
-    llvm::append_range(pool, getEntries(b, operand));
-  }
-  std::optional<Tensor> moved = runReference(b, op, positions);
-  if (!moved)
-    return {};
   return fromEntries(b,
-                     llvm::map_to_vector(moved->getElements<int64_t>(),
-                                         [&](int64_t id) { return pool[id]; }),
-                     getType(op->getResult(0)));
+                     llvm::map_to_vector(entries,
+                                         [&](Size size) {
+                                           return sizeToEntry(b.getOpBuilder(),
+                                                              b.getLoc(), size,
+                                                              i64);
+                                         }),
+                     RankedTensorType::get(shape, i64));
 }
 
-static Condition compareSizes(SizeTable &table, Predicate predicate, Size lhs,
-                              Size rhs) {
-  // Exporters test sizes against -1, which the sign decides.
-  if (table.isNonNegative(lhs) && rhs.getConstant().value_or(0) < 0)
-    lhs = 0;
-  switch (predicate) {
-  case Predicate::Eq:
-    return lhs == rhs;
-  case Predicate::Ne:
-    return lhs != rhs;
-  case Predicate::Lt:
-    return lhs < rhs;
-  case Predicate::Le:
-    return lhs <= rhs;
-  case Predicate::Gt:
-    return lhs > rhs;
-  case Predicate::Ge:
-    return lhs >= rhs;
-  }
-  llvm_unreachable("unknown predicate");
-}
-
-/// `x` and `y` are the first and the last operand. Gives nothing for an op
-/// that has no form on sizes, or that could fail.
-static std::optional<Size> computeSize(SizeTable &table, Operation *op, Size x,
-                                       Size y) {
-  bool isNatural = table.isNonNegative(x) && y.getConstant().value_or(0) > 0;
-  return llvm::TypeSwitch<Operation *, std::optional<Size>>(op)
-      .Case([&](CastOp) { return x; })
-      .Case([&](NegOp) { return -x; })
-      .Case([&](AbsOp) { return max(x, -x); })
-      .Case([&](AddOp) { return x + y; })
-      .Case([&](SubOp) { return x - y; })
-      .Case([&](MulOp) { return x * y; })
-      .Case([&](MinOp) { return min(x, y); })
-      .Case([&](MaxOp) { return max(x, y); })
-      .Case<DivOp, FloorDivOp>([&](Operation *) {
-        return isNatural ? std::optional(x / y) : std::nullopt;
-      })
-      .Case<RemOp, ModOp>([&](Operation *) {
-        return isNatural ? std::optional(x % y) : std::nullopt;
-      })
-      .Default(std::nullopt);
+static Value evaluateMove(GraphBuilder &b, Operation *op) {
+  Entries pool;
+  for (Value operand : getMovedOperands(op))
+    llvm::append_range(pool, getEntries(b, operand));
+  llvm::Expected<Entries> moved = moveEntries(op, pool);
+  if (!moved)
+    return b.fail(llvm::toString(moved.takeError()));
+  return fromEntries(b, *moved, getType(op->getResult(0)));
 }
 
 /// One entry of an elementwise op's result, or null.
 static OpFoldResult computeEntry(GraphBuilder &b, Operation *op,
                                  ArrayRef<OpFoldResult> operands) {
-  auto holdsSizes = [](Value tensor) {
-    Type type = getElementTypeOrSelf(tensor);
-    return type.isSignlessInteger(32) || type.isSignlessInteger(64);
-  };
   if (!holdsSizes(op->getOperands().back()))
     return {};
   Value result = op->getResult(0);
@@ -268,15 +160,23 @@ static OpFoldResult computeEntry(GraphBuilder &b, Operation *op,
   Size last = toSize(b, operands.back());
   if (isa<SelectOp>(op))
     return sizeToEntry(
-        b, select(toCondition(b, operands[0]), toSize(b, operands[1]), last),
+        b.getOpBuilder(), b.getLoc(),
+        select(toCondition(b, operands[0]), toSize(b, operands[1]), last),
         type);
   Size first = toSize(b, operands.front());
-  if (auto compare = dyn_cast<CompareOp>(op))
-    return toEntry(
-        b, compareSizes(b.getSizeTable(), compare.getPredicate(), first, last));
-  std::optional<Size> size = computeSize(b.getSizeTable(), op, first, last);
-  return size && holdsSizes(result) ? sizeToEntry(b, *size, type)
-                                    : OpFoldResult();
+  bool isNonNegative = b.getSizeTable().isNonNegative(first);
+  int64_t constant = last.getConstant().value_or(0);
+  if (auto compare = dyn_cast<CompareOp>(op)) {
+    // Exporters test sizes against -1, which the sign decides.
+    if (isNonNegative && constant < 0)
+      first = 0;
+    return toEntry(b, compareSizes(compare.getPredicate(), first, last));
+  }
+  std::optional<Size> size =
+      computeSize(op, first, last, isNonNegative && constant > 0);
+  return size && holdsSizes(result)
+             ? sizeToEntry(b.getOpBuilder(), b.getLoc(), *size, type)
+             : OpFoldResult();
 }
 
 static Value evaluateElementwise(GraphBuilder &b, Operation *op) {
@@ -299,14 +199,14 @@ Value tx::evaluateSmallOp(GraphBuilder &b, Operation *op) {
       !isSmall(op->getResult(0)) || !llvm::all_of(op->getOperands(), isSmall))
     return {};
   if (llvm::all_of(op->getOperands(), isConstant)) {
-    std::optional<Tensor> result = runReference(b, op);
-    return result ? b.getConstant(*result) : Value();
+    llvm::Expected<Tensor> result = evaluateWith(op);
+    return result ? b.getConstant(*result)
+                  : b.fail(llvm::toString(result.takeError()));
   }
   // Tensors that hold no sizes are the model's data, and stay whole.
   if (llvm::none_of(op->getOperands(), isFromElements))
     return {};
-  if (isa<BroadcastOp, ConcatOp, GatherOp, ReshapeOp, SliceOp, StridedSliceOp,
-          TileOp, TransposeOp>(op))
+  if (!getMovedOperands(op).empty())
     return evaluateMove(b, op);
   auto isKnown = [](Value v) { return isConstant(v) || isFromElements(v); };
   if (op->hasTrait<SameSizeElementwise>() &&

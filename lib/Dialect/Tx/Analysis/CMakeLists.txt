@@ -1,1 +1,6 @@
-tx_add_library(TxAnalysis SizeExpr.cpp SizeReader.cpp LINK TxDialect)
+tx_add_library(TxAnalysis
+  Entries.cpp
+  SizeExpr.cpp
+  SizeReader.cpp
+  ValueBounds.cpp
+  LINK TxDialect)

@@ -3,7 +3,7 @@
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/AffineExpr.h"
 #include "tensor-opt/Dialect/Tx/IR/Size.h"
 #include "tensor-opt/Reference/Tensor.h"
 #include "llvm/Support/MathExtras.h"
@@ -232,4 +232,32 @@ OpFoldResult SizeExpr::materialize(OpBuilder &builder, Location loc) const {
     if (term.coefficient < 0)
       sum = sum - getProduct(term, -Size(term.coefficient));
   return toOpFoldResult(builder.getContext(), sum);
+}
+
+AffineExpr SizeExpr::toAffineExpr(
+    MLIRContext *context,
+    function_ref<AffineExpr(Value, std::optional<int64_t>)> getExpr) const {
+  AffineExpr sum = getAffineConstantExpr(constant, context);
+  for (const Term &term : terms) {
+    if (term.symbols.size() != 1)
+      return {};
+    const Symbol &symbol = term.symbols.front();
+    bool isDim = isa<TensorType>(symbol.value.getType());
+    sum = sum + term.coefficient *
+                    getExpr(symbol.value,
+                            isDim ? std::optional(symbol.axis) : std::nullopt);
+  }
+  return sum;
+}
+
+// Sums, since the order of terms and symbols means nothing.
+size_t SizeExpr::hash() const {
+  size_t sum = llvm::hash_value(constant);
+  for (const Term &term : terms) {
+    size_t symbols = 0;
+    for (const Symbol &symbol : term.symbols)
+      symbols += llvm::hash_combine(symbol.value, symbol.axis);
+    sum += llvm::hash_combine(term.coefficient, symbols);
+  }
+  return sum;
 }

@@ -27,8 +27,12 @@ namespace mlir::tx {
 /// The state of one query.
 class SizeReader {
 public:
+  explicit SizeReader(bool seesProducers = true)
+      : seesProducers(seesProducers) {}
+
   SizeExpr read(Value value);
   SizeExpr readDim(Value tensor, int64_t axis);
+  std::optional<SizeExpr> readRule(ShapeRuleOpInterface op, int64_t axis);
 
 private:
   static SizeExpr getSymbol(Value value, int64_t axis, SizeBounds bounds);
@@ -38,16 +42,17 @@ private:
   SizeExpr readOp(Operation *op);
   SizeExpr readExtremum(Operation *op, bool isMin);
   SizeExpr readDivision(Operation *op, bool isRemainder);
-  std::optional<SizeExpr> readRule(ShapeRuleOpInterface op, int64_t axis);
+  bool mayLookThrough(Operation *op);
 
   /// Holds the arithmetic that shape rules emit.
   Block scratch;
   llvm::SmallDenseMap<Value, SizeExpr, 8> known;
   int64_t steps = 0;
+  bool seesProducers;
 };
 } // namespace mlir::tx
 
-static bool isSizeType(Type type) {
+bool tx::isSizeType(Type type) {
   return type.isIndex() || type.isSignlessInteger(64);
 }
 
@@ -59,13 +64,18 @@ SizeExpr SizeReader::getSymbol(Value value, int64_t axis, SizeBounds bounds) {
   return symbol;
 }
 
+bool SizeReader::mayLookThrough(Operation *op) {
+  return op && op->getNumResults() == 1 &&
+         (seesProducers || op->getBlock() == &scratch) && ++steps <= kMaxSteps;
+}
+
 SizeExpr SizeReader::read(Value value) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return *constant;
   if (auto found = known.find(value); found != known.end())
     return found->second;
   Operation *op = value.getDefiningOp();
-  if (!op || op->getNumResults() != 1 || ++steps > kMaxSteps)
+  if (!mayLookThrough(op))
     return getSymbol(value, 0, {});
 
   SizeExpr size = readOp(op);
@@ -168,7 +178,7 @@ SizeExpr SizeReader::readDim(Value tensor, int64_t axis) {
     return read(plain.getValue());
 
   Operation *op = tensor.getDefiningOp();
-  if (op && ++steps <= kMaxSteps) {
+  if (mayLookThrough(op)) {
     auto castOp = dyn_cast<tensor::CastOp>(op);
     if (castOp && castOp.getSource().getType().hasRank())
       return readDim(castOp.getSource(), axis);
@@ -222,6 +232,11 @@ SizeExpr SizeExpr::getDim(Value tensor, int64_t axis) {
   if (ShapedType::isStatic(size))
     return size;
   return SizeReader().readDim(tensor, axis);
+}
+
+std::optional<SizeExpr> SizeExpr::getFromOperands(ShapeRuleOpInterface op,
+                                                  int64_t axis) {
+  return SizeReader(/*seesProducers=*/false).readRule(op, axis);
 }
 
 SmallVector<SizeExpr, 4> SizeExpr::getShape(Value tensor) {

@@ -1,8 +1,21 @@
+tx_add_library(TxSignature Signature.cpp LINK TxDialect)
 tx_add_library(TxTransforms
+  ConcatRules.cpp
+  ElementwiseRules.cpp
   EqualTraces.cpp
+  GatherRules.cpp
+  LayoutPropagation.cpp
+  Layouts.cpp
+  RefineShapes.cpp
+  Savings.cpp
   Simplify.cpp
+  Sizes.cpp
+  SizesMerge.cpp
+  SizesTensors.cpp
+  SlicePropagation.cpp
   ViewChains.cpp
   ViewMap.cpp
   ViewPlan.cpp
   ViewStep.cpp
-  LINK TxAnalysis TxDialect)
+  Window.cpp
+  LINK TxAnalysis TxDialect TxImportOptions TxSignature)

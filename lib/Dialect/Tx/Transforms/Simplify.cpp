@@ -7,6 +7,7 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Sizes.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_SIMPLIFYPASS
@@ -17,7 +18,13 @@ using namespace mlir;
 using namespace mlir::tx;
 
 void tx::populateSimplifyPatterns(RewritePatternSet &patterns) {
+  populateSizePatterns(patterns);
   populateViewChainPatterns(patterns);
+  populateSlicePropagationPatterns(patterns);
+  populateLayoutPropagationPatterns(patterns);
+  populateConcatPatterns(patterns);
+  populateGatherPatterns(patterns);
+  populateElementwisePatterns(patterns);
 }
 
 namespace {
@@ -45,7 +52,8 @@ struct SimplifyPass : tx::impl::SimplifyPassBase<SimplifyPass> {
       eliminateCommonSubExpressions(rewriter, dominance, getOperation(),
                                     &changed);
       // Traces cost the most, so they wait for the rest to settle.
-      if (!changed && !first && !reuseEqualTraces(getOperation()))
+      if (!changed && !first && !mergeEqualSizes(rewriter, getOperation()) &&
+          !reuseEqualTraces(getOperation()))
         return;
       if (failed(applyPatternsGreedily(getOperation(), patterns, config)))
         return signalPassFailure();

@@ -12,6 +12,11 @@
 
 namespace mlir::tx {
 
+class ShapeRuleOpInterface;
+
+/// Whether a scalar of this type can be read as a size: `index` or `i64`.
+bool isSizeType(Type type);
+
 /// Inclusive bounds on a signed value.
 struct SizeBounds {
   int64_t min = std::numeric_limits<int64_t>::min();
@@ -28,6 +33,9 @@ public:
   static SizeExpr get(OpFoldResult size);
   static SizeExpr getDim(Value tensor, int64_t axis);
   static SmallVector<SizeExpr, 4> getShape(Value tensor);
+  /// A size of the op's result, without looking through its operands.
+  static std::optional<SizeExpr> getFromOperands(ShapeRuleOpInterface op,
+                                                 int64_t axis);
 
   std::optional<int64_t> getConstant() const;
   /// Whether the value is known to be at least 0.
@@ -42,6 +50,12 @@ public:
   std::optional<SizeExpr> divideExactly(const SizeExpr &divisor) const;
   /// An attribute for a constant, else ops at the builder's insertion point.
   OpFoldResult materialize(OpBuilder &builder, Location loc) const;
+  /// Null unless the polynomial is linear. `getExpr` takes a tensor and an
+  /// axis, or a scalar.
+  AffineExpr toAffineExpr(
+      MLIRContext *context,
+      function_ref<AffineExpr(Value, std::optional<int64_t>)> getExpr) const;
+  size_t hash() const;
 
   friend SizeExpr operator+(const SizeExpr &lhs, const SizeExpr &rhs);
   friend SizeExpr operator-(const SizeExpr &lhs, const SizeExpr &rhs);

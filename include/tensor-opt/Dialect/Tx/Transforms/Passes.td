@@ -13,4 +13,25 @@ def SimplifyPass : Pass<"tx-simplify"> {
   let dependentDialects = ["::mlir::tx::TxDialect"];
 }
 
+def RefineShapesPass : Pass<"tx-refine-shapes", "::mlir::ModuleOp"> {
+  let summary = "Pin input shapes, and make types as static as they can be";
+  let description = [{
+    Pins the given inputs of the entry function, runs `--tx-simplify`, and gives
+    each op every size that is known. A function that nothing calls also gets
+    the refined result types. An op that must fail with the pinned shapes is an
+    error.
+
+    ```sh
+    tensor-opt model.mlir --tx-refine-shapes='shape=image=1x3x?x?,arg1=4'
+    ```
+  }];
+  let options = [
+    ListOption<"shapes", "shape", "std::string",
+               "NAME=1x3x?x?, where NAME is an input's tx.name, or else argN">,
+    Option<"entry", "entry", "std::string", "",
+           "The function to pin; by default @main, or the only public one">
+  ];
+  let dependentDialects = ["::mlir::tx::TxDialect"];
+}
+
 #endif // TENSOR_OPT_DIALECT_TX_TRANSFORMS_PASSES_TD

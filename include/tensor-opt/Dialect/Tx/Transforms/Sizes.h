@@ -1,0 +1,22 @@
+// The part of `--tx-simplify` that reasons about dynamic sizes.
+
+#ifndef TENSOR_OPT_DIALECT_TX_TRANSFORMS_SIZES_H
+#define TENSOR_OPT_DIALECT_TX_TRANSFORMS_SIZES_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::tx {
+
+/// Simplifies arithmetic on sizes, and removes views that keep every size.
+void populateSizePatterns(RewritePatternSet &patterns);
+
+/// Its part that turns ops on small integer tensors into scalar arithmetic.
+void populateSizeTensorPatterns(RewritePatternSet &patterns);
+
+/// Makes the ops of each block under `root` use one value for all `index`
+/// operands that are known to be equal. Returns whether anything changed.
+bool mergeEqualSizes(RewriterBase &rewriter, Operation *root);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_DIALECT_TX_TRANSFORMS_SIZES_H
