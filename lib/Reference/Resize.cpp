@@ -223,8 +223,6 @@ Expected<Tensor> resize(const Tensor &input, ArrayRef<int64_t> axes,
     shape[number] = axis.m;
     resized.push_back(axis);
   }
-  // The order in which the axes are listed must not change the rounding.
-  std::ranges::sort(resized, {}, &Axis::number);
 
   if (modes.kernel == Kernel::Nearest)
     return resizeNearest(input, resized, shape, modes);

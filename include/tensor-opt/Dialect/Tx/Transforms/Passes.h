@@ -24,6 +24,13 @@ void populateSimplifyPatterns(RewritePatternSet &patterns);
 /// tile.
 void populateViewChainPatterns(RewritePatternSet &patterns);
 
+/// Its parts that carry views through other ops.
+void populateSlicePropagationPatterns(RewritePatternSet &patterns);
+void populateLayoutPropagationPatterns(RewritePatternSet &patterns);
+void populateConcatPatterns(RewritePatternSet &patterns);
+void populateGatherPatterns(RewritePatternSet &patterns);
+void populateElementwisePatterns(RewritePatternSet &patterns);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_DIALECT_TX_TRANSFORMS_PASSES_H
