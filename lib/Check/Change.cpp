@@ -3,7 +3,8 @@
 // The values that an edit replaced are cut out with their producers, as two
 // functions of the same inputs. The first cut is close, and so costs the same
 // in a program of any length. A rule may have looked further up, so a failure
-// counts only if it holds with all the producers too.
+// counts only if it holds with all the producers too, and then with the other
+// ops whose success may tell something about sizes.
 
 #include "Change.h"
 
@@ -79,6 +80,7 @@ private:
   void findOutputs();
   void addOutputs(Operation *old, Operation *now);
   void addProducers(Side &side);
+  bool addPremises();
   Operation *findUnknownOp();
   SetVector<Operation *> getCloseCut();
   Verdict compareCut(const SetVector<Operation *> &oldOps, uint64_t seed);
@@ -159,6 +161,29 @@ void Change::addProducers(Side &side) {
     add(side.ops[next]->getOperands());
 }
 
+/// Whether the type of `value` leaves a size open, or it may be a size itself.
+static bool hasOpenSize(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return !type || !type.hasStaticShape();
+}
+
+/// Adds the ops that always run with the edited one, and may refuse sizes.
+/// Returns whether there were any more.
+bool Change::addPremises() {
+  size_t known = before.ops.size();
+  Operation *function = before.snapshot.getFunction();
+  function->walk([&](Operation *op) {
+    bool alwaysRuns = op->getBlock() == &function->getRegion(0).front() ||
+                      (root && op != function &&
+                       op->getBlock()->findAncestorOpInBlock(*root));
+    if (alwaysRuns && canEvaluate(op) && !isPure(op) &&
+        llvm::any_of(op->getOperands(), hasOpenSize))
+      before.ops.insert(op);
+  });
+  addProducers(before);
+  return before.ops.size() > known;
+}
+
 Operation *Change::findUnknownOp() {
   if (root && !canEvaluate(root))
     return root;
@@ -236,9 +261,7 @@ bool Change::mayHaveSeenThrough(Value input) {
     return false;
   if (before.ops.contains(input.getDefiningOp()))
     return false;
-  auto type = dyn_cast<RankedTensorType>(input.getType());
-  return !isa_and_present<EvaluateOpInterface>(root) || !type ||
-         !type.hasStaticShape();
+  return !isa_and_present<EvaluateOpInterface>(root) || hasOpenSize(input);
 }
 
 Verdict Change::compareCut(const SetVector<Operation *> &oldOps,
@@ -294,9 +317,15 @@ std::optional<Verdict> Change::judge(uint64_t seed) {
 
   SetVector<Operation *> cut = getCloseCut();
   Verdict close = compareCut(cut, seed);
-  if (close.kind == Verdict::Passed || cut.size() == before.ops.size())
+  if (close.kind == Verdict::Passed)
     return close;
-  Verdict wide = compareCut(before.ops, seed);
+  Verdict wide =
+      cut.size() == before.ops.size() ? close : compareCut(before.ops, seed);
+  if (wide.kind == Verdict::Failed && addPremises()) {
+    if (Operation *unknown = findUnknownOp())
+      return unknownOp(unknown);
+    wide = compareCut(before.ops, seed);
+  }
   // The close cut makes the smaller reproducer.
   return wide.kind == close.kind ? close : wide;
 }

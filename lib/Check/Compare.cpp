@@ -162,9 +162,8 @@ Verdict tx::check::compare(func::FuncOp before, func::FuncOp after,
     return Verdict::unchecked("an input has a type that cannot be made up");
 
   InputSearch search(before, seed);
-  int validRuns = 0;
+  int validRuns = 0, failedRuns = 0, largeRuns = 0;
   int64_t elements = 0;
-  bool wasTooLarge = false;
   int maxRuns = before.getNumArguments() == 0 ? 1 : kMaxRuns;
   for (int i = 0; i < maxRuns && validRuns < kValidRuns &&
                   elements < kElementBudget * (validRuns ? 1 : 16);
@@ -173,14 +172,14 @@ Verdict tx::check::compare(func::FuncOp before, func::FuncOp after,
     Run old = inputs ? run(before, *inputs) : Run{.status = Run::TooLarge};
     elements += old.elements;
     if (old.status != Run::Succeeded) {
-      wasTooLarge |= old.status == Run::TooLarge;
+      ++(old.status == Run::TooLarge ? largeRuns : failedRuns);
       search.retry(old.opsDone);
       continue;
     }
     search.restart();
     Run now = run(after, *inputs);
     if (now.status == Run::TooLarge) {
-      wasTooLarge = true;
+      ++largeRuns;
       continue;
     }
     if (auto difference = findDifference(before.getContext(), old, now))
@@ -189,6 +188,7 @@ Verdict tx::check::compare(func::FuncOp before, func::FuncOp after,
   }
   if (validRuns > 0)
     return {};
-  return Verdict::unchecked(wasTooLarge ? "a tensor is too large"
-                                        : "no valid input was found");
+  return Verdict::unchecked(largeRuns > failedRuns
+                                ? "a tensor is too large"
+                                : "no valid input was found");
 }

@@ -188,9 +188,9 @@ void InputSearch::retry(int64_t opsDone) {
   choices = best;
   Choice &choice = choices[random() % choices.size()];
   const Choice &other = choices[random() % choices.size()];
-  bool copies = choice.kind != Choice::Filling && other.kind == Choice::Size &&
-                random() % 2;
-  choice.value = copies ? other.value : draw(choice.kind);
+  bool copies = choice.kind != Choice::Filling &&
+                other.kind != Choice::Filling && random() % 2;
+  choice.value = copies && other.value >= 0 ? other.value : draw(choice.kind);
 }
 
 std::optional<SmallVector<Tensor>> InputSearch::makeInputs() {
