@@ -80,7 +80,8 @@ void tx::requireInBounds(SizeBuilder &b, const SliceRange &range, Size n,
   b.require(size == 0 || (start >= 0 && start < n),
             "start {} is out of range for axis {} of size {}",
             {start, axis, n});
-  Size room = select(stride < 0, start, n - 1 - start);
+  // The start of an empty range may be anything, and must not overflow here.
+  Size room = select(stride < 0, start, n - 1 - max(start, 0));
   b.require(size <= 1 || size - 1 <= room / getStep(stride),
             "{} elements from {} with stride {} leave axis {} of size {}",
             {size, start, stride, axis, n});
