@@ -73,6 +73,9 @@ SizeExpr operator-(const SizeExpr &lhs, const SizeExpr &rhs) {
 }
 
 SizeExpr operator*(const SizeExpr &lhs, const SizeExpr &rhs) {
+  if (lhs.terms.empty() && rhs.terms.empty())
+    return static_cast<int64_t>(static_cast<uint64_t>(lhs.constant) *
+                                static_cast<uint64_t>(rhs.constant));
   SizeExpr product;
   lhs.addMultipleTo(product, rhs.constant);
   for (const SizeExpr::Term &term : rhs.terms)
@@ -81,12 +84,13 @@ SizeExpr operator*(const SizeExpr &lhs, const SizeExpr &rhs) {
 }
 
 bool operator==(const SizeExpr &lhs, const SizeExpr &rhs) {
-  return lhs.constant == rhs.constant &&
-         std::ranges::is_permutation(
-             lhs.terms, rhs.terms, [](const auto &a, const auto &b) {
-               return a.coefficient == b.coefficient &&
-                      std::ranges::is_permutation(a.symbols, b.symbols);
-             });
+  if (lhs.constant != rhs.constant || lhs.terms.empty() || rhs.terms.empty())
+    return lhs.constant == rhs.constant && lhs.terms.size() == rhs.terms.size();
+  return std::ranges::is_permutation(
+      lhs.terms, rhs.terms, [](const auto &a, const auto &b) {
+        return a.coefficient == b.coefficient &&
+               std::ranges::is_permutation(a.symbols, b.symbols);
+      });
 }
 } // namespace mlir::tx
 
@@ -110,6 +114,10 @@ SizeExpr::Term SizeExpr::getLeadingTerm(ArrayRef<Symbol> order) const {
 std::optional<SizeExpr> SizeExpr::divideExactly(const SizeExpr &divisor) const {
   if (divisor == 0)
     return std::nullopt;
+  if (terms.empty() && divisor.terms.empty() && divisor.constant > 0)
+    return constant % divisor.constant == 0
+               ? std::optional<SizeExpr>(constant / divisor.constant)
+               : std::nullopt;
   SmallVector<Symbol, 4> order;
   for (const Term &term : llvm::concat<const Term>(terms, divisor.terms))
     llvm::append_range(order, term.symbols);
@@ -183,6 +191,15 @@ std::optional<SizeBounds> SizeExpr::getExactBounds() const {
 }
 
 bool SizeExpr::isNonNegative() const { return getBounds().min >= 0; }
+
+bool SizeExpr::hasNoNegativeTerm() const {
+  return constant >= 0 && llvm::all_of(terms, [](const Term &term) {
+           return term.coefficient > 0 &&
+                  llvm::all_of(term.symbols, [](const Symbol &symbol) {
+                    return symbol.bounds.min >= 0;
+                  });
+         });
+}
 
 /// Whether `rhs` is known to exceed `lhs` by at least `gap`, which is 0 or 1.
 static bool exceedsBy(const SizeExpr &rhs, const SizeExpr &lhs, int64_t gap) {

@@ -24,7 +24,8 @@ struct Cost {
 
   /// Neither figure is higher, at any size, and one is lower.
   bool improves(const Cost &other) const {
-    return ops <= other.ops && (other.elements - elements).isNonNegative() &&
+    return ops <= other.ops &&
+           (other.elements - elements).hasNoNegativeTerm() &&
            (ops < other.ops || elements != other.elements);
   }
 
@@ -39,18 +40,13 @@ struct ExistingChain {
 
   /// What goes away with the last op, if a new chain starts before op `first`.
   Cost getSavings(size_t first) const;
+  bool hasOnlySizes(const ViewChain &chain) const;
 
   SmallVector<Operation *> ops;
   SmallVector<ViewStep, 0> steps;
   SizeExprs source;
 };
 
-struct Replacement {
-  Value input;
-  ViewChain chain;
-  /// Of the whole existing chain, afterwards.
-  size_t remainingOps = 0;
-};
 } // namespace
 
 ExistingChain::ExistingChain(Operation *last) {
@@ -83,9 +79,19 @@ Cost ExistingChain::getSavings(size_t first) const {
   return savings;
 }
 
+/// Where the tensor is empty at run time, a quotient of sizes can be anything.
+bool ExistingChain::hasOnlySizes(const ViewChain &chain) const {
+  auto isSize = [&](const SizeExpr &size) {
+    return size.hasNoNegativeTerm() || llvm::is_contained(source, size);
+  };
+  return llvm::all_of(chain, [&](const ViewStep &step) {
+    return llvm::all_of(step.shape, isSize);
+  });
+}
+
 /// The best chain to put in place of the ops from `first` on, if any is better.
-static std::optional<Replacement> findReplacement(const ExistingChain &existing,
-                                                  size_t first) {
+static std::optional<ViewChain> findReplacement(const ExistingChain &existing,
+                                                size_t first) {
   ViewMap map(first == 0 ? existing.source : existing.steps[first - 1].shape);
   for (const ViewStep &step : llvm::drop_begin(existing.steps, first))
     if (failed(map.apply(step)))
@@ -93,17 +99,17 @@ static std::optional<Replacement> findReplacement(const ExistingChain &existing,
 
   Cost savings = existing.getSavings(first);
   Cost least = savings;
-  std::optional<Replacement> best;
+  std::optional<ViewChain> best;
   for (ViewChain &chain : planChains(map)) {
     Cost cost;
     for (const ViewStep &step : chain)
       cost.add(step);
-    if (!cost.improves(savings) ||
-        (cost.ops == least.ops ? !cost.improves(least) : cost.ops > least.ops))
-      continue;
-    least = cost;
-    best = {existing.ops[first]->getOperand(0), std::move(chain),
-            existing.ops.size() - savings.ops + cost.ops};
+    if (cost.improves(savings) &&
+        (cost.ops < least.ops || cost.improves(least)) &&
+        existing.hasOnlySizes(chain)) {
+      least = cost;
+      best = std::move(chain);
+    }
   }
   return best;
 }
@@ -120,17 +126,18 @@ struct ShortenViewChain : OpInterfaceRewritePattern<ShapeRuleOpInterface> {
     if (!isView(op))
       return failure();
     ExistingChain existing(op);
-    std::optional<Replacement> best;
-    for (size_t first : llvm::seq(existing.ops.size())) {
-      std::optional<Replacement> found = findReplacement(existing, first);
-      if (found && (!best || found->remainingOps < best->remainingOps))
-        best = std::move(found);
+    size_t first = 0;
+    std::optional<ViewChain> chain;
+    for (; first < existing.ops.size(); ++first) {
+      chain = findReplacement(existing, first);
+      if (chain)
+        break;
     }
-    if (!best)
+    if (!chain)
       return rewriter.notifyMatchFailure(op, "no chain is shorter");
 
-    Value result = best->input;
-    for (const ViewStep &step : best->chain)
+    Value result = existing.ops[first]->getOperand(0);
+    for (const ViewStep &step : *chain)
       result = step.create(rewriter, op.getLoc(), result);
     Type type = op->getResult(0).getType();
     if (result.getType() != type)

@@ -5,13 +5,6 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-std::optional<SizeExpr> tx::divideSize(const SizeExpr &size,
-                                       const SizeExpr &divisor) {
-  // Where the divisor is 0 at run time, nothing else bounds the quotient.
-  std::optional<SizeExpr> quotient = size.divideExactly(divisor);
-  return quotient && quotient->isNonNegative() ? quotient : std::nullopt;
-}
-
 ViewMap::ViewMap(ArrayRef<SizeExpr> source) : source(source), shape(source) {
   join(Factors{{multiplyAll(source), 1}});
 }
@@ -42,14 +35,13 @@ ViewMap::split(ArrayRef<SizeExpr> sizes) const {
       if (pending.empty())
         return std::nullopt;
       Factor &next = pending.back();
-      if (std::optional<SizeExpr> rest = divideSize(missing, next.size)) {
+      if (std::optional<SizeExpr> rest = missing.divideExactly(next.size)) {
         missing = *rest;
         group.push_back(pending.pop_back_val());
         continue;
       }
       std::optional<SizeExpr> inner = next.size.divideExactly(missing);
-      if (!inner ||
-          !(inner->isNonNegative() || llvm::is_contained(source, *inner)))
+      if (!inner)
         return std::nullopt;
       group.push_back({missing, next.stride * *inner, next.reversed});
       next.size = *inner;

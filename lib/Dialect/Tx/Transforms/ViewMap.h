@@ -50,10 +50,6 @@ private:
   LogicalResult repeat(size_t axis, const SizeExpr &count);
 };
 
-/// `size / divisor`, if that is known to be a size.
-std::optional<SizeExpr> divideSize(const SizeExpr &size,
-                                   const SizeExpr &divisor);
-
 using ViewChain = SmallVector<ViewStep, 5>;
 
 /// Short chains that have `map`, if any are found. Each is at most a reshape,

@@ -226,8 +226,7 @@ static std::optional<SizeExprs> fitBox(const ViewMap &map,
     if (span.getConstant() && unit.getConstant())
       unit = std::gcd(*span.getConstant(), *unit.getConstant());
     std::optional<SizeExpr> extent = span.divideExactly(unit);
-    if (!extent ||
-        !(extent->isNonNegative() || llvm::is_contained(map.source, *extent)))
+    if (!extent)
       return std::nullopt;
     box.push_back(*extent);
     span = unit;

@@ -78,7 +78,7 @@ static MaybeStep getStep(BroadcastOp op, ArrayRef<SizeExpr> input) {
 static MaybeStep getStep(TileOp op, ArrayRef<SizeExpr> input) {
   ViewStep step{ViewStep::Tile, {}, {}, getExprs(op.getMixedMultiples())};
   for (auto [n, multiple] : llvm::zip_equal(input, step.amounts)) {
-    if (!multiple.isNonNegative())
+    if (!multiple.hasNoNegativeTerm())
       return std::nullopt;
     step.shape.push_back(n * multiple);
   }
@@ -95,7 +95,7 @@ MaybeStep ViewStep::get(Operation *op, ArrayRef<SizeExpr> input) {
     return std::nullopt;
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
   for (auto [size, declared] : llvm::zip_equal(step->shape, type.getShape())) {
-    bool isSize = size.isNonNegative() || llvm::is_contained(input, size);
+    bool isSize = size.hasNoNegativeTerm() || llvm::is_contained(input, size);
     if (!isSize || size == 0 ||
         (ShapedType::isStatic(declared) && size != declared))
       return std::nullopt;

@@ -40,6 +40,8 @@ public:
   std::optional<int64_t> getConstant() const;
   /// Whether the value is known to be at least 0.
   bool isNonNegative() const;
+  /// The same, but for the polynomial over the integers, which does not wrap.
+  bool hasNoNegativeTerm() const;
   /// Bounds on the polynomial over the integers, unless it may wrap.
   std::optional<SizeBounds> getExactBounds() const;
   /// Bounds on the wrapped value.
