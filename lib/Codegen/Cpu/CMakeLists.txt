@@ -8,4 +8,4 @@ tx_add_library(TxCodegenCpu
   VectorGathers.cpp
   Vectorize.cpp
   VectorStrides.cpp
-  LINK TxCodegenCommon TxToLinalg)
+  LINK TxCodegenCommon TxToLinalg TxTransforms)

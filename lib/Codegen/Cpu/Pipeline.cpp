@@ -13,6 +13,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Conversion/Passes.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -24,7 +25,7 @@ static void addCleanup(OpPassManager &manager) {
 
 static void addTensorPasses(OpPassManager &manager) {
   manager.addPass(createInlinerPass());
-  addCleanup(manager);
+  manager.addPass(createSimplifyPass());
   manager.addPass(createConvertTxToLinalgPass({Strategy::Cpu, Checks::Status}));
   manager.addPass(createConvertElementwiseToLinalgPass());
   manager.addPass(createConvertTensorToLinalgPass());
