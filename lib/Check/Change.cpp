@@ -78,6 +78,7 @@ public:
 
 private:
   void findOutputs();
+  bool isStillUsed(Operation *old, Operation *now);
   void addOutputs(Operation *old, Operation *now);
   void addProducers(Side &side);
   bool addPremises();
@@ -98,6 +99,15 @@ private:
 };
 
 } // namespace
+
+/// Whether some user of `old` is a user of `now`. If not, the users
+/// answer for the change, and `now` may be a new op at a freed address.
+bool Change::isStillUsed(Operation *old, Operation *now) {
+  return llvm::any_of(old->getUses(), [&](OpOperand &use) {
+    Operation *user = after.snapshot.find(before.snapshot, use.getOwner());
+    return user && llvm::is_contained(now->getUsers(), user);
+  });
+}
 
 void Change::addOutputs(Operation *old, Operation *now) {
   auto add = [&](Value lhs, Value rhs) {
@@ -134,9 +144,11 @@ void Change::findOutputs() {
   function->walk([&](Operation *old) {
     if (old == function || isUntouched(before.snapshot, old, after.snapshot))
       return;
-    if (Operation *now = after.snapshot.find(before.snapshot, old))
+    Operation *now = after.snapshot.find(before.snapshot, old);
+    bool matters = !wouldOpBeTriviallyDead(old);
+    if (now && (matters || old == root || isStillUsed(old, now)))
       addOutputs(old, now);
-    else if (!wouldOpBeTriviallyDead(old))
+    else if (matters)
       before.ops.insert(old);
   });
   after.snapshot.getFunction()->walk([&](Operation *now) {
@@ -157,8 +169,9 @@ void Change::addProducers(Side &side) {
         side.ops.insert(op);
   };
   add(side.outputs);
-  for (size_t next = 0; next < side.ops.size(); ++next)
-    add(side.ops[next]->getOperands());
+  // The set grows meanwhile.
+  for (size_t next = 0; next < side.ops.size();)
+    add(side.ops[next++]->getOperands());
 }
 
 /// Whether the type of `value` leaves a size open, or it may be a size itself.

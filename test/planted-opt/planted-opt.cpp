@@ -3,6 +3,7 @@
 #include "Planted.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -86,7 +87,8 @@ struct ListPatternsPass : PassWrapper<ListPatternsPass, OperationPass<>> {
 
 int main(int argc, char **argv) {
   DialectRegistry registry;
-  registry.insert<arith::ArithDialect, func::FuncDialect, tx::TxDialect>();
+  registry.insert<arith::ArithDialect, func::FuncDialect, tensor::TensorDialect,
+                  tx::TxDialect>();
   tx::test::registerToyDialect(registry);
   PassRegistration<PlantedPass>();
   PassRegistration<SwapOperandsPass>();

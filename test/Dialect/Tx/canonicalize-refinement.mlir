@@ -212,3 +212,11 @@ func.func @dim_of_failing_op_stays(%x: tensor<6xf32>) -> index {
   %1 = tensor.dim %0, %c : tensor<?xf32>
   return %1 : index
 }
+
+// CHECK-LABEL: @iota_constant_size
+// CHECK: tx.iota [%arg0, 4] axis 1
+func.func @iota_constant_size(%n: index) -> tensor<?x4xi32> {
+  %c4 = arith.constant 4 : index
+  %0 = tx.iota [%n, %c4] axis 1 : tensor<?x4xi32>
+  return %0 : tensor<?x4xi32>
+}
