@@ -1,4 +1,4 @@
-"""A raised program gives, in the interpreter, what upstream's own lowering gives on the CPU."""
+"""A raised program gives, in the interpreter, what upstream's lowering or NumPy gives."""
 
 import re
 
@@ -137,6 +137,7 @@ def test_tosa_data_movement(f):
 
 
 def test_tensor_views(f):
+    """Against NumPy, since the CPU pipeline does not take all of these ops."""
     x, kind = f.draw((2, 6, 1))
     one, three = (f.define(f"arith.constant {n} : index", "index")[0] for n in (1, 3))
     value, _ = f.define("arith.constant -0.0 : f32", "f32")
@@ -153,7 +154,10 @@ def test_tensor_views(f):
     body = f"{{ ^bb0(%i: index, %j: index, %k: index): tensor.yield {value} : f32 }}"
     f.result(f"tensor.pad {y} low[0, {one}, 2] high[{three}, 0, 1] {body} : {cube} to {cube}", cube)
     f.result(f"tensor.splat {value}[{three}, {two}] : {matrix}", matrix)
-    raised = f.check()
+    array, zero = f.inputs[0], np.float32(-0.0)
+    expected = [array.reshape(shape) for shape in ((12, 1), (2, 3, 2, 1), (4, 3))]
+    expected += [array[1, 1::2], np.pad(array, [(0, 3), (1, 0), (2, 1)], constant_values=zero)]
+    raised = f.check([*expected, np.full((3, 2), zero)])
     assert set(re.findall(r"tensor\.(\w+)", raised)) <= {"cast", "dim", "extract"}
 
 
