@@ -38,9 +38,10 @@ FailureOr<Shape> tx::checkShape(ShapeRuleOpInterface op, SizeBuilder &b,
     if (std::ssize(*shape) != type.getRank())
       return b.fail("result has rank " + Twine(shape->size()) +
                     ", but its type says " + Twine(type.getRank()));
-    for (auto [axis, size] : llvm::enumerate(*shape))
-      if (!type.isDynamicDim(axis) && !(size < 0).is(true))
-        size = b.requireEqual(size, type.getDimSize(axis),
+    for (auto [axis, size, declared] : llvm::enumerate(*shape, type.getShape()))
+      if (ShapedType::isStatic(declared) && !size.is(declared) &&
+          !(size < 0).is(true))
+        size = b.requireEqual(size, declared,
                               "result has size {} on axis " + Twine(axis) +
                                   ", but its type says {}");
     return shape;

@@ -8,30 +8,40 @@
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "tensor-opt/Reference/Tensor.h"
 #include "tensor-opt/Runtime/Message.h"
+#include "llvm/Support/Compiler.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
+/// Creates `OpTy`, if the builder emits ops. It stays out of line so that the
+/// arithmetic on constants, which dominates canonicalization, is inlined.
+template <typename OpTy, typename Result, typename T, typename... Attrs>
+LLVM_ATTRIBUTE_NOINLINE static Folding<Result>
+emit(const Folding<T> &lhs, const Folding<T> &rhs, Attrs... attrs) {
+  SizeBuilder &b = *(lhs.getBuilder() ? lhs : rhs).getBuilder();
+  if (!b.canEmit())
+    return {b, Value()};
+  Value left = b.materialize(lhs);
+  Value right = b.materialize(rhs);
+  Value result =
+      b.getOpBuilder().createOrFold<OpTy>(b.getLoc(), attrs..., left, right);
+  if (std::optional<int64_t> constant = getConstantIntValue(result))
+    return static_cast<Result>(*constant);
+  return {b, result};
+}
+
 /// Applies `fold` to two constants, and otherwise creates `OpTy`.
 template <typename OpTy, typename T, typename FoldFn, typename... Attrs>
-static auto combine(Folding<T> lhs, Folding<T> rhs, FoldFn fold, Attrs... attrs)
-    -> Folding<decltype(fold(T(), T()))> {
-  SizeBuilder *b = lhs.getBuilder() ? lhs.getBuilder() : rhs.getBuilder();
-  if (!b)
-    return fold(*lhs.getConstant(), *rhs.getConstant());
-  if (!b->canEmit())
-    return {*b, Value()};
-  Value left = b->materialize(lhs);
-  Value right = b->materialize(rhs);
-  Value result =
-      b->getOpBuilder().createOrFold<OpTy>(b->getLoc(), attrs..., left, right);
-  if (std::optional<int64_t> constant = getConstantIntValue(result))
-    return static_cast<decltype(fold(T(), T()))>(*constant);
-  return {*b, result};
+static auto combine(const Folding<T> &lhs, const Folding<T> &rhs, FoldFn fold,
+                    Attrs... attrs) -> Folding<decltype(fold(T(), T()))> {
+  if (lhs.getBuilder() || rhs.getBuilder())
+    return emit<OpTy, decltype(fold(T(), T()))>(lhs, rhs, attrs...);
+  return fold(*lhs.getConstant(), *rhs.getConstant());
 }
 
 template <typename OpTy, typename FoldFn>
-static Size combineUnsigned(Size lhs, Size rhs, FoldFn fold) {
+static Size combineUnsigned(const Size &lhs, const Size &rhs, FoldFn fold) {
   return combine<OpTy>(lhs, rhs, [&](int64_t a, int64_t b) {
     return static_cast<int64_t>(
         fold(static_cast<uint64_t>(a), static_cast<uint64_t>(b)));
@@ -101,11 +111,14 @@ Size tx::select(Condition condition, Size onTrue, Size onFalse) {
 
 Size tx::saturatingProduct(ArrayRef<Size> sizes) {
   // Constants go first, so that they fold into one factor.
-  Shape factors;
-  for (Size size : sizes)
-    factors.insert(size.getConstant() ? factors.begin() : factors.end(), size);
-  Size product = 1;
-  for (Size factor : factors) {
+  uint64_t known = 1;
+  for (const Size &size : sizes)
+    if (std::optional<int64_t> constant = size.getConstant())
+      known = llvm::SaturatingMultiply<uint64_t>(known, *constant);
+  Size product = static_cast<int64_t>(std::min<uint64_t>(known, kMaxSize + 1));
+  for (const Size &factor : sizes) {
+    if (factor.getConstant())
+      continue;
     if (product.is(1))
       product = factor;
     else if (!product.is(0))
@@ -116,9 +129,9 @@ Size tx::saturatingProduct(ArrayRef<Size> sizes) {
 }
 
 template <typename CompareFn>
-static Condition compare(arith::CmpIPredicate predicate, Size lhs, Size rhs,
-                         CompareFn fold) {
-  if (isSameSize(lhs, rhs))
+static Condition compare(arith::CmpIPredicate predicate, const Size &lhs,
+                         const Size &rhs, CompareFn fold) {
+  if (lhs.getValue() && isSameSize(lhs, rhs))
     return fold(0, 0);
   return combine<arith::CmpIOp>(lhs, rhs, fold, predicate);
 }
@@ -208,9 +221,9 @@ Shape SizeBuilder::get(ArrayRef<int64_t> statics, ValueRange values) {
 
 Size SizeBuilder::getDim(Value tensor, int64_t axis) {
   while (true) {
-    auto type = cast<RankedTensorType>(tensor.getType());
-    if (!type.isDynamicDim(axis))
-      return type.getDimSize(axis);
+    int64_t size = cast<RankedTensorType>(tensor.getType()).getShape()[axis];
+    if (ShapedType::isStatic(size))
+      return size;
     Operation *producer = seesProducers ? tensor.getDefiningOp() : nullptr;
     if (auto empty = dyn_cast_or_null<tensor::EmptyOp>(producer))
       return get(empty.getDynamicSize(axis));
@@ -232,8 +245,9 @@ Size SizeBuilder::getDim(Value tensor, int64_t axis) {
 
 Shape SizeBuilder::getShape(Value tensor) {
   Shape shape;
-  for (int64_t axis : llvm::seq(cast<ShapedType>(tensor.getType()).getRank()))
-    shape.push_back(getDim(tensor, axis));
+  for (auto [axis, size] :
+       llvm::enumerate(cast<RankedTensorType>(tensor.getType()).getShape()))
+    shape.push_back(ShapedType::isStatic(size) ? size : getDim(tensor, axis));
   return shape;
 }
 
