@@ -13,6 +13,8 @@ using namespace mlir::tx;
 
 /// How many ops one query looks through.
 constexpr int64_t kMaxSteps = 64;
+/// What it counts to emit a shape rule, which is far slower than other steps.
+constexpr int64_t kEmitSteps = 6;
 /// A polynomial with more factors in all its terms stays opaque.
 constexpr size_t kMaxFactors = 16;
 
@@ -184,6 +186,8 @@ SizeExpr SizeReader::readDim(Value tensor, int64_t axis) {
       return readDim(castOp.getSource(), axis);
     if (op->hasTrait<SameSizeElementwise>())
       return readDim(op->getOperand(0), axis);
+    if (auto transpose = dyn_cast<TransposeOp>(op))
+      return readDim(transpose.getInput(), transpose.getPermutation()[axis]);
     if (auto rule = dyn_cast<ShapeRuleOpInterface>(op))
       if (std::optional<SizeExpr> size = readRule(rule, axis))
         return *size;
@@ -207,6 +211,7 @@ std::optional<SizeExpr> SizeReader::readRule(ShapeRuleOpInterface op,
   if (std::optional<SizeExpr> size = run(analysis))
     return size;
 
+  steps += kEmitSteps;
   OpBuilder builder(op->getContext());
   builder.setInsertionPointToEnd(&scratch);
   SizeBuilder emitter(builder, op.getLoc());
