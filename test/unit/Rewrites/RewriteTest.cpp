@@ -8,6 +8,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "tensor-opt/Interpreter/Evaluate.h"
+#include "gtest/gtest-spi.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -97,6 +98,7 @@ void RewriteTest::TearDown() {
     text += "\n" + fault.second;
   ADD_FAILURE() << faults.size() << " faults in " << numChecked
                 << " programs. The shortest:" << text;
+  faults.clear();
 }
 
 void RewriteTest::report(const Twine &fault, func::FuncOp before,
@@ -166,4 +168,25 @@ void RewriteTest::check(func::FuncOp function, ArrayRef<Tensor> inputs,
   if (again && !OperationEquivalence::isEquivalentTo(
                    *simple, *again, OperationEquivalence::IgnoreLocations))
     report("a second --tx-simplify changes the program", *simple, *again);
+}
+
+namespace {
+/// Takes every op that keeps its input's type for an identity.
+struct DropSameTypedOps : PassWrapper<DropSameTypedOps, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DropSameTypedOps)
+
+  void runOnOperation() override {
+    getOperation()->walk([](ShapeRuleOpInterface op) {
+      if (op->getOperand(0).getType() == op->getResult(0).getType())
+        op->getResult(0).replaceAllUsesWith(op->getOperand(0));
+    });
+  }
+};
+} // namespace
+
+TEST_F(RewriteTest, CatchesAWrongRule) {
+  canonicalize.addPass(std::make_unique<DropSameTypedOps>());
+  Graph graph(context);
+  check(graph.finish(graph.flip(graph.addInput(3), 0)), graph.getInputs());
+  EXPECT_NONFATAL_FAILURE(TearDown(), "--canonicalize changes the results");
 }
