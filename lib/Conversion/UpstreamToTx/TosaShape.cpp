@@ -115,6 +115,13 @@ static Value raiseTile(Draft &draft, tosa::TileOp op) {
 static Value raiseGather(Draft &draft, tosa::GatherOp op) {
   if (!getElementTypeOrSelf(op.getIndices()).isSignlessInteger())
     return {};
+  // More rewrites apply to a gather without batch axes.
+  SizeBuilder &b = draft.getSizes();
+  if (b.getDim(op.getValues(), 0).is(1) && b.getDim(op.getIndices(), 0).is(1))
+    return draft.create<GatherOp>(
+        draft.getType(), op.getValues(),
+        draft.reshape(op.getIndices(), b.getDim(op.getIndices(), 1)),
+        /*axis=*/1);
   return draft.create<GatherOp>(draft.getType(), op.getValues(),
                                 op.getIndices(), /*axis=*/1, /*batch_dims=*/1);
 }

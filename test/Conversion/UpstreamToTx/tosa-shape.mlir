@@ -136,6 +136,14 @@ func.func @gather(%x: tensor<2x9x3xf32>, %y: tensor<2x4xi32>) -> tensor<2x4x3xf3
   return %0 : tensor<2x4x3xf32>
 }
 
+// CHECK-LABEL: @gather_from_one_batch
+// CHECK-NEXT:    %[[I:.*]] = tx.reshape %arg1 to [4]
+// CHECK-NEXT:    tx.gather %arg0[%[[I]]] axis 1 :
+func.func @gather_from_one_batch(%x: tensor<1x9x3xf32>, %y: tensor<1x4xi32>) -> tensor<1x4x3xf32> {
+  %0 = tosa.gather %x, %y : (tensor<1x9x3xf32>, tensor<1x4xi32>) -> tensor<1x4x3xf32>
+  return %0 : tensor<1x4x3xf32>
+}
+
 // CHECK-LABEL: @resize
 // CHECK-NEXT:    tx.resize %arg0 nearest asymmetric axes [2] to [6]
 func.func @resize(%x: tensor<?x3x3x2xf32>) -> tensor<?x3x6x2xf32> {
