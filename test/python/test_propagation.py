@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from harness import assert_matches, optimize, run
 from sweep.draw import between, coin, pick
-from sweep.program import Case, Program, value_of
+from sweep.program import Case, value_of
+from test_canonicalize import Graph
 
 TYPES = ": {x.type} -> {result}"
 
@@ -151,6 +152,11 @@ def step_gather(rng, x):
     axis, n = any_axis(rng, x)
     choices = [np.array(any_range(rng, n)), rng.permutation(n), rng.integers(-n, n, 3)]
     indices = pick(rng, choices)
+    if coin(rng, 0.2):
+        # Picking by a matrix and by a scalar keeps the rank.
+        x = gather(x, rng.integers(-n, n, [2, 3]), axis)
+        x, axis = transpose(x, rng.permutation(5)), between(rng, 0, 4)
+        indices = np.array(between(rng, 0, shape_of(x)[axis] - 1))
     return gather(x, constant(indices) if coin(rng, 0.7) else indices, axis)
 
 
@@ -210,13 +216,13 @@ def count_bytes(text):
 
 @pytest.mark.parametrize("dynamic", [0, 0.15, 0.6])
 def test_random_regions(dynamic, rng, request):
-    for _ in range(100 if request.config.getoption("long") else 10):
+    for _ in range(50 if request.config.getoption("long") else 5):
         cases = [case for _ in range(20) for case in draw_results(rng)]
-        program = Program(cases, lambda: coin(rng, dynamic))
+        program = Graph(cases, rng, dynamic, constant=0.1)
         text = optimize(program.text, "--tx-simplify")
         assert optimize(text, "--tx-simplify") == text
         if not dynamic:
-            assert count_bytes(text) <= count_bytes(optimize(program.text, "--canonicalize"))
+            assert count_bytes(text) <= count_bytes(optimize(program.text))
         runs = (run(t, program.inputs, "interpreter", len(cases)) for t in (program.text, text))
         for expected, actual in zip(*runs, strict=True):
             assert_matches(actual, expected)

@@ -65,6 +65,24 @@ func.func @concat_pad_and_gather(%a: tensor<?x3xf32>, %b: tensor<?x4xf32>, %k: i
   return %5 : tensor<?x7xf32>
 }
 
+// CHECK-LABEL: @gather_by_matrix(
+// CHECK: tx.gather %arg0[%arg1] axis 1
+func.func @gather_by_matrix(%x: tensor<?x9xf32>, %i: tensor<4x5xi64>) -> tensor<?x4x5xf32> {
+  %0 = tx.transpose %x [1, 0] : tensor<?x9xf32> -> tensor<9x?xf32>
+  %1 = tx.gather %0[%i] axis 0 : tensor<9x?xf32>, tensor<4x5xi64> -> tensor<4x5x?xf32>
+  %2 = tx.transpose %1 [2, 0, 1] : tensor<4x5x?xf32> -> tensor<?x4x5xf32>
+  return %2 : tensor<?x4x5xf32>
+}
+
+// CHECK-LABEL: @enlarging_gather_stays(
+// CHECK: tx.transpose %arg0
+// CHECK: tx.gather
+func.func @enlarging_gather_stays(%x: tensor<3x9xf32>, %i: tensor<4x5xi64>) -> tensor<4x5x3xf32> {
+  %0 = tx.transpose %x [1, 0] : tensor<3x9xf32> -> tensor<9x3xf32>
+  %1 = tx.gather %0[%i] axis 0 : tensor<9x3xf32>, tensor<4x5xi64> -> tensor<4x5x3xf32>
+  return %1 : tensor<4x5x3xf32>
+}
+
 // CHECK-LABEL: @resize_keeps_order_of_axes(
 // CHECK: tx.resize %arg0 cubic half_pixel axes [1, 0] to [7, 9]
 func.func @resize_keeps_order_of_axes(%a: tensor<4x5xf32>) -> tensor<9x7xf32> {

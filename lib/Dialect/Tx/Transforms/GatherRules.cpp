@@ -182,7 +182,7 @@ struct ComposeGathers : OpRewritePattern<GatherOp> {
       return failure();
     std::optional<Indices> first = readIndices(inner);
     std::optional<Indices> second = readIndices(op);
-    if (first && second) {
+    if (first && second && getAxisSize(op) == std::ssize(*first)) {
       for (int64_t &index : *second)
         index = (*first)[index];
       // A view is simpler even if the inner gather stays.

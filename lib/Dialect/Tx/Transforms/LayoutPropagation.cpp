@@ -75,8 +75,8 @@ namespace {
 template <typename Layout>
 class LayoutRegion {
 public:
-  LayoutRegion(const Layout &layout, Block *block)
-      : layout(layout), block(block) {}
+  LayoutRegion(Layout layout, Block *block)
+      : layout(std::move(layout)), block(block) {}
 
   /// Grows from `seed`, nearest ops first, and rewrites as soon as that pays.
   LogicalResult rewriteFrom(Operation *seed, PatternRewriter &rewriter) {
@@ -311,6 +311,55 @@ struct PropagateFlips : LayoutRule<Flipping> {
   using LayoutRule::LayoutRule;
 };
 
+// gather(transpose x, i) -> transpose(gather(x, i)) (the gather changes the
+// rank, so no region holds it; it shrinks x, or a transpose follows)
+struct SinkTransposeBelowGather : OpRewritePattern<GatherOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(GatherOp op,
+                                PatternRewriter &rewriter) const override {
+    auto inner = getValidProducer<TransposeOp>(op.getInput());
+    if (!inner || op.getBatchDims() != 0 || Transposition::mayCross(op) ||
+        isKnownInvalid(op))
+      return failure();
+    int64_t axis = inner.getPermutation()[op.getAxis()];
+    int64_t picked = op.getIndices().getType().getRank();
+    Transposition layout;
+    for (int64_t from : inner.getPermutation()) {
+      if (from == axis)
+        llvm::append_range(layout.permutation, llvm::seq(axis, axis + picked));
+      else
+        layout.permutation.push_back(from < axis ? from : from + picked - 1);
+    }
+    RankedTensorType type = layout.invert().apply(op.getType());
+
+    Savings savings;
+    savings.rebuild(op);
+    savings.release(inner);
+    savings.keep(op.getIndices());
+    Operation *last = op;
+    if (auto outer = Transposition::match(op->hasOneUse() ? *op->user_begin()
+                                                          : nullptr)) {
+      last = *op->user_begin();
+      savings.erase(last);
+      layout = layout.then(*outer);
+    }
+    if (!layout.isIdentity())
+      Transposition::count(op, savings);
+    if (!savings.pays())
+      return rewriter.notifyMatchFailure(op, "is not proved to save work");
+
+    Value result =
+        GatherOp::create(rewriter, op.getLoc(), type, inner.getInput(),
+                         op.getIndices(), axis, 0, op.getWrapNegative());
+    replaceWithCast(rewriter, last,
+                    layout.create(rewriter, last->getLoc(), result));
+    if (last != op)
+      rewriter.eraseOp(op);
+    return success();
+  }
+};
+
 // transpose(iota) -> iota (it has no other user)
 struct FoldTransposeOfIota : OpRewritePattern<TransposeOp> {
   using OpRewritePattern::OpRewritePattern;
@@ -333,5 +382,6 @@ struct FoldTransposeOfIota : OpRewritePattern<TransposeOp> {
 
 void tx::populateLayoutPropagationPatterns(RewritePatternSet &patterns) {
   patterns.add<PropagateTransposes, PropagateReshapes, PropagateFlips,
-               FoldTransposeOfIota>(patterns.getContext());
+               SinkTransposeBelowGather, FoldTransposeOfIota>(
+      patterns.getContext());
 }

@@ -256,7 +256,7 @@ struct HoistSliceOfElementwise : SliceRule<ShapeRuleOpInterface> {
       if (isa<SliceOp>(user)) {
         auto producer =
             getValidProducer<ShapeRuleOpInterface>(user->getOperand(0));
-        return producer && !planAll(producer, user).empty();
+        return last == op || (producer && !planAll(producer, user).empty());
       }
       if (!isElementwise(user))
         break;
