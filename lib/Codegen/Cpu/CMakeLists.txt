@@ -8,4 +8,4 @@ tx_add_library(TxCodegenCpu
   VectorGathers.cpp
   Vectorize.cpp
   VectorStrides.cpp
-  LINK TxCodegenCommon TxToLinalg TxTransforms)
+  LINK TxCodegenCommon TxToLinalg TxTransforms TxUpstreamToTx)

@@ -25,6 +25,7 @@ static void addCleanup(OpPassManager &manager) {
 
 static void addTensorPasses(OpPassManager &manager) {
   manager.addPass(createInlinerPass());
+  manager.addPass(createTxRaisePass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createConvertTxToLinalgPass({Strategy::Cpu, Checks::Status}));
   manager.addPass(createConvertElementwiseToLinalgPass());
