@@ -10,6 +10,7 @@
 
 #include <limits>
 #include <optional>
+#include <string>
 #include <vector>
 
 using namespace mlir;
@@ -35,10 +36,10 @@ struct Operand {
     return kind == RunTime ? prover.addOperand(name) : Size(constant);
   }
 
-  friend std::ostream &operator<<(std::ostream &os, const Operand &operand) {
-    if (operand.kind == Constant)
-      return os << operand.constant;
-    return os << (operand.kind == Open ? "open" : "?");
+  std::string str() const {
+    if (kind == Constant)
+      return std::to_string(constant);
+    return kind == Open ? "open" : "?";
   }
 
   Kind kind;
@@ -198,7 +199,7 @@ TEST_F(SliceBounds, NormalizesRunTimeOperands) {
     for (Operand begin : {kRunTime, kOpen})
       for (Operand end : {kRunTime, kOpen})
         EXPECT_EQ(proveNormalization(n, begin, end, kRunTime), "proved")
-            << begin << ":" << end << " of " << n;
+            << begin.str() << ":" << end.str() << " of " << n.str();
 }
 
 TEST_F(SliceBounds, NormalizesConstantStrides) {
@@ -206,7 +207,7 @@ TEST_F(SliceBounds, NormalizesConstantStrides) {
     for (Operand begin : {kRunTime, kOpen})
       for (Operand end : {kRunTime, kOpen})
         EXPECT_EQ(proveNormalization(kRunTime, begin, end, stride), "proved")
-            << begin << ":" << end << ":" << stride;
+            << begin.str() << ":" << end.str() << ":" << stride.str();
 }
 
 // The bounds lie on both sides of each threshold at which one counts as open.
@@ -218,13 +219,14 @@ TEST_F(SliceBounds, NormalizesConstantBounds) {
         for (auto [begin, end] :
              {std::pair(bound, other), std::pair(other, bound)})
           EXPECT_EQ(proveNormalization(kRunTime, begin, end, stride), "proved")
-              << begin << ":" << end << ":" << stride;
+              << begin.str() << ":" << end.str() << ":" << stride.str();
 }
 
 void SliceBounds::proveComposition(Operand innerStride, Operand outerStride,
                                    Operand outerSize) {
-  SCOPED_TRACE(testing::Message() << "strides " << innerStride << " and "
-                                  << outerStride << ", size " << outerSize);
+  SCOPED_TRACE(testing::Message()
+               << "strides " << innerStride.str() << " and "
+               << outerStride.str() << ", size " << outerSize.str());
   Prover prover(context, z3);
   z3::expr n = prover.getTerm(addLength(prover, kRunTime));
   SliceRange first = {prover.addOperand("innerStart"),
@@ -271,7 +273,7 @@ TEST_F(SliceBounds, ComposesConstantStrides) {
 TEST_F(SliceBounds, ChecksAcceptExactlyTheValidRanges) {
   for (Operand stride : Operands{kRunTime, 1, -1, 3, kLowest}) {
     for (Operand size : Operands{kRunTime, 0, 1, 2}) {
-      SCOPED_TRACE(testing::Message() << size << " by " << stride);
+      SCOPED_TRACE(testing::Message() << size.str() << " by " << stride.str());
       Prover prover(context, z3);
       Size n = addLength(prover, kRunTime);
       SliceRange range = {prover.addOperand("start"),

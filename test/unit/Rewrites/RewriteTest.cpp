@@ -8,6 +8,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "tensor-opt/Interpreter/Evaluate.h"
+#include "llvm/ADT/StringExtras.h"
 #include "gtest/gtest-spi.h"
 
 using namespace mlir;
