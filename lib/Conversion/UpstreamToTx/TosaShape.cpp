@@ -7,6 +7,7 @@
 #include "tensor-opt/Reference/Sampling.h"
 #include "llvm/Support/MathExtras.h"
 
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include <algorithm>
 #include <optional>
 
@@ -135,9 +136,6 @@ struct PixelTable {
 };
 } // namespace
 
-/// No longer axis is tabulated.
-constexpr int64_t kMaxTableSize = 65536;
-
 /// The tables of the height and the width, less those that change nothing.
 static std::optional<SmallVector<PixelTable, 2>> tabulate(tosa::ResizeOp op) {
   auto scale = getEntries(op.getScale(), 4);
@@ -156,9 +154,9 @@ static std::optional<SmallVector<PixelTable, 2>> tabulate(tosa::ResizeOp op) {
     int64_t m = op.getType().getDimSize(k + 1);
     int64_t steps = (*scale)[2 * k], stride = (*scale)[2 * k + 1];
     int64_t offset = (*offsets)[k];
-    if (std::min({n, m, steps, stride}) < 1 || std::max(n, m) > kMaxTableSize ||
-        steps > maxSteps || !llvm::isInt<32>(stride) ||
-        !llvm::isInt<32>(offset))
+    if (std::min({n, m, steps, stride}) < 1 ||
+        std::max(n, m) > kMaxFoldedElements || steps > maxSteps ||
+        !llvm::isInt<32>(stride) || !llvm::isInt<32>(offset))
       return std::nullopt;
     PixelTable table{k + 1, n, {}};
     for (int64_t i : llvm::seq(m))

@@ -1,12 +1,10 @@
 // The one way by which an op becomes a constant.
 
-#include "Folds.h"
-
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
-using tx::detail::kMaxFoldedElements;
 
 /// Whether the op meets all its requirements on sizes, its result type's too.
 static bool hasProvedSizes(Operation *op) {

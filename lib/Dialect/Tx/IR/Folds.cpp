@@ -1,7 +1,6 @@
 // What folders ask about values, and the dialect's list of patterns.
 
-#include "Folds.h"
-
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;

@@ -1,8 +1,8 @@
 // Folders of the ops that take indices from a tensor.
 
-#include "Folds.h"
-
 #include "mlir/IR/Matchers.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -19,7 +19,7 @@ static std::optional<SmallVector<int64_t>> getValidIndices(GatherOp op,
   if (!dense || ShapedType::isDynamic(n))
     return std::nullopt;
   int64_t count = dense.isSplat() ? 1 : dense.size();
-  if (count > tx::detail::kMaxFoldedElements)
+  if (count > kMaxFoldedElements)
     return std::nullopt;
   for (const APInt &element :
        llvm::make_range(dense.begin(), dense.begin() + count)) {

@@ -2,10 +2,10 @@
 // aside.
 
 #include "Detail.h"
-#include "Folds.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

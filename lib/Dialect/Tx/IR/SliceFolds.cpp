@@ -1,7 +1,8 @@
 // Folders and patterns of `tx.strided_slice` and `tx.slice`.
 
 #include "Detail.h"
-#include "Folds.h"
+
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -16,14 +16,11 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-/// The cap of the constant folders.
-constexpr int64_t kMaxTracedElements = 65536;
-
 static bool isTraceable(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   return type && type.hasStaticShape() &&
          !llvm::is_contained(type.getShape(), 0) &&
-         type.getNumElements() <= kMaxTracedElements;
+         type.getNumElements() <= kMaxFoldedElements;
 }
 
 /// The operands whose elements `op` copies, if it does nothing else.

@@ -2,12 +2,12 @@
 // view counts as simpler than a gather that writes as much.
 
 #include "../IR/Detail.h"
-#include "../IR/Folds.h"
 #include "Window.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 using namespace mlir;

@@ -1,9 +1,9 @@
 // Rules that run a region of ops in another layout, so that the transposes,
 // reshapes or flips around it cancel.
 
-#include "../IR/Folds.h"
 #include "Layouts.h"
 
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -1,9 +1,10 @@
 // Rules that move a slice above its producer, which then computes less.
 
-#include "../IR/Folds.h"
 #include "Window.h"
 
 #include "mlir/IR/Matchers.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "tensor-opt/Reference/Sampling.h"
 

@@ -1,6 +1,6 @@
 #include "Window.h"
 
-#include "../IR/Folds.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

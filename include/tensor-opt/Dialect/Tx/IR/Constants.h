@@ -9,6 +9,9 @@
 
 namespace mlir::tx {
 
+/// No rewrite reads or makes a constant of more elements, unless it is a splat.
+inline constexpr int64_t kMaxFoldedElements = 65536;
+
 /// The element type of a tensor or scalar type; `index` counts as `i64`.
 std::optional<ElementType> getElementType(Type type);
 Type getMlirType(MLIRContext *context, ElementType type);

@@ -43,8 +43,9 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
       weight 0 to the pixels outside the axis, and divides the weights by their
       sum unless that is 0.
 
-    A NaN coordinate counts as minus infinity. `f16` and `bf16` are blended in
-    `f32` and rounded once.
+    Axes are blended in the order of `axes`, the last listed first. A NaN
+    coordinate counts as minus infinity. `f16` and `bf16` are blended in `f32`
+    and rounded once.
 
     - C1: `axes` are distinct axes of the input, with one size each, and one
       scale each or none.

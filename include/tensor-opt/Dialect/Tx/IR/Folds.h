@@ -4,17 +4,14 @@
 // that is known to fail. An op that it rewrites keeps its run-time checks; one
 // that it makes unnecessary takes them along.
 
-#ifndef TENSOR_OPT_LIB_DIALECT_TX_IR_FOLDS_H
-#define TENSOR_OPT_LIB_DIALECT_TX_IR_FOLDS_H
+#ifndef TENSOR_OPT_DIALECT_TX_IR_FOLDS_H
+#define TENSOR_OPT_DIALECT_TX_IR_FOLDS_H
 
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/PatternMatch.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 namespace mlir::tx::detail {
-
-/// No fold reads or makes a constant of more elements, unless it is a splat.
-inline constexpr int64_t kMaxFoldedElements = 65536;
 
 /// What an op's folder knows of a result that it has not computed.
 struct FoldHints {
@@ -77,4 +74,4 @@ void populateMathPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::tx::detail
 
-#endif // TENSOR_OPT_LIB_DIALECT_TX_IR_FOLDS_H
+#endif // TENSOR_OPT_DIALECT_TX_IR_FOLDS_H
