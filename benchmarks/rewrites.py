@@ -151,7 +151,7 @@ def find_stock_tool(build_dir: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench rewrites", description=__doc__)
     parser.add_argument("--build-dir", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")

@@ -1,7 +1,6 @@
 // Rules that turn a gather into a view, or compose views into its indices. A
 // view counts as simpler than a gather that writes as much.
 
-#include "../IR/Detail.h"
 #include "Window.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
