@@ -174,3 +174,13 @@ func.func @shared_iota_stays(%n: index) -> (tensor<?x4xf32>, tensor<4x?xf32>) {
   %1 = tx.transpose %0 [1, 0] : tensor<?x4xf32> -> tensor<4x?xf32>
   return %0, %1 : tensor<?x4xf32>, tensor<4x?xf32>
 }
+
+// CHECK-LABEL: @transposes_cancel_across_a_dynamic_slice(
+// CHECK-NEXT:    %[[Y:.+]] = tx.slice %arg0 [%arg1, 9, 0] [%arg2, 4, 3] [1, -2, 1]
+// CHECK-NEXT:    return %[[Y]]
+func.func @transposes_cancel_across_a_dynamic_slice(%x: tensor<?x?x3xf32>, %i: index, %n: index) -> tensor<?x4x3xf32> {
+  %0 = tx.transpose %x [2, 0, 1] : tensor<?x?x3xf32> -> tensor<3x?x?xf32>
+  %1 = tx.slice %0 [0, %i, 9] [3, %n, 4] [1, 1, -2] : tensor<3x?x?xf32> -> tensor<3x?x4xf32>
+  %2 = tx.transpose %1 [1, 2, 0] : tensor<3x?x4xf32> -> tensor<?x4x3xf32>
+  return %2 : tensor<?x4x3xf32>
+}

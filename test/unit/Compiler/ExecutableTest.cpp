@@ -148,12 +148,11 @@ TEST(Executable, TooLargeAnAllocationIsAnError) {
 
 TEST(Executable, ByteCountDoesNotWrap) {
   Program program(R"(
-    func.func @main(%n: index, %v: f32) -> tensor<?x?xf32> {
-      %y = tensor.splat %v[%n, %n] : tensor<?x?xf32>
+    func.func @main(%n: index) -> tensor<?x?xf32> {
+      %y = tensor.empty(%n, %n) : tensor<?x?xf32>
       return %y : tensor<?x?xf32>
     })");
-  EXPECT_EQ(program.getError({makeIndex(int64_t(1) << 31),
-                              makeRandom(ElementType::F32, {})}),
+  EXPECT_EQ(program.getError({makeIndex(int64_t(1) << 31)}),
             "out of memory: cannot allocate 9223372036854775807 bytes");
 }
 

@@ -29,10 +29,6 @@ inline int64_t toStaticEntry(int64_t value) {
   return ShapedType::isDynamic(value) ? value + 1 : value;
 }
 
-/// The location for an op that takes over the checks of `op`, under which
-/// `describeOp` still names `op`.
-Location getLocationNaming(Operation *op);
-
 int64_t getRank(Value tensor);
 
 /// Fails unless `axis` is one of `rank` axes.

@@ -1,7 +1,6 @@
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
 
-#include "Detail.h"
-
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

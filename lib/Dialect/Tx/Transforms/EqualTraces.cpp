@@ -66,7 +66,11 @@ Value Tracer::record(Value value, const Tensor &sources) {
                           sources.getNumBytes()});
   Value first = firstWithTrace.try_emplace({hash.high64, hash.low64}, value)
                     .first->second;
-  traces.try_emplace(value, Trace{sources, value.getNumUses()});
+  size_t uses = llvm::count_if(value.getUses(), [](OpOperand &use) {
+    return use.getOperandNumber() < getCopiedOperands(use.getOwner()).size();
+  });
+  if (uses > 0)
+    traces.try_emplace(value, Trace{sources, uses});
   return first;
 }
 

@@ -213,10 +213,13 @@ private:
     Value &result = rebuilt[key];
     if (result)
       return result;
-    if (layout.isPortable())
+    // A view can fail, so it must not leave the block that guards it.
+    if (!layout.isPortable())
+      rewriter.setInsertionPoint(user);
+    else if (input.getParentBlock() == block)
       rewriter.setInsertionPointAfterValue(input);
     else
-      rewriter.setInsertionPoint(user);
+      rewriter.setInsertionPointToStart(block);
     Location loc = user->getLoc();
     return result = castToType(rewriter, loc, inputs[key](rewriter, loc),
                                layout.apply(getType(input)));
@@ -296,7 +299,7 @@ struct LayoutRule : OpRewritePattern<typename Layout::ViewOp> {
 };
 
 // transpose(f(transpose x, ...)) -> f(x, ...) (f is a region of elementwise
-// ops, concats, pads, gathers and samplers)
+// ops, concats, pads, dynamic slices, gathers and samplers)
 struct PropagateTransposes : LayoutRule<Transposition> {
   using LayoutRule::LayoutRule;
 };

@@ -53,6 +53,10 @@ Value Transposition::create(OpBuilder &builder, Location loc,
 }
 
 bool Transposition::mayCross(Operation *op) {
+  // Static slices compose with the views around them.
+  if (auto slice = dyn_cast<SliceOp>(op))
+    return slice->getNumOperands() > 1 ||
+           !slice.getInput().getType().hasStaticShape();
   if (auto gather = dyn_cast<GatherOp>(op))
     return gather.getType().getRank() == gather.getInput().getType().getRank();
   return LayoutBase::mayCross(op) ||
@@ -86,6 +90,14 @@ void Transposition::relabel(Operation *op) const {
       // The list keeps its order, which is that of the blends.
       .Case<ResizeOp, CropAndResizeOp, GridSampleOp>(
           [&](auto op) { op.setAxes(llvm::map_to_vector(op.getAxes(), map)); })
+      .Case([&](SliceOp op) {
+        op.setStaticStarts(permuteList(op.getMixedStarts(), permutation,
+                                       op.getStartsMutable()));
+        op.setStaticSizes(
+            permuteList(op.getMixedSizes(), permutation, op.getSizesMutable()));
+        op.setStaticStrides(permuteList(op.getMixedStrides(), permutation,
+                                        op.getStridesMutable()));
+      })
       .Case([&](PadOp op) {
         op.setStaticLow(
             permuteList(op.getMixedLow(), permutation, op.getLowMutable()));

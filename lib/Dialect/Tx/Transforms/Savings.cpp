@@ -40,8 +40,13 @@ void Savings::create(ArrayRef<SizeExpr> shape, Value like) {
 }
 
 bool Savings::pays() {
+  // Bytes in different blocks do not compare: one may be in a loop.
+  Block *block = erased.empty() ? nullptr : (*erased.begin())->getBlock();
+  if (llvm::any_of(erased,
+                   [&](Operation *op) { return op->getBlock() != block; }))
+    return false;
   for (Value tensor : released)
-    if (!kept.contains(tensor) &&
+    if (!kept.contains(tensor) && tensor.getParentBlock() == block &&
         llvm::all_of(tensor.getUsers(),
                      [&](Operation *user) { return erased.contains(user); }))
       erase(tensor.getDefiningOp());

@@ -39,6 +39,7 @@ struct ExistingChain {
   explicit ExistingChain(Operation *last);
 
   /// What goes away with the last op, if a new chain starts before op `first`.
+  /// Other blocks do not count, or work would sink into loops.
   Cost getSavings(size_t first) const;
   bool hasOnlySizes(const ViewChain &chain) const;
 
@@ -75,7 +76,8 @@ Cost ExistingChain::getSavings(size_t first) const {
   size_t k = ops.size();
   do
     savings.add(steps[--k]);
-  while (k > first && ops[k - 1]->hasOneUse());
+  while (k > first && ops[k - 1]->hasOneUse() &&
+         ops[k - 1]->getBlock() == ops.back()->getBlock());
   return savings;
 }
 

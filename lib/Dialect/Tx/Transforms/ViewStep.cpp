@@ -9,13 +9,6 @@ using namespace mlir::tx;
 
 using MaybeStep = std::optional<ViewStep>;
 
-SizeExpr tx::multiplyAll(ArrayRef<SizeExpr> sizes) {
-  SizeExpr product = 1;
-  for (const SizeExpr &size : sizes)
-    product = product * size;
-  return product;
-}
-
 bool tx::isView(Operation *op) {
   return isa_and_nonnull<ReshapeOp, TransposeOp, SliceOp, BroadcastOp, TileOp>(
       op);
@@ -108,9 +101,7 @@ MaybeStep ViewStep::get(Operation *op, ArrayRef<SizeExpr> input) {
 
 Value ViewStep::create(OpBuilder &builder, Location loc, Value input) const {
   auto materialize = [&](ArrayRef<SizeExpr> sizes) {
-    return llvm::map_to_vector(sizes, [&](const SizeExpr &size) {
-      return size.materialize(builder, loc);
-    });
+    return tx::detail::materializeAll(builder, loc, sizes);
   };
   switch (kind) {
   case Reshape:

@@ -4,13 +4,15 @@
 #ifndef TENSOR_OPT_LIB_DIALECT_TX_TRANSFORMS_VIEWSTEP_H
 #define TENSOR_OPT_LIB_DIALECT_TX_TRANSFORMS_VIEWSTEP_H
 
+#include "Savings.h"
+
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
 
 namespace mlir::tx {
 
 using SizeExprs = SmallVector<SizeExpr>;
 
-SizeExpr multiplyAll(ArrayRef<SizeExpr> sizes);
+using detail::multiplyAll;
 
 struct ViewStep {
   enum Kind : uint8_t { Reshape, Transpose, Slice, Broadcast, Tile };

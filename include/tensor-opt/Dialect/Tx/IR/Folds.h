@@ -45,6 +45,10 @@ bool isWholeAxis(Value tensor, int64_t axis, const SliceRange &range);
 /// Whether the type of `tensor` has a size of 0.
 bool isKnownEmpty(Value tensor);
 
+/// The location for an op that takes over the checks of `op`, under which
+/// `describeOp` still names `op`.
+Location getLocationNaming(Operation *op);
+
 /// The `OpTy` that defines `value`, unless it is known to fail.
 template <typename OpTy>
 OpTy getValidProducer(Value value) {
