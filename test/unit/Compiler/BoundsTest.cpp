@@ -17,14 +17,14 @@ constexpr int64_t kLargest = 20;
 constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-auto allSizes() { return llvm::seq_inclusive<int64_t>(1, kLargest); }
+static auto allSizes() { return llvm::seq_inclusive<int64_t>(1, kLargest); }
 
 /// For blends of values in `[-1, 1]`, whose weights come from `f32`.
-double getTolerance(ElementType type) {
+static double getTolerance(ElementType type) {
   return type == ElementType::F16 ? 2e-3 : 1e-5;
 }
 
-std::string nameType(const testing::TestParamInfo<ElementType> &info) {
+static std::string nameType(const testing::TestParamInfo<ElementType> &info) {
   return getName(info.param).str();
 }
 
@@ -48,8 +48,8 @@ INSTANTIATE_TEST_SUITE_P(Bounds, Crops,
                          nameType);
 
 /// A `@main` that returns each of `ops`, all of type `result`.
-std::string returnAll(StringRef parameters, ArrayRef<std::string> ops,
-                      StringRef operandTypes, StringRef result) {
+static std::string returnAll(StringRef parameters, ArrayRef<std::string> ops,
+                             StringRef operandTypes, StringRef result) {
   std::string body;
   SmallVector<std::string> values;
   for (auto [k, op] : llvm::enumerate(ops)) {
@@ -147,11 +147,11 @@ TEST_P(Moves, Gathers) {
 }
 
 /// Heights go from one row to more rows than a vector has lanes.
-int64_t pickHeight(int64_t seed) { return 1 + seed % 3 * 4; }
+static int64_t pickHeight(int64_t seed) { return 1 + seed % 3 * 4; }
 
 /// Resizes between all pairs of widths, with each of `modes`.
-void checkResizes(ElementType type, ArrayRef<StringRef> modes,
-                  double tolerance) {
+static void checkResizes(ElementType type, ArrayRef<StringRef> modes,
+                         double tolerance) {
   std::vector<std::string> ops;
   // A blend reads the input along the first of its axes alone.
   for (StringRef mode : modes)
@@ -181,7 +181,7 @@ TEST_P(Blends, Resizes) {
 }
 
 /// Points at the corners and inside, among values that are no coordinates.
-Tensor makeGrid(int64_t points) {
+static Tensor makeGrid(int64_t points) {
   constexpr float kValues[] = {
       -1,    1,      1,          1, 0.3F, kNaN, 1e9F,  -0.7F, kInfinity,
       1.01F, -3e38F, -kInfinity, 0, -1,   0.9F, -2.5F, 3e38F};
@@ -191,8 +191,8 @@ Tensor makeGrid(int64_t points) {
   return makeTensor(ElementType::F32, {1, 2, points, 2}, grid);
 }
 
-void checkGridSamples(ElementType type, ArrayRef<StringRef> modes,
-                      double tolerance) {
+static void checkGridSamples(ElementType type, ArrayRef<StringRef> modes,
+                             double tolerance) {
   std::vector<std::string> ops;
   for (StringRef mode : modes)
     ops.push_back(llvm::formatv("tx.grid_sample %x, %grid {0}", mode));
@@ -224,7 +224,7 @@ TEST_P(Blends, GridSamples) {
       getTolerance(GetParam()));
 }
 
-Program compileCrops(ElementType type) {
+static Program compileCrops(ElementType type) {
   return Program(
       returnAll("%x: tensor<1x?x?x1x$T>, %boxes: tensor<?x4xf32>, "
                 "%which: tensor<?xi32>, %m: index",
@@ -237,8 +237,9 @@ Program compileCrops(ElementType type) {
       type);
 }
 
-SmallVector<Tensor> makeCropInputs(const Tensor &image,
-                                   const std::vector<float> &boxes, int64_t m) {
+static SmallVector<Tensor> makeCropInputs(const Tensor &image,
+                                          const std::vector<float> &boxes,
+                                          int64_t m) {
   int64_t count = std::ssize(boxes) / 4;
   return {image, makeTensor(ElementType::F32, {count, 4}, boxes),
           makeTensor(ElementType::I32, {count}, std::vector<int32_t>(count)),

@@ -14,12 +14,12 @@
 namespace mlir::tx {
 namespace {
 
-Tensor integer(int64_t value) {
+static Tensor integer(int64_t value) {
   return Tensor::scalar(ElementType::I64, value);
 }
 
 /// Runs `@main`, and gives the integer that it returns or else the error.
-std::string run(StringRef source, ArrayRef<Tensor> inputs) {
+static std::string run(StringRef source, ArrayRef<Tensor> inputs) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context
       .loadDialect<TxDialect, affine::AffineDialect, cf::ControlFlowDialect,
@@ -34,7 +34,7 @@ std::string run(StringRef source, ArrayRef<Tensor> inputs) {
 }
 
 /// Runs `body`, which defines `%y` from `%a` and `%b`, all of type `index`.
-std::string runBody(const std::string &body, int64_t a, int64_t b) {
+static std::string runBody(const std::string &body, int64_t a, int64_t b) {
   return run("func.func @main(%a: index, %b: index) -> index {\n" + body +
                  "\nreturn %y : index\n}",
              {integer(a), integer(b)});

@@ -23,23 +23,23 @@ constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
 template <typename T>
-Tensor makeVector(ElementType type, const std::vector<T> &values) {
+static Tensor makeVector(ElementType type, const std::vector<T> &values) {
   Tensor tensor = llvm::cantFail(
       Tensor::allocate(type, {static_cast<int64_t>(values.size())}));
   std::ranges::copy(values, tensor.getElements<T>().begin());
   return tensor;
 }
 
-Tensor integers(const Integers &values) {
+static Tensor integers(const Integers &values) {
   return makeVector(ElementType::I64, values);
 }
 
-Tensor floats(const Floats &values) {
+static Tensor floats(const Floats &values) {
   return makeVector(ElementType::F32, values);
 }
 
 template <typename T = int64_t>
-std::vector<T> elementsOf(llvm::Expected<Tensor> result) {
+static std::vector<T> elementsOf(llvm::Expected<Tensor> result) {
   if (!result) {
     ADD_FAILURE() << llvm::toString(result.takeError());
     return {};
@@ -47,7 +47,7 @@ std::vector<T> elementsOf(llvm::Expected<Tensor> result) {
   return result->getElements<T>().vec();
 }
 
-std::string errorOf(llvm::Expected<Tensor> result) {
+static std::string errorOf(llvm::Expected<Tensor> result) {
   return llvm::toString(result.takeError());
 }
 
