@@ -11,7 +11,6 @@
 #include <limits>
 
 namespace mlir::tx::test {
-namespace {
 
 constexpr int64_t kLargest = 20;
 constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
@@ -28,20 +27,26 @@ static std::string nameType(const testing::TestParamInfo<ElementType> &info) {
   return getName(info.param).str();
 }
 
+namespace {
 class Moves : public testing::TestWithParam<ElementType> {};
+} // namespace
 INSTANTIATE_TEST_SUITE_P(Bounds, Moves,
                          testing::Values(ElementType::I1, ElementType::U8,
                                          ElementType::I16, ElementType::F32,
                                          ElementType::I64),
                          nameType);
 
+namespace {
 class Blends : public testing::TestWithParam<ElementType> {};
+} // namespace
 INSTANTIATE_TEST_SUITE_P(Bounds, Blends,
                          testing::Values(ElementType::F16, ElementType::F32,
                                          ElementType::F64),
                          nameType);
 
+namespace {
 class Crops : public testing::TestWithParam<ElementType> {};
+} // namespace
 INSTANTIATE_TEST_SUITE_P(Bounds, Crops,
                          testing::Values(ElementType::U8, ElementType::I16,
                                          ElementType::F32, ElementType::F64),
@@ -287,5 +292,4 @@ TEST(Bounds, CropAtIntegerCoordinatesLeavesNeighboursOut) {
   }
 }
 
-} // namespace
 } // namespace mlir::tx::test

@@ -12,7 +12,6 @@
 #include "gtest/gtest.h"
 
 namespace mlir::tx {
-namespace {
 
 static Tensor integer(int64_t value) {
   return Tensor::scalar(ElementType::I64, value);
@@ -130,5 +129,4 @@ TEST(Interpreter, ChecksInputs) {
             "func.func at m.mlir:1:1: input 0 is i64, which does not fit f32");
 }
 
-} // namespace
 } // namespace mlir::tx

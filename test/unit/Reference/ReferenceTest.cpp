@@ -13,7 +13,6 @@
 #include <vector>
 
 namespace mlir::tx {
-namespace {
 
 using Integers = std::vector<int64_t>;
 using Floats = std::vector<float>;
@@ -147,5 +146,4 @@ TEST(Sampling, RoundingBeforeTheFoldMovesATie) {
   EXPECT_EQ(sample(true), Integers{4});
 }
 
-} // namespace
 } // namespace mlir::tx
