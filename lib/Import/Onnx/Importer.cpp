@@ -204,7 +204,7 @@ Results Importer::convert(const NodeProto &proto) {
     Node node(b, proto, inputs, opset, path);
     Results results = found->second.convert(b, node);
     for (const std::string &feature : node.getRefusals())
-      refuse(op + " with " + feature, user);
+      refuse(Twine(op) + " with " + feature, user);
     if (!results.empty() && results.size() != proto.outputs.size())
       b.fail("has " + Twine(proto.outputs.size()) + " outputs, but computes " +
              Twine(results.size()));

@@ -6,9 +6,17 @@
 using namespace mlir;
 using namespace mlir::tx;
 
+bool tx::detail::failsAtRunTime(ShapeRuleOpInterface op) {
+  bool isStatic = llvm::all_of(op->getOperandTypes(), [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && tensor.hasStaticShape();
+  });
+  return !isStatic && isKnownInvalid(op);
+}
+
 OpFoldResult tx::detail::foldToValue(Operation *op, Value value) {
   if (value.getType() != op->getResult(0).getType() ||
-      isKnownInvalid(cast<ShapeRuleOpInterface>(op)))
+      failsAtRunTime(cast<ShapeRuleOpInterface>(op)))
     return {};
   return value;
 }

@@ -17,6 +17,8 @@ OpFoldResult StridedSliceOp::fold(FoldAdaptor adaptor) {
 
 // slice(x) -> x (every range is its whole axis, in order)
 OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
+  if (getInput().getType() != getType())
+    return foldCopy(*this, adaptor.getOperands(), /*isIdentity=*/false);
   SizeBuilder b = SizeBuilder::forAnalysis();
   SmallVector<SliceRange> ranges = getRanges(b, *this);
   bool isIdentity =
@@ -121,7 +123,7 @@ struct ComposeSlices : OpRewritePattern<SliceOp> {
   LogicalResult matchAndRewrite(SliceOp op,
                                 PatternRewriter &rewriter) const override {
     auto inner = tx::detail::getValidProducer<SliceOp>(op.getInput());
-    if (!inner || isKnownInvalid(op))
+    if (!inner || tx::detail::failsAtRunTime(op))
       return failure();
     SizeBuilder analysis = SizeBuilder::forAnalysis();
     auto known = composeSlices(analysis, inner, op);

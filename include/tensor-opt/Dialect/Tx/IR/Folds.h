@@ -49,11 +49,14 @@ bool isKnownEmpty(Value tensor);
 /// `describeOp` still names `op`.
 Location getLocationNaming(Operation *op);
 
+/// `isKnownInvalid` for an op that verifies, which says all if it is static.
+bool failsAtRunTime(ShapeRuleOpInterface op);
+
 /// The `OpTy` that defines `value`, unless it is known to fail.
 template <typename OpTy>
 OpTy getValidProducer(Value value) {
   auto producer = value.getDefiningOp<OpTy>();
-  return producer && !isKnownInvalid(producer) ? producer : OpTy();
+  return producer && !failsAtRunTime(producer) ? producer : OpTy();
 }
 
 /// Replaces `op` by a new `OpTy` of the same result type, unless either is
@@ -65,7 +68,7 @@ LogicalResult replaceIfValid(PatternRewriter &rewriter, ShapeRuleOpInterface op,
   OwningOpRef<OpTy> replacement =
       OpTy::create(detached, op.getLoc(), std::forward<Args>(args)...);
   (*replacement)->getResult(0).setType(op->getResult(0).getType());
-  if (isKnownInvalid(op) || isKnownInvalid(*replacement))
+  if (failsAtRunTime(op) || isKnownInvalid(*replacement))
     return rewriter.notifyMatchFailure(op, "is known to fail");
   rewriter.replaceOp(op, rewriter.insert(replacement.release()));
   return success();
