@@ -22,7 +22,7 @@ FailureOr<Shape> GatherOp::inferShape(SizeBuilder &b, Adaptor op) {
     input[k] = b.requireEqual(input[k], indices[k],
                               "batch axis " + Twine(k) +
                                   " has size {}, but {} in the indices");
-  Shape shape(ArrayRef(input).take_front(axis));
+  Shape shape(input.begin(), input.begin() + axis);
   llvm::append_range(shape, ArrayRef(indices).drop_front(batchDims));
   llvm::append_range(shape, ArrayRef(input).drop_front(axis + 1));
   return shape;
