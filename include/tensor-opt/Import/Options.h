@@ -11,12 +11,22 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace mlir::tx {
 
 /// The string attribute that holds the model's name for an argument or result.
 inline constexpr llvm::StringLiteral kNameAttr = "tx.name";
+
+/// What an import must be told of the inputs, because it decides a rank or an
+/// axis. Each set holds input names.
+struct InputDemands {
+  std::set<std::string> ranks;
+  std::set<std::string> shapes;
+  std::set<std::string> values;
+};
 
 /// A name that is no input of the model is an error, and so is a shape or a
 /// value that contradicts the model's declaration.
@@ -27,6 +37,14 @@ struct ImportOptions {
 
   /// Inputs that become constants and leave the signature.
   std::map<std::string, Tensor> bindings;
+
+  /// The results by name, in place of those that the model declares. A GraphDef
+  /// declares none.
+  std::vector<std::string> outputs;
+
+  /// If given, an import that fails for lack of `shapes` or `bindings` says
+  /// here which would let it go on.
+  InputDemands *demands = nullptr;
 
   /// Adds to `shapes` from the form `NAME=1x3x?x?`. `NAME=` is rank 0.
   llvm::Error addShape(llvm::StringRef text);

@@ -28,7 +28,16 @@ struct ResizeModes {
   float cubicA = -0.75F;
   int64_t phaseSteps = 0;
   bool excludeOutside = false;
+  bool antialias = false;
   float extrapolation = 0;
+};
+
+/// The attributes of `tx.roi_align` that say where and how it samples.
+struct RoiModes {
+  double spatialScale = 1;
+  int64_t samplingRatio = 0;
+  bool aligned = false;
+  bool maxWeightedTap = false;
 };
 
 } // namespace mlir::tx

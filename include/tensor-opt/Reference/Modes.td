@@ -27,10 +27,31 @@ def Tx_Predicate : Tx_Mode<"Predicate", "comparison", [
   I32EnumCase<"Ge", 5, "ge">
 ]>;
 
+def Tx_Combiner : Tx_Mode<"Combiner", "how two elements become one", [
+  I32EnumCase<"Sum", 0, "sum">,
+  I32EnumCase<"Prod", 1, "prod">,
+  I32EnumCase<"Min", 2, "min">,
+  I32EnumCase<"Max", 3, "max">,
+  I32EnumCase<"Replace", 4, "replace">
+]>;
+
+def Tx_Order : Tx_Mode<"Order", "which end of the values comes first", [
+  I32EnumCase<"Smallest", 0, "smallest">,
+  I32EnumCase<"Largest", 1, "largest">
+]>;
+
 def Tx_Kernel : Tx_Mode<"Kernel", "interpolation kernel", [
   I32EnumCase<"Nearest", 0, "nearest">,
   I32EnumCase<"Linear", 1, "linear">,
-  I32EnumCase<"Cubic", 2, "cubic">
+  I32EnumCase<"Cubic", 2, "cubic">,
+  I32EnumCase<"Lanczos1", 3, "lanczos1">,
+  I32EnumCase<"Lanczos3", 4, "lanczos3">,
+  I32EnumCase<"Lanczos5", 5, "lanczos5">,
+  I32EnumCase<"Gaussian", 6, "gaussian">,
+  I32EnumCase<"Box", 7, "box">,
+  I32EnumCase<"Mitchell", 8, "mitchell">,
+  I32EnumCase<"Area", 9, "area">,
+  I32EnumCase<"Average", 10, "average">
 ]>;
 
 def Tx_CoordMode : Tx_Mode<"CoordMode", "map from output index to source coordinate", [
@@ -40,7 +61,9 @@ def Tx_CoordMode : Tx_Mode<"CoordMode", "map from output index to source coordin
   I32EnumCase<"TfHalfPixelForNn", 3, "tf_half_pixel_for_nn">,
   I32EnumCase<"HalfPixelSymmetric", 4, "half_pixel_symmetric">,
   I32EnumCase<"AlignCorners", 5, "align_corners">,
-  I32EnumCase<"TfCropAndResize", 6, "tf_crop_and_resize">
+  I32EnumCase<"TfCropAndResize", 6, "tf_crop_and_resize">,
+  I32EnumCase<"HalfPixelCornerRatio", 7, "half_pixel_corner_ratio">,
+  I32EnumCase<"TfScaleAndTranslate", 8, "tf_scale_and_translate">
 ]>;
 
 def Tx_CoordArith : Tx_Mode<"CoordArith", "float32 order of a resize coordinate", [

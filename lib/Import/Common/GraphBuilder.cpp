@@ -60,8 +60,8 @@ static DictionaryAttr getNameAttrs(Builder &builder, StringRef name) {
       builder.getNamedAttr(kNameAttr, builder.getStringAttr(name)));
 }
 
-GraphBuilder::GraphBuilder(MLIRContext *context)
-    : module(ModuleOp::create(UnknownLoc::get(context))),
+GraphBuilder::GraphBuilder(MLIRContext *context, const ImportOptions &options)
+    : options(options), module(ModuleOp::create(UnknownLoc::get(context))),
       function(addMain(*module)),
       builder(OpBuilder::atBlockEnd(&function.front(), this)),
       sizes(builder, function.getLoc()), table(function.front(), sizes),
@@ -82,6 +82,27 @@ Value GraphBuilder::fail(const Twine &message) {
   if (!error)
     error = source.empty() ? message.str() : source + ": " + message.str();
   return {};
+}
+
+void GraphBuilder::refuse(const Twine &feature, const Twine &user) {
+  // The body of a loop is built more than once.
+  SmallVector<std::string> &users = refusals[feature.str()];
+  if (std::string name = user.str(); !llvm::is_contained(users, name))
+    users.push_back(std::move(name));
+}
+
+static std::string
+listRefusals(const std::map<std::string, SmallVector<std::string>> &refusals) {
+  // A real model may use one op hundreds of times.
+  constexpr size_t kMaxListed = 5;
+  std::string text = "the model uses what is not supported:";
+  for (const auto &[feature, users] : refusals) {
+    text += "\n  " + feature + ": " +
+            llvm::join(ArrayRef(users).take_front(kMaxListed), ", ");
+    if (users.size() > kMaxListed)
+      text += " and " + std::to_string(users.size() - kMaxListed) + " more";
+  }
+  return text;
 }
 
 void GraphBuilder::require(Condition condition, const Twine &message,
@@ -109,7 +130,11 @@ void GraphBuilder::addResult(StringRef name, Value value) {
   results.push_back(value);
 }
 
-OwningOpRef<ModuleOp> GraphBuilder::finish() {
+llvm::Expected<OwningOpRef<ModuleOp>> GraphBuilder::finish() {
+  if (!refusals.empty())
+    return llvm::createStringError(listRefusals(refusals));
+  if (error)
+    return llvm::createStringError(*error);
   loc = function.getLoc();
   auto returnOp = func::ReturnOp::create(builder, loc, results);
   table.eraseDeadOps();

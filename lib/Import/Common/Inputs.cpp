@@ -67,6 +67,8 @@ static DeclaredShape getShape(GraphBuilder &b, const DeclaredInput &input,
       b.fail("has elements of type " + getName(input.elementType) +
              ", but --bind gives " + getName(value.getElementType()));
   }
+  if (!shape && options.demands)
+    options.demands->ranks.insert(name);
   if (!shape)
     b.fail("the model does not declare its rank; give it with --shape");
   return shape.value_or(DeclaredShape());
@@ -114,8 +116,8 @@ static void shareSizes(GraphBuilder &b, Value argument,
 }
 
 SmallVector<Value> tx::addInputs(GraphBuilder &b,
-                                 ArrayRef<DeclaredInput> inputs,
-                                 const ImportOptions &options) {
+                                 ArrayRef<DeclaredInput> inputs) {
+  const ImportOptions &options = b.getOptions();
   checkNames(b, inputs, options);
   SmallVector<DeclaredShape> shapes;
   for (const DeclaredInput &input : inputs) {

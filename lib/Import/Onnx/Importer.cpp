@@ -7,7 +7,6 @@
 #include "tensor-opt/Import/Onnx.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <map>
 #include <queue>
 
 using namespace mlir;
@@ -40,25 +39,23 @@ namespace {
 /// Goes on past errors and unsupported nodes, so as to find all of the latter.
 class Importer {
 public:
-  Importer(MLIRContext *context, const ModelProto &model, StringRef path)
-      : b(context), graph(*model.graph), opset(*model.opset), path(path) {}
+  Importer(MLIRContext *context, const ModelProto &model, StringRef path,
+           const ImportOptions &options)
+      : b(context, options), graph(*model.graph), opset(*model.opset),
+        path(path) {}
 
-  llvm::Expected<OwningOpRef<ModuleOp>> run(const ImportOptions &options);
+  llvm::Expected<OwningOpRef<ModuleOp>> run();
 
 private:
-  void refuse(const Twine &feature, const Twine &user) {
-    unsupported[feature.str()].push_back(user.str());
-  }
   bool isSupported(const ValueInfoProto &info, const Twine &user);
   void setSource(const NodeProto &node);
   void define(StringRef name, Value value);
   Value lookup(StringRef name);
 
-  void importInputs(const ImportOptions &options);
+  void importInputs();
   SmallVector<const NodeProto *> sortNodes();
   Results convert(const NodeProto &proto);
   void importOutputs();
-  std::string listUnsupported() const;
 
   GraphBuilder b;
   const GraphProto &graph;
@@ -68,16 +65,14 @@ private:
   llvm::StringMap<Value> values;
   /// The initializers that nothing has used yet.
   llvm::StringMap<const TensorProto *> initializers;
-  /// Each feature that the importer lacks, and who uses it.
-  std::map<std::string, SmallVector<std::string>> unsupported;
 };
 } // namespace
 
 bool Importer::isSupported(const ValueInfoProto &info, const Twine &user) {
   if (!info.otherKind.empty())
-    refuse(info.otherKind + " type", user);
+    b.refuse(info.otherKind + " type", user);
   else if (!convertDataType(info.dataType))
-    refuse("element type " + getDataTypeName(info.dataType), user);
+    b.refuse("element type " + getDataTypeName(info.dataType), user);
   else
     return true;
   return false;
@@ -104,7 +99,7 @@ Value Importer::lookup(StringRef name) {
   std::string user = "initializer " + quote(name);
   b.setSource(name, user);
   if (!convertDataType(proto->dataType))
-    refuse("element type " + getDataTypeName(proto->dataType), user);
+    b.refuse("element type " + getDataTypeName(proto->dataType), user);
   else if (llvm::Expected<Tensor> tensor = readTensor(*proto, path))
     value = b.getConstant(*tensor);
   else
@@ -112,19 +107,19 @@ Value Importer::lookup(StringRef name) {
   return value;
 }
 
-void Importer::importInputs(const ImportOptions &options) {
+void Importer::importInputs() {
   for (const TensorProto &tensor : graph.initializers)
     if (!initializers.try_emplace(tensor.name, &tensor).second)
       b.fail("initializer " + quote(tensor.name) + " is defined twice");
   for (const TensorProto &tensor : graph.sparseInitializers) {
-    refuse("sparse tensor type", "initializer " + quote(tensor.name));
+    b.refuse("sparse tensor type", "initializer " + quote(tensor.name));
     define(tensor.name, {});
   }
 
   SmallVector<DeclaredInput> declared;
   for (const ValueInfoProto &input : graph.inputs) {
     // An initializer is its input's default, which only a binding replaces.
-    if (options.bindings.contains(input.name.str()))
+    if (b.getOptions().bindings.contains(input.name.str()))
       initializers.erase(input.name);
     if (initializers.contains(input.name))
       continue;
@@ -133,8 +128,7 @@ void Importer::importInputs(const ImportOptions &options) {
       declared.push_back(
           {input.name, *convertDataType(input.dataType), input.shape});
   }
-  for (auto [input, value] :
-       llvm::zip(declared, addInputs(b, declared, options)))
+  for (auto [input, value] : llvm::zip(declared, addInputs(b, declared)))
     values[input.name] = value;
 }
 
@@ -195,16 +189,16 @@ Results Importer::convert(const NodeProto &proto) {
   std::string op = escape(proto.opType);
   auto found = getConverters().find(proto.opType);
   if (!isDefaultDomain(proto.domain)) {
-    refuse("op " + escape(proto.domain) + "." + op, user);
+    b.refuse("op " + escape(proto.domain) + "." + op, user);
   } else if (found == getConverters().end()) {
-    refuse("op " + op, user);
+    b.refuse("op " + op, user);
   } else if (opset < found->second.since) {
-    refuse("op " + op + " in opset " + Twine(opset), user);
+    b.refuse("op " + op + " in opset " + Twine(opset), user);
   } else {
     Node node(b, proto, inputs, opset, path);
     Results results = found->second.convert(b, node);
     for (const std::string &feature : node.getRefusals())
-      refuse(Twine(op) + " with " + feature, user);
+      b.refuse(Twine(op) + " with " + feature, user);
     if (!results.empty() && results.size() != proto.outputs.size())
       b.fail("has " + Twine(proto.outputs.size()) + " outputs, but computes " +
              Twine(results.size()));
@@ -232,26 +226,12 @@ void Importer::importOutputs() {
   }
 }
 
-std::string Importer::listUnsupported() const {
-  // A real model may use one op hundreds of times.
-  constexpr size_t kMaxListed = 5;
-  std::string text = "the model uses what is not supported:";
-  for (const auto &[feature, users] : unsupported) {
-    text += "\n  " + feature + ": " +
-            llvm::join(ArrayRef(users).take_front(kMaxListed), ", ");
-    if (users.size() > kMaxListed)
-      text += " and " + std::to_string(users.size() - kMaxListed) + " more";
-  }
-  return text;
-}
-
-llvm::Expected<OwningOpRef<ModuleOp>>
-Importer::run(const ImportOptions &options) {
+llvm::Expected<OwningOpRef<ModuleOp>> Importer::run() {
   if (opset > kNewestOpset)
-    refuse("opset " + Twine(opset), "the newest is " + Twine(kNewestOpset));
+    b.refuse("opset " + Twine(opset), "the newest is " + Twine(kNewestOpset));
   if (graph.outputs.empty())
     b.fail("the graph has no output");
-  importInputs(options);
+  importInputs();
   for (const NodeProto *node : sortNodes()) {
     Results results = convert(*node);
     results.resize(node->outputs.size());
@@ -260,11 +240,6 @@ Importer::run(const ImportOptions &options) {
         define(name, value);
   }
   importOutputs();
-
-  if (!unsupported.empty())
-    return llvm::createStringError(listUnsupported());
-  if (const std::optional<std::string> &error = b.getError())
-    return llvm::createStringError(*error);
   return b.finish();
 }
 
@@ -281,7 +256,7 @@ OwningOpRef<ModuleOp> tx::importOnnx(llvm::MemoryBufferRef model,
   if (!proto)
     return report(proto.takeError());
   llvm::Expected<OwningOpRef<ModuleOp>> module =
-      Importer(context, *proto, path).run(options);
+      Importer(context, *proto, path, options).run();
   if (!module)
     return report(module.takeError());
   return std::move(*module);

@@ -18,12 +18,47 @@ SmallVector<int64_t> wrapAxes(GraphBuilder &b, ArrayRef<int64_t> axes,
 
 Size getProduct(ArrayRef<Size> sizes);
 
+// Here and in the other compositions, a negative axis counts from the end.
+
 Value reshape(GraphBuilder &b, Value input, ArrayRef<Size> shape);
 /// One entry of `shape` may be -1, and then takes the remaining elements.
 Value reshapeInferring(GraphBuilder &b, Value input, ArrayRef<Size> shape);
 Value transpose(GraphBuilder &b, Value input, ArrayRef<int64_t> permutation);
 Value sliceAxis(GraphBuilder &b, Value input, int64_t axis, Size start,
                 Size size);
+/// The slice at `index`, without the axis.
+Value takeAt(GraphBuilder &b, Value input, int64_t axis, Size index);
+/// Removes axes of size 1, or inserts them at these axes of the result.
+Value squeeze(GraphBuilder &b, Value input, ArrayRef<int64_t> axes);
+Value unsqueeze(GraphBuilder &b, Value input, ArrayRef<int64_t> axes);
+/// Removes every axis of size 1, which demands a static shape.
+Value squeezeAll(GraphBuilder &b, Value input);
+Value flatten(GraphBuilder &b, Value input);
+Value concat(GraphBuilder &b, ArrayRef<Value> inputs, int64_t axis);
+Value stack(GraphBuilder &b, ArrayRef<Value> inputs, int64_t axis);
+/// `sizes` must add up to the axis. The pieces are null after an error.
+SmallVector<Value> split(GraphBuilder &b, Value input, int64_t axis,
+                         ArrayRef<Size> sizes);
+/// `takeAt` for each index of an axis, which must have size `count`.
+SmallVector<Value> unstack(GraphBuilder &b, Value input, int64_t axis,
+                           int64_t count);
+Value flip(GraphBuilder &b, Value input, ArrayRef<int64_t> axes);
+/// `result[(i + shift) mod n] = input[i]`.
+Value roll(GraphBuilder &b, Value input, int64_t axis, Size shift);
+Value tile(GraphBuilder &b, Value input, ArrayRef<Size> repeats);
+
+/// Where an image keeps its channels, and how they hold a block's pixels. The
+/// image's last three axes are `c, h, w` or `h, w, c`, after any others.
+struct BlockLayout {
+  bool channelsLast = false;
+  /// The depth is `(c, y, x)`, as in PyTorch and ONNX's CRD, not `(y, x, c)`.
+  bool channelMajor = false;
+};
+Value depthToSpace(GraphBuilder &b, Value input, Size block,
+                   BlockLayout layout);
+Value spaceToDepth(GraphBuilder &b, Value input, Size block,
+                   BlockLayout layout);
+
 /// A negative amount crops, and does so before the pad.
 Value cropAndPad(GraphBuilder &b, Value input, ArrayRef<Size> low,
                  ArrayRef<Size> high, PadMode mode, Value value);
@@ -38,6 +73,11 @@ void broadcastTogether(GraphBuilder &b, MutableArrayRef<Value> operands);
 Value castTo(GraphBuilder &b, Value input, Type elementType);
 /// A tensor of rank 0 with the element type of `like`.
 Value scalarLike(GraphBuilder &b, Value like, double value);
+
+/// The same in the shape of `like`.
+Value fullLike(GraphBuilder &b, Value like, double value);
+Value iota(GraphBuilder &b, Type elementType, ArrayRef<Size> shape,
+           int64_t axis);
 
 /// These three broadcast as NumPy does.
 template <typename OpTy>
@@ -58,10 +98,12 @@ Value compare(GraphBuilder &b, Predicate predicate, Value lhs, double rhs);
 
 /// `start + i * step` up to `limit`, which is left out. Operands have rank 0.
 Value range(GraphBuilder &b, Value start, Value limit, Value step);
-/// `x < 0 ? x * slope : x`.
-Value leakyRelu(GraphBuilder &b, Value x, Value slope);
-/// `clamp(x * alpha + beta, 0, 1)`.
-Value hardSigmoid(GraphBuilder &b, Value x, double alpha, double beta);
+/// NumPy's `matmul`: vectors are promoted, and batch axes broadcast.
+Value matmul(GraphBuilder &b, Value lhs, Value rhs);
+
+/// Runs `compute` in `f32` if `input` is a 16-bit float, and rounds once.
+Value computeWidened(GraphBuilder &b, Value input,
+                     function_ref<Value(Value)> compute);
 
 /// Runs `interpolate` on floats: integers are converted, and the result is
 /// rounded and saturated.

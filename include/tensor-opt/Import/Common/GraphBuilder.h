@@ -7,7 +7,9 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Import/Common/SizeTable.h"
+#include "tensor-opt/Import/Options.h"
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -32,9 +34,10 @@ inline std::string quote(StringRef name) { return "'" + escape(name) + "'"; }
 /// null and accepts null. So a composition needs no checks between its steps.
 class GraphBuilder : private OpBuilder::Listener {
 public:
-  explicit GraphBuilder(MLIRContext *context);
+  GraphBuilder(MLIRContext *context, const ImportOptions &options);
 
   MLIRContext *getContext() const { return builder.getContext(); }
+  const ImportOptions &getOptions() const { return options; }
   OpBuilder &getOpBuilder() { return builder; }
   SizeBuilder &getSizeBuilder() { return sizes; }
   SizeTable &getSizeTable() { return table; }
@@ -49,6 +52,16 @@ public:
   bool hasFailed() const { return error.has_value(); }
   const std::optional<std::string> &getError() const { return error; }
 
+  /// Records that `user`, such as "node 'a'", needs a feature that we lack. The
+  /// import goes on, so that one message can list them all.
+  void refuse(const Twine &feature, const Twine &user);
+
+  /// Fails because `what`, which decides a rank or an axis, is not constant,
+  /// and demands the inputs that `value` comes from. Returns null.
+  Value demandConstant(Value value, const Twine &what);
+  /// The size, or else 0 after `demandConstant`.
+  int64_t getConstantSize(Size size, const Twine &what);
+
   /// Fails if `condition` is known to be false, and asserts it if undecided.
   /// Each `{}` in `message` stands for the next of `values`.
   void require(Condition condition, const Twine &message,
@@ -56,8 +69,9 @@ public:
 
   Value addArgument(StringRef name, ArrayRef<int64_t> shape, Type elementType);
   void addResult(StringRef name, Value value);
-  /// Hands over the module, without dead ops. There must have been no error.
-  OwningOpRef<ModuleOp> finish();
+  /// Hands over the module, without dead ops; or else the list of what was
+  /// refused, or else the first error.
+  llvm::Expected<OwningOpRef<ModuleOp>> finish();
 
   /// Creates a `tx` op from the arguments of its builder, or evaluates it if
   /// its operands are small and known.
@@ -90,6 +104,7 @@ private:
   void notifyOperationInserted(Operation *op,
                                OpBuilder::InsertPoint previous) override;
 
+  const ImportOptions &options;
   OwningOpRef<ModuleOp> module;
   func::FuncOp function;
   OpBuilder builder;
@@ -98,6 +113,8 @@ private:
   Location loc;
   std::string source;
   std::optional<std::string> error;
+  /// Each feature that we lack, and who uses it.
+  std::map<std::string, SmallVector<std::string>> refusals;
   SmallVector<DictionaryAttr> argumentAttrs;
   SmallVector<DictionaryAttr> resultAttrs;
   SmallVector<Value> results;

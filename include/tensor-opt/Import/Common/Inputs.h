@@ -4,7 +4,6 @@
 #define TENSOR_OPT_IMPORT_COMMON_INPUTS_H
 
 #include "tensor-opt/Import/Common/GraphBuilder.h"
-#include "tensor-opt/Import/Options.h"
 
 #include <optional>
 
@@ -25,8 +24,7 @@ struct DeclaredInput {
 
 /// A value for each input: a constant if it is bound, and else an argument.
 /// After an error some may be missing.
-SmallVector<Value> addInputs(GraphBuilder &b, ArrayRef<DeclaredInput> inputs,
-                             const ImportOptions &options);
+SmallVector<Value> addInputs(GraphBuilder &b, ArrayRef<DeclaredInput> inputs);
 
 } // namespace mlir::tx
 

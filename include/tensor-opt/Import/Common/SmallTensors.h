@@ -7,13 +7,21 @@
 
 namespace mlir::tx {
 
-/// The entries of a tensor of static shape, in row-major order: attributes
-/// where they are constant, and scalar values elsewhere. The elements must be
-/// signless. Empty after an error.
+/// The entries of a tensor in row-major order: attributes where they are
+/// constant, and scalar values elsewhere. The elements must be signless. A
+/// dynamic size is demanded. Empty after an error.
 SmallVector<OpFoldResult> getEntries(GraphBuilder &b, Value tensor);
 
 /// The same for a tensor of signless integers, as sizes.
 Shape getSizeEntries(GraphBuilder &b, Value tensor);
+
+/// The same for entries that decide a rank or an axis, and so must be constant.
+/// `what` names the tensor in the error.
+SmallVector<int64_t> getConstantEntries(GraphBuilder &b, Value tensor,
+                                        const Twine &what);
+
+/// The one entry of a tensor of numbers, as a scalar of the float type `type`.
+Value getFloatEntry(GraphBuilder &b, Value tensor, Type type);
 
 /// The one entry of a tensor of numbers, converted as by `tx.cast`.
 Size getSize(GraphBuilder &b, Value tensor);

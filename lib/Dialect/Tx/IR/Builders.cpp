@@ -98,6 +98,15 @@ void SliceOp::build(OpBuilder &builder, OperationState &state, Value input,
         collect(&SliceRange::size), collect(&SliceRange::stride));
 }
 
+void InsertSliceOp::build(OpBuilder &builder, OperationState &state,
+                          Value input, Value update,
+                          ArrayRef<OpFoldResult> starts,
+                          ArrayRef<OpFoldResult> strides) {
+  MixedList from(starts), by(strides);
+  buildInferred<InsertSliceOp>(builder, state, input, update, from.values,
+                               by.values, from.statics, by.statics);
+}
+
 void PadOp::build(OpBuilder &builder, OperationState &state, Value input,
                   ArrayRef<OpFoldResult> low, ArrayRef<OpFoldResult> high,
                   PadMode mode, Value value) {
@@ -115,13 +124,14 @@ void TileOp::build(OpBuilder &builder, OperationState &state, Value input,
 void ResizeOp::build(OpBuilder &builder, OperationState &state, Value input,
                      ArrayRef<int64_t> axes, ArrayRef<OpFoldResult> sizes,
                      const ResizeModes &modes, ValueRange scales,
-                     ValueRange roi) {
+                     ValueRange roi, ValueRange translations) {
   MixedList list(sizes);
-  buildInferred<ResizeOp>(builder, state, input, list.values, scales, roi, axes,
-                          list.statics, modes.kernel, modes.coord, modes.arith,
-                          modes.rounding, modes.upperTap, APFloat(modes.cubicA),
-                          modes.phaseSteps, modes.excludeOutside,
-                          makeExtrapolationAttr(builder, modes.extrapolation));
+  buildInferred<ResizeOp>(
+      builder, state, input, list.values, scales, roi, translations, axes,
+      list.statics, modes.kernel, modes.coord, modes.arith, modes.rounding,
+      modes.upperTap, APFloat(modes.cubicA), modes.phaseSteps,
+      modes.excludeOutside, modes.antialias,
+      makeExtrapolationAttr(builder, modes.extrapolation));
 }
 
 void CropAndResizeOp::build(OpBuilder &builder, OperationState &state,
@@ -133,6 +143,31 @@ void CropAndResizeOp::build(OpBuilder &builder, OperationState &state,
   buildInferred<CropAndResizeOp>(builder, state, input, boxes, boxIndices,
                                  list.values, axes, list.statics, kernel,
                                  makeExtrapolationAttr(builder, extrapolation));
+}
+
+void AffineGridOp::build(OpBuilder &builder, OperationState &state, Value theta,
+                         ArrayRef<OpFoldResult> sizes, bool alignCorners,
+                         int64_t unitBase) {
+  MixedList list(sizes);
+  buildInferred<AffineGridOp>(builder, state, theta, list.values, list.statics,
+                              alignCorners, unitBase);
+}
+
+void RoiAlignOp::build(OpBuilder &builder, OperationState &state, Value input,
+                       Value boxes, Value boxIndices, ArrayRef<int64_t> axes,
+                       ArrayRef<OpFoldResult> sizes, const RoiModes &modes) {
+  MixedList list(sizes);
+  buildInferred<RoiAlignOp>(builder, state, input, boxes, boxIndices,
+                            list.values, axes, list.statics,
+                            APFloat(modes.spatialScale), modes.samplingRatio,
+                            modes.aligned, modes.maxWeightedTap);
+}
+
+void TopKOp::build(OpBuilder &builder, OperationState &state, Value input,
+                   Order order, int64_t axis, OpFoldResult k) {
+  MixedList list(k);
+  buildInferred<TopKOp>(builder, state, input, list.values, list.statics, order,
+                        axis);
 }
 
 CastOp CastOp::createTo(OpBuilder &builder, Location loc, Type elementType,

@@ -41,6 +41,8 @@ def Tx_Dialect : Dialect {
 
 def Tx_PadModeAttr : EnumAttr<Tx_Dialect, Tx_PadMode, "pad_mode">;
 def Tx_PredicateAttr : EnumAttr<Tx_Dialect, Tx_Predicate, "predicate">;
+def Tx_CombinerAttr : EnumAttr<Tx_Dialect, Tx_Combiner, "combiner">;
+def Tx_OrderAttr : EnumAttr<Tx_Dialect, Tx_Order, "order">;
 def Tx_KernelAttr : EnumAttr<Tx_Dialect, Tx_Kernel, "kernel">;
 def Tx_CoordModeAttr : EnumAttr<Tx_Dialect, Tx_CoordMode, "coord">;
 def Tx_CoordArithAttr : EnumAttr<Tx_Dialect, Tx_CoordArith, "arith">;
@@ -65,9 +67,11 @@ class Tx_TensorOf<list<Type> elements> : RankedTensorOf<elements, [
 def Tx_Tensor : Tx_TensorOf<[Tx_Element]>;
 def Tx_FloatTensor : Tx_TensorOf<[Tx_Float]>;
 def Tx_NumberTensor : Tx_TensorOf<[Tx_Number]>;
+def Tx_IntegerTensor : Tx_TensorOf<[Tx_Integer]>;
 def Tx_BitsTensor : Tx_TensorOf<[Tx_Integer, I1]>;
 def Tx_BoolTensor : Tx_TensorOf<[I1]>;
 def Tx_IndexTensor : Tx_TensorOf<[I32, I64]>;
+def Tx_PositionTensor : Tx_TensorOf<[I64]>;
 
 class Tx_Op<string mnemonic, list<Trait> traits = []>
     : Op<Tx_Dialect, mnemonic, traits>;
@@ -128,6 +132,26 @@ class Tx_InferredOp<string mnemonic, list<Trait> traits = [],
                                             ::mlir::TypeRange rhs) {
       return detail::areCompatibleTypes(lhs, rhs);
     }
+  }];
+}
+
+// An op that gives positions in its operands.
+class Tx_PositionOp<string mnemonic, list<Trait> traits = []>
+    : Tx_InferredOp<mnemonic, traits, "::mlir::IntegerType::get(context, 64)"> {
+  let results = (outs Tx_PositionTensor:$result);
+}
+
+// An op that gives a row for each thing that it finds. Only its operands'
+// values tell how many, so it has no shape rule, and its first size is dynamic.
+class Tx_SearchOp<string mnemonic, list<Trait> traits = []>
+    : Tx_Op<mnemonic, traits # [
+  NoMemoryEffect, InferTypeOpAdaptor, DeclareOpInterfaceMethods<Tx_EvaluateOpInterface>
+]> {
+  let results = (outs Tx_PositionTensor:$result);
+  let hasCanonicalizeMethod = 1;
+  let extraClassDeclaration = [{
+    /// States the requirements on the operands, and returns a row's length.
+    static ::mlir::FailureOr<int64_t> inferRowLength(SizeBuilder &b, Adaptor op);
   }];
 }
 

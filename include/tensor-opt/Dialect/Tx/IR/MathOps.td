@@ -42,7 +42,8 @@ class Tx_BinaryOp<string mnemonic, string function, Type type, string title,
     : Tx_ArithmeticOp<mnemonic, function, traits> {
   let summary = title;
   let description = meaning # "\n\n- C1: the operands have equal sizes.\n\n```mlir\n%y = tx."
-      # mnemonic # " %a, %b : tensor<?x4x" # !if(!eq(type, Tx_BitsTensor), "i32", "f32") # ">\n```";
+      # mnemonic # " %a, %b : tensor<?x4x" # !if(!or(!eq(type, Tx_BitsTensor), !eq(type, Tx_IntegerTensor)), "i32", "f32")
+      # ">\n```";
   let arguments = (ins type:$lhs, type:$rhs);
   let results = (outs type:$result);
   let assemblyFormat = [{
@@ -68,6 +69,29 @@ def Tx_TruncOp : Tx_UnaryOp<"trunc", "Trunc", Tx_FloatTensor, "Rounds towards ze
 def Tx_NotOp : Tx_UnaryOp<"not", "Not", Tx_BitsTensor, "Bitwise not",
     "On `i1` this is logical not.">;
 
+class Tx_FunctionOp<string mnemonic, string function, string title>
+    : Tx_UnaryOp<mnemonic, function, Tx_FloatTensor, title, "C's `" # mnemonic
+        # "`, in `f32` for the 16-bit floats. Its last bits may differ between devices.">;
+
+def Tx_ExpOp : Tx_FunctionOp<"exp", "Exp", "Exponential">;
+def Tx_Expm1Op : Tx_FunctionOp<"expm1", "Expm1", "Exponential, minus 1">;
+def Tx_LogOp : Tx_FunctionOp<"log", "Log", "Natural logarithm">;
+def Tx_Log1pOp : Tx_FunctionOp<"log1p", "Log1p", "Natural logarithm of 1 plus the operand">;
+def Tx_Log2Op : Tx_FunctionOp<"log2", "Log2", "Binary logarithm, exact for a power of two">;
+def Tx_ErfOp : Tx_FunctionOp<"erf", "Erf", "Error function">;
+def Tx_SinOp : Tx_FunctionOp<"sin", "Sin", "Sine">;
+def Tx_CosOp : Tx_FunctionOp<"cos", "Cos", "Cosine">;
+def Tx_TanOp : Tx_FunctionOp<"tan", "Tan", "Tangent">;
+def Tx_AsinOp : Tx_FunctionOp<"asin", "Asin", "Inverse sine">;
+def Tx_AcosOp : Tx_FunctionOp<"acos", "Acos", "Inverse cosine">;
+def Tx_AtanOp : Tx_FunctionOp<"atan", "Atan", "Inverse tangent">;
+def Tx_SinhOp : Tx_FunctionOp<"sinh", "Sinh", "Hyperbolic sine">;
+def Tx_CoshOp : Tx_FunctionOp<"cosh", "Cosh", "Hyperbolic cosine">;
+def Tx_TanhOp : Tx_FunctionOp<"tanh", "Tanh", "Hyperbolic tangent">;
+def Tx_AsinhOp : Tx_FunctionOp<"asinh", "Asinh", "Inverse hyperbolic sine">;
+def Tx_AcoshOp : Tx_FunctionOp<"acosh", "Acosh", "Inverse hyperbolic cosine">;
+def Tx_AtanhOp : Tx_FunctionOp<"atanh", "Atanh", "Inverse hyperbolic tangent">;
+
 def Tx_AddOp : Tx_BinaryOp<"add", "Add", Tx_NumberTensor, "Sum", "Integers wrap.">;
 def Tx_SubOp : Tx_BinaryOp<"sub", "Sub", Tx_NumberTensor, "Difference", "Integers wrap.">;
 def Tx_MulOp : Tx_BinaryOp<"mul", "Mul", Tx_NumberTensor, "Product", "Integers wrap.">;
@@ -79,8 +103,8 @@ def Tx_RemOp : Tx_BinaryOp<"rem", "Rem", Tx_NumberTensor, "Remainder with the di
     "C's `%` and `fmod`. For integers `MIN % -1` is 0, and a zero divisor is an error.">;
 def Tx_ModOp : Tx_BinaryOp<"mod", "Mod", Tx_NumberTensor, "Remainder with the divisor's sign",
     "`r = rem(a, b)`, plus `b` if `r` is not zero and their signs differ. An integer zero divisor is an error.">;
-def Tx_PowOp : Tx_BinaryOp<"pow", "Pow", Tx_FloatTensor, "Power",
-    "C's `pow`. It is the one arithmetic op whose last bit may differ between devices.">;
+def Tx_PowOp : Tx_BinaryOp<"pow", "Pow", Tx_NumberTensor, "Power",
+    "For floats C's `pow`, whose last bit may differ between devices. Integers wrap, and a negative exponent gives 0 unless the base is 1 or -1.">;
 def Tx_MinOp : Tx_BinaryOp<"min", "Min", Tx_NumberTensor, "Minimum",
     "NaN if either operand is NaN. -0 is less than +0.">;
 def Tx_MaxOp : Tx_BinaryOp<"max", "Max", Tx_NumberTensor, "Maximum",
@@ -89,6 +113,10 @@ def Tx_AndOp : Tx_BinaryOp<"and", "And", Tx_BitsTensor, "Bitwise and", "On `i1` 
 def Tx_OrOp : Tx_BinaryOp<"or", "Or", Tx_BitsTensor, "Bitwise or", "On `i1` this is logical or.">;
 def Tx_XorOp : Tx_BinaryOp<"xor", "Xor", Tx_BitsTensor, "Bitwise exclusive or",
     "On `i1` this is logical exclusive or.">;
+def Tx_ShlOp : Tx_BinaryOp<"shl", "Shl", Tx_IntegerTensor, "Left shift",
+    "An amount outside `[0, width)` gives 0.">;
+def Tx_ShrOp : Tx_BinaryOp<"shr", "Shr", Tx_IntegerTensor, "Right shift",
+    "Signed integers keep their sign. An amount outside `[0, width)` shifts out every bit.">;
 
 def Tx_CastOp : Tx_TensorOp<"cast", [Tx_Elementwise]> {
   let summary = "Converts the element type";
@@ -109,6 +137,24 @@ def Tx_CastOp : Tx_TensorOp<"cast", [Tx_Elementwise]> {
     /// Casts `input` to `elementType`, keeping its shape.
     static CastOp createTo(OpBuilder &builder, Location loc, Type elementType, Value input);
   }];
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+}
+
+def Tx_BitcastOp : Tx_TensorOp<"bitcast", [
+  Tx_Elementwise, PredOpTrait<"both element types have the same width", CPred<[{
+    ::mlir::getElementTypeOrSelf(getInput()).getIntOrFloatBitWidth() ==
+    ::mlir::getElementTypeOrSelf(getResult()).getIntOrFloatBitWidth()}]>>
+]> {
+  let summary = "Reads each element's bits as another type";
+  let description = [{
+    - C1: the two element types have the same width.
+
+    ```mlir
+    %y = tx.bitcast %x : tensor<?x3xf32> -> tensor<?x3xi32>
+    ```
+  }];
+  let arguments = (ins Tx_NumberTensor:$input);
+  let results = (outs Tx_NumberTensor:$result);
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
 }
 

@@ -64,7 +64,7 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
     ```
   }];
   let arguments = (ins Tx_Tensor:$input, Variadic<Index>:$sizes,
-      Variadic<F64>:$scales, Variadic<F32>:$roi,
+      Variadic<F64>:$scales, Variadic<F32>:$roi, Variadic<F32>:$translations,
       DenseI64ArrayAttr:$axes, DenseI64ArrayAttr:$static_sizes,
       Tx_KernelAttr:$kernel, Tx_CoordModeAttr:$coord,
       DefaultValuedAttr<Tx_CoordArithAttr, "::mlir::tx::CoordArith::Mul">:$arith,
@@ -72,7 +72,7 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
       DefaultValuedAttr<Tx_UpperTapAttr, "::mlir::tx::UpperTap::Next">:$upper_tap,
       DefaultValuedAttr<F32Attr, "-0.75f">:$cubic_a,
       DefaultValuedAttr<Tx_IntAttr, "0">:$phase_steps,
-      UnitAttr:$exclude_outside,
+      UnitAttr:$exclude_outside, UnitAttr:$antialias,
       OptionalAttr<F32Attr>:$extrapolation);
   let results = (outs Tx_Tensor:$result);
   let mixedLists = ["Sizes"];
@@ -81,12 +81,15 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
   }];
   let builders = [OpBuilder<(ins "Value":$input, "ArrayRef<int64_t>":$axes,
       "ArrayRef<OpFoldResult>":$sizes, "const ResizeModes &":$modes,
-      CArg<"ValueRange", "{}">:$scales, CArg<"ValueRange", "{}">:$roi)>];
+      CArg<"ValueRange", "{}">:$scales, CArg<"ValueRange", "{}">:$roi,
+      CArg<"ValueRange", "{}">:$translations)>];
   let assemblyFormat = [{
     $input `` $kernel `` $coord `axes` $axes `to` custom<MixedList>($sizes, $static_sizes)
-    oilist(`scales` ` ` `[` $scales `]` | `roi` ` ` `[` $roi `]` | `arith` `` $arith |
+    oilist(`scales` ` ` `[` $scales `]` | `roi` ` ` `[` $roi `]` |
+           `translations` ` ` `[` $translations `]` | `arith` `` $arith |
            `rounding` `` $rounding | `upper_tap` `` $upper_tap |
-           `phase_steps` $phase_steps | `exclude_outside` $exclude_outside)
+           `phase_steps` $phase_steps | `exclude_outside` $exclude_outside |
+           `antialias` $antialias)
     attr-dict `:` type($input) `->` type($result)
   }];
 }
@@ -187,6 +190,74 @@ def Tx_GridSampleOp : Tx_InferredOp<"grid_sample"> {
     $input `,` $grid `` $kernel `` $padding `axes` $axes
     oilist(`align_corners` $align_corners | `round_before_fold` $round_before_fold)
     attr-dict `:` type($input) `,` type($grid) `->` type($result)
+  }];
+}
+
+def Tx_AffineGridOp : Tx_InferredOp<"affine_grid"> {
+  let summary = "The sampling grid of a batch of affine maps";
+  let description = [{
+    `result[b, (z,) y, x, :] = theta[b] * (base(x), base(y), (base(z),) 1)`, for
+    `tx.grid_sample`. `base(i)` is `2i/(m-1) - 1` under `align_corners`, and
+    otherwise `(2i+1)/m - 1`. Under `align_corners` an axis of size 1 has
+    `unit_base`, which is 0 for PyTorch's `affine_grid` and 1 for ONNX's
+    `AffineGrid`.
+
+    - C1: there are `k` sizes, 2 or 3, and `theta` is `batch x k x (k+1)`.
+    - C2: every size is in `[0, 2^30]`.
+
+    ```mlir
+    %g = tx.affine_grid %theta to [%h, 64] align_corners : tensor<2x2x3xf32> -> tensor<2x?x64x2xf32>
+    ```
+  }];
+  let arguments = (ins Tx_FloatTensor:$theta, Variadic<Index>:$sizes,
+      DenseI64ArrayAttr:$static_sizes, UnitAttr:$align_corners,
+      DefaultValuedAttr<Tx_IntAttr, "0">:$unit_base);
+  let results = (outs Tx_FloatTensor:$result);
+  let mixedLists = ["Sizes"];
+  let builders = [OpBuilder<(ins "Value":$theta, "ArrayRef<OpFoldResult>":$sizes,
+      "bool":$alignCorners, "int64_t":$unitBase)>];
+  let assemblyFormat = [{
+    $theta `to` custom<MixedList>($sizes, $static_sizes)
+    oilist(`align_corners` $align_corners | `unit_base` $unit_base)
+    attr-dict `:` type($theta) `->` type($result)
+  }];
+}
+
+def Tx_RoiAlignOp : Tx_InferredOp<"roi_align"> {
+  let summary = "Pools boxes of a batch of images into bins";
+  let description = [{
+    Matches torchvision's `roi_align` and ONNX's `RoiAlign`. `axes` names the
+    image's `y` and `x` axes, and axis 0 is the batch. The result has the
+    image's layout, with one entry on axis 0 for each box. Box `k` is
+    `[x1, y1, x2, y2]` in image `box_indices[k]`, in pixels before
+    `spatial_scale`.
+
+    - C1: the image has rank 4, and `axes` are two of its axes 1 to 3.
+    - C2: `boxes` is `k x 4` and `box_indices` has size `k`.
+
+    ```mlir
+    %y = tx.roi_align %image, %boxes, %which axes [2, 3] to [7, 7] sampling_ratio 2 aligned {spatial_scale = 0.25}
+        : tensor<2x16x?x?xf32>, tensor<?x4xf32>, tensor<?xi64> -> tensor<?x16x7x7xf32>
+    ```
+  }];
+  let arguments = (ins Tx_FloatTensor:$input, Tx_FloatTensor:$boxes,
+      Tx_IndexTensor:$box_indices, Variadic<Index>:$sizes,
+      DenseI64ArrayAttr:$axes, DenseI64ArrayAttr:$static_sizes,
+      DefaultValuedAttr<F64Attr, "1.0">:$spatial_scale,
+      DefaultValuedAttr<Tx_IntAttr, "0">:$sampling_ratio,
+      UnitAttr:$aligned, UnitAttr:$max_weighted_tap);
+  let results = (outs Tx_FloatTensor:$result);
+  let mixedLists = ["Sizes"];
+  let declarations = [{
+    RoiModes getModes();
+  }];
+  let builders = [OpBuilder<(ins "Value":$input, "Value":$boxes, "Value":$boxIndices,
+      "ArrayRef<int64_t>":$axes, "ArrayRef<OpFoldResult>":$sizes, "const RoiModes &":$modes)>];
+  let assemblyFormat = [{
+    $input `,` $boxes `,` $box_indices `axes` $axes `to` custom<MixedList>($sizes, $static_sizes)
+    oilist(`sampling_ratio` $sampling_ratio | `aligned` $aligned |
+           `max_weighted_tap` $max_weighted_tap)
+    attr-dict `:` type($input) `,` type($boxes) `,` type($box_indices) `->` type($result)
   }];
 }
 

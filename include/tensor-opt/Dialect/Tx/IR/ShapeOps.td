@@ -216,6 +216,41 @@ def Tx_SliceOp : Tx_InferredOp<"slice", [AttrSizedOperandSegments]> {
   }];
 }
 
+def Tx_InsertSliceOp : Tx_InferredOp<"insert_slice", [
+  AttrSizedOperandSegments, AllElementTypesMatch<["input", "update"]>
+]> {
+  let summary = "Replaces evenly spaced elements of each axis";
+  let description = [{
+    The input, after `input[start + i * stride] = update[i]` on each axis: the
+    elements that `tx.slice` would read. The lists are starts and strides. In a
+    loop that carries the tensor it works in place, which is how a tensor list
+    takes an item. Matches PyTorch's `slice_scatter`.
+
+    - C1: the operands have one rank, and each list has one entry for each axis.
+    - C2: every stride is positive.
+    - C3: every index that a range selects is in `[0, n)`.
+
+    ```mlir
+    %y = tx.insert_slice %u into %x [%i, 0] [1, 2] : tensor<1x3xf32> into tensor<?x6xf32> -> tensor<?x6xf32>
+    ```
+  }];
+  let arguments = (ins Tx_Tensor:$input, Tx_Tensor:$update,
+      Variadic<Index>:$starts, Variadic<Index>:$strides,
+      DenseI64ArrayAttr:$static_starts, DenseI64ArrayAttr:$static_strides);
+  let results = (outs Tx_Tensor:$result);
+  let mixedLists = ["Starts", "Strides"];
+  let declarations = [{
+    static ::llvm::SmallVector<SliceRange> getRanges(SizeBuilder &b, Adaptor op);
+  }];
+  let builders = [OpBuilder<(ins "Value":$input, "Value":$update,
+      "ArrayRef<OpFoldResult>":$starts, "ArrayRef<OpFoldResult>":$strides)>];
+  let assemblyFormat = [{
+    $update `into` $input custom<MixedList>($starts, $static_starts)
+    custom<MixedList>($strides, $static_strides)
+    attr-dict `:` type($update) `into` type($input) `->` type($result)
+  }];
+}
+
 def Tx_ConcatOp : Tx_InferredOp<"concat", [
   PredOpTrait<"there is an input", CPred<"$_op.getNumOperands() > 0">>
 ]> {
