@@ -2,6 +2,8 @@
 
 #include "Node.h"
 
+#include "tensor-opt/Import/Common/Functions.h"
+
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::onnx;
@@ -45,22 +47,8 @@ static Results convertComposed(GraphBuilder &b, Node &node) {
   return node.takeInputs(1) ? Results{Compose(b, node.getInput(0))} : Results();
 }
 
-static Value relu(GraphBuilder &b, Value x) { return binary<MaxOp>(b, x, 0); }
-
-static Value reciprocal(GraphBuilder &b, Value x) {
-  return binary<DivOp>(b, scalarLike(b, x, 1), x);
-}
-
-static Value isNaN(GraphBuilder &b, Value x) {
-  return compare(b, Predicate::Ne, x, x);
-}
-
 static Value softsign(GraphBuilder &b, Value x) {
   return binary<DivOp>(b, x, binary<AddOp>(b, b.create<AbsOp>(x), 1));
-}
-
-static Value hardSwish(GraphBuilder &b, Value x) {
-  return binary<MulOp>(b, x, hardSigmoid(b, x, 1.0 / 6, 0.5));
 }
 
 static Results convertMean(GraphBuilder &b, Node &node) {
