@@ -20,13 +20,17 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
     | `half_pixel_symmetric` | `f32{(n/2) * (1 - m/(s*n))} + (i + 0.5)/s - 0.5`, the rest in `f64` | |
     | `align_corners` | `f32{i * ((n-1)/(L-1))}` under `mul`, `f32{i * (n-1) / (L-1)}` under `div` | 0 (if `L <= 1`) |
     | `tf_crop_and_resize` | `f32{p*(n-1) + i*(q-p)*(n-1)/(m-1)}` | `f32{0.5 * (p+q) * (n-1)}` |
+    | `half_pixel_corner_ratio` | as `half_pixel`, with `scaled(x) = f32{x * ((n-1)/(m-1))}` | `scaled(x)` is 0 |
+    | `tf_scale_and_translate` | `f32{scaled(i + 0.5) - scaled(t)} - 0.5`, the last step exact | |
 
     `s` is the axis's entry of `scales` rounded to `f32`, or else `f32{m/n}`.
     `L` is `f32{s*n}` if scales are given, or else `m`. Under `arith div` (ONNX
     Runtime) `scaled(x)` is `f32{x/s}`. Under `arith mul` (TensorFlow, PyTorch)
     it is `f32{x*r}`, where `r` is `1/scale` in `f64` rounded to `f32`, or else
     `f32{n/m}`. `roi` holds each axis's `p`, then each axis's `q`; with it the
-    result is `extrapolation` wherever some `c` is not in `[0, n-1]`.
+    result is `extrapolation` wherever some `c` is not in `[0, n-1]`. `t` is the
+    axis's entry of `translations`; with them the result is `extrapolation`
+    (default 0) wherever some `c` is not in `[-0.5, n-0.5]`.
 
     - `nearest` reads the pixel that `rounding` picks, clamped to the axis. Ties
       are exact. Any element type is allowed, and `extrapolation` is converted
@@ -43,24 +47,77 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
       weight 0 to the pixels outside the axis, and divides the weights by their
       sum unless that is 0.
 
+    The other kernels are *filters*. So are `linear` and `cubic` with
+    `antialias` or `translations`, and `linear` with `exclude_outside`; they
+    then ignore `upper_tap` and `phase_steps`. A filter gives each integer `j`
+    the weight `K(abs(f32{(j-c) * (1/W)}))`, and divides the weights by their
+    sum unless that is 0. `W` is 1, or under `antialias` `max(scaled(1), 1)`. A
+    `j` outside the axis has weight 0 under `exclude_outside`. Otherwise it
+    stands for the edge pixel, `W` is at most `4n`, and `c` is clamped to
+    `[-6W, n+6W]`. A pixel of weight 0 is left out, so a NaN there stays out.
+
+    | `kernel` | `K(x)`, which is 0 elsewhere |
+    |---|---|
+    | `linear` | `1 - x` below 1 |
+    | `cubic` | Keys' kernel with coefficient `cubic_a`, below 2 |
+    | `mitchell` | Mitchell and Netravali's cubic with `B = C = 1/3`, below 2 |
+    | `lanczos1`, `lanczos3`, `lanczos5` | `sinc(x) * sinc(x/R)` below `R`, which is 1, 3 or 5; 1 up to 0.001 |
+    | `gaussian` | `exp(-2x^2)` below 1.5 |
+    | `box` | 1 below 0.5, and 0.5 at 0.5 |
+
+    Two filters have no `c`:
+
+    - `area` weighs pixel `j` by the overlap of `[j, j+1]` with
+      `[f32{i*r}, f32{(i+1)*r}]`, divided by `r`, or by 1 if it holds both ends.
+      `r` is `f32{n/m}`, or `f32{(n-1)/(m-1)}` under `align_corners` if `n` and
+      `m` exceed 1. A `j` past the axis stands for the edge pixel.
+    - `average` is the mean of the pixels `floor(i*n/m)` to
+      `ceil((i+1)*n/m) - 1`.
+
+    These are the frameworks' calls. Modes that a row omits have their defaults.
+
+    | Call | Modes |
+    |---|---|
+    | TensorFlow `ResizeNearestNeighbor` | `nearest asymmetric`; with `align_corners`, `nearest align_corners rounding half_up`; with `half_pixel_centers`, `nearest tf_half_pixel_for_nn` |
+    | TensorFlow `ResizeBilinear` | `linear upper_tap ceil`, and `asymmetric`, `align_corners` or `half_pixel` by its flags |
+    | TensorFlow `ResizeBicubic` | `cubic phase_steps 1024`, and `asymmetric` or `align_corners`; with `half_pixel_centers`, `half_pixel exclude_outside` and `cubic_a` -0.5 |
+    | TensorFlow `ResizeArea` | `area asymmetric`, or `area align_corners` |
+    | TensorFlow `ScaleAndTranslate` | `tf_scale_and_translate exclude_outside` with its `scales`, `translations` and `antialias`; `triangle` is `linear`, `keyscubic` is `cubic` with `cubic_a` -0.5, and `mitchellcubic` is `mitchell` |
+    | PyTorch `nearest`, `nearest-exact` | `nearest asymmetric`, `nearest tf_half_pixel_for_nn` |
+    | PyTorch `linear`, `bilinear`, `trilinear`, `bicubic` | `linear` or `cubic`, and `half_pixel`, or `align_corners` without `scales` |
+    | the same with `antialias` | `antialias exclude_outside`, `cubic_a` -0.5, and `half_pixel`, or with `align_corners` `half_pixel_corner_ratio` without `scales` |
+    | PyTorch `area`, `adaptive_avg_pool` | `average asymmetric` |
+    | ONNX `Resize` | `arith div`, and its attributes by their names. `exclude_outside` applies to `cubic`, and to `linear` with `antialias` |
+
+    PyTorch (but for plain `bicubic` and `nearest-exact`) and ONNX Runtime (under
+    `antialias`) copy an axis whose size stays. The op does not, so an importer
+    leaves such an axis out, or gives it a scale of 1.
+
     Axes are blended in the order of `axes`, the last listed first. A NaN
     coordinate counts as minus infinity. `f16` and `bf16` are blended in `f32`
     and rounded once.
 
     - C1: `axes` are distinct axes of the input, with one size each, and one
       scale each or none.
-    - C2: `roi` is present exactly under `tf_crop_and_resize`.
-    - C3: `linear` and `cubic` need float elements.
+    - C2: `roi` is present exactly under `tf_crop_and_resize`, and
+      `translations` exactly under `tf_scale_and_translate`, which needs
+      `scales` too.
+    - C3: every kernel but `nearest` needs float elements.
     - C4: input and output sizes on `axes` are in `[0, 2^30]`, and an empty axis
       stays empty.
     - C5: each scale is positive and finite in `f32`.
     - C6: `phase_steps` is in `[0, 2^24]`.
+    - C7: `nearest` takes neither `antialias` nor `translations`.
+    - C8: `area` is `asymmetric` or `align_corners`, and `average` is
+      `asymmetric`. Neither takes `scales`, `antialias` or `exclude_outside`.
 
     ```mlir
     %y = tx.resize %x linear half_pixel axes [2, 3] to [%h, 640]
         : tensor<1x3x?x?xf32> -> tensor<1x3x?x640xf32>
     %z = tx.resize %x nearest asymmetric axes [3] to [9] scales [%s] arith div rounding half_down
         : tensor<1x3x?x?xf32> -> tensor<1x3x?x9xf32>
+    %w = tx.resize %x cubic half_pixel axes [2, 3] to [224, 224] exclude_outside antialias {cubic_a = -0.5 : f32}
+        : tensor<1x3x?x?xf32> -> tensor<1x3x224x224xf32>
     ```
   }];
   let arguments = (ins Tx_Tensor:$input, Variadic<Index>:$sizes,
@@ -148,9 +205,11 @@ def Tx_GridSampleOp : Tx_InferredOp<"grid_sample"> {
   let summary = "Reads a batch of images at the points of a grid";
   let description = [{
     Matches PyTorch's `grid_sample`, and with `round_before_fold` ONNX's
-    `GridSample`. `axes` names the input's `y` and `x` axes, and axis 0 is the
-    batch. The grid is `batch x height x width x 2` and holds `x, y` pairs. The
-    result has the input's layout, with the grid's height and width.
+    `GridSample`. `axes` names the input's `y` and `x` axes, or its `z`, `y` and
+    `x` axes, and axis 0 is the batch. The grid is `batch x height x width x 2`
+    and holds `x, y` pairs, or is `batch x depth x height x width x 3` and holds
+    `x, y, z`. The result has the input's layout, with the grid's sizes on
+    `axes`.
 
     A grid value `g` gives `c = (g+1)/2*(n-1)` under `align_corners`, and
     otherwise `c = ((g+1)*n - 1)/2`. These and the formulas below round to `f32`
@@ -172,10 +231,12 @@ def Tx_GridSampleOp : Tx_InferredOp<"grid_sample"> {
     A pixel outside the input counts as 0. `f16` and `bf16` are blended in `f32`
     and rounded once.
 
-    - C1: the input has rank 4, and `axes` are two of its axes 1 to 3.
-    - C2: the grid has rank 4, the input's batch size, and a last size of 2.
+    - C1: there are `k` distinct `axes`, 2 or 3, none of them 0, and the input
+      has rank `k+2`.
+    - C2: the grid has the input's rank and batch size, and a last size of `k`.
     - C3: the input's sizes on `axes` are in `[1, 2^30]`.
-    - C4: `linear` and `cubic` need float elements.
+    - C4: the kernel is `nearest`, `linear` or `cubic`, and the last two need
+      float elements.
 
     ```mlir
     %y = tx.grid_sample %x, %grid linear zeros axes [2, 3] align_corners
@@ -230,10 +291,33 @@ def Tx_RoiAlignOp : Tx_InferredOp<"roi_align"> {
     image's `y` and `x` axes, and axis 0 is the batch. The result has the
     image's layout, with one entry on axis 0 for each box. Box `k` is
     `[x1, y1, x2, y2]` in image `box_indices[k]`, in pixels before
-    `spatial_scale`.
+    `spatial_scale`. On an axis with box ends `p` and `q`, rounding to `f32`
+    after every operation, or to `f64` for `f64` boxes:
+
+    - `lo = p*spatial_scale - o` and `hi = q*spatial_scale - o`, where `o` is
+      0.5 if `aligned` and else 0. `len = hi - lo`, raised to 1 unless
+      `aligned`, and `bin = len/m`.
+    - A bin has `g` samples: `sampling_ratio` if that is positive, and else
+      `max(ceil(bin), 0)`. Sample `k` of bin `i` is at
+      `c = lo + i*bin + (k+0.5)*bin/g`.
+    - A sample is 0 if `c` is not in `[-1, n]` on either axis. Otherwise `c` is
+      clamped to `[0, n-1]`, and its four taps are the pixels `floor(c)` and
+      `min(floor(c)+1, n-1)` of each axis, with linear weights.
+
+    The result is the mean of a bin's samples. With `max_weighted_tap` (ONNX's
+    `max` mode) it is the greatest product of a tap's weight and its pixel, over
+    all of them, and NaN if one is. A bin without samples is 0. `f16` and `bf16`
+    are computed in `f32` and rounded once.
 
     - C1: the image has rank 4, and `axes` are two of its axes 1 to 3.
     - C2: `boxes` is `k x 4` and `box_indices` has size `k`.
+    - C3: the image's sizes on `axes` are in `[1, 2^30]`, and both `sizes` in
+      `[0, 2^30]`.
+    - C4: `spatial_scale` is finite, and `sampling_ratio` is in `[0, 2^15]`. The
+      frameworks' negative ratios mean 0.
+    - C5: every box coordinate is finite and every box index is in `[0, batch)`.
+    - C6: if `sampling_ratio` is 0, no box has a `len` above `2^15 * m`, so that
+      `g` is at most `2^15` here too.
 
     ```mlir
     %y = tx.roi_align %image, %boxes, %which axes [2, 3] to [7, 7] sampling_ratio 2 aligned {spatial_scale = 0.25}
