@@ -20,6 +20,13 @@ Value tx::scalarLike(GraphBuilder &b, Value like, double value) {
                        : b.getScalar(getElementTypeOrSelf(like), value);
 }
 
+Value tx::fullLike(GraphBuilder &b, Value like, double value) {
+  if (b.hasFailed())
+    return {};
+  Shape shape = b.getShape(like);
+  return broadcastTo(b, scalarLike(b, like, value), shape);
+}
+
 Value tx::compare(GraphBuilder &b, Predicate predicate, Value lhs, Value rhs) {
   std::array operands{lhs, rhs};
   broadcastTogether(b, operands);
@@ -71,20 +78,44 @@ Value tx::range(GraphBuilder &b, Value start, Value limit, Value step) {
     count = countIntegers(b, first, getSize(b, limit), stride);
     isIota = first.is(0) && stride.is(1);
   }
-  Value indices = b.create<IotaOp>(type, b.getMixed({count}), 0);
+  Value indices = iota(b, type, count, 0);
   if (isIota)
     return indices;
   return binary<AddOp>(b, binary<MulOp>(b, indices, step), start);
 }
 
-Value tx::leakyRelu(GraphBuilder &b, Value x, Value slope) {
-  Value isNegative = compare(b, Predicate::Lt, x, 0);
-  return where(b, isNegative, binary<MulOp>(b, x, slope), x);
+Value tx::matmul(GraphBuilder &b, Value lhs, Value rhs) {
+  if (b.hasFailed())
+    return {};
+  if (getRank(lhs) == 0 || getRank(rhs) == 0)
+    return b.fail("a matrix product cannot take rank 0");
+  if (getRank(rhs) == 1)
+    return squeeze(b, matmul(b, lhs, unsqueeze(b, rhs, -1)), -1);
+  if (getRank(lhs) == 1)
+    return squeeze(b, matmul(b, unsqueeze(b, lhs, 0), rhs), -2);
+
+  Shape left = b.getShape(lhs);
+  Shape right = b.getShape(rhs);
+  Shape batch = broadcastShapes(b, ArrayRef(left).drop_back(2),
+                                ArrayRef(right).drop_back(2));
+  auto widen = [&](Value operand, ArrayRef<Size> shape) {
+    Shape full = batch;
+    llvm::append_range(full, shape.take_back(2));
+    return broadcastTo(b, operand, full);
+  };
+  lhs = widen(lhs, left);
+  return b.create<MatmulOp>(lhs, widen(rhs, right));
 }
 
-Value tx::hardSigmoid(GraphBuilder &b, Value x, double alpha, double beta) {
-  Value line = binary<AddOp>(b, binary<MulOp>(b, x, alpha), beta);
-  return binary<MaxOp>(b, binary<MinOp>(b, line, 1), 0);
+Value tx::computeWidened(GraphBuilder &b, Value input,
+                         function_ref<Value(Value)> compute) {
+  if (b.hasFailed())
+    return {};
+  Type type = getElementTypeOrSelf(input);
+  if (!type.isF16() && !type.isBF16())
+    return compute(input);
+  return castTo(b, compute(castTo(b, input, b.getOpBuilder().getF32Type())),
+                type);
 }
 
 Value tx::interpolateAsFloat(GraphBuilder &b, Value input,

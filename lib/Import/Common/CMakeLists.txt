@@ -1,9 +1,14 @@
 tx_add_library(TxImportOptions Options.cpp LINK TxReference)
 tx_add_library(TxImportCommon
   Arithmetic.cpp
+  Arrangements.cpp
+  Demands.cpp
+  Functions.cpp
   GraphBuilder.cpp
   Inputs.cpp
   Layout.cpp
+  Reductions.cpp
+  Selections.cpp
   SizeTable.cpp
   SmallTensors.cpp
   LINK TxAnalysis TxDialect TxImportOptions)

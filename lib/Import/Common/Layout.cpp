@@ -46,6 +46,13 @@ static void refuseNegative(GraphBuilder &b, ArrayRef<Size> shape) {
       b.require(size >= 0, "size {} is negative", {size});
 }
 
+Value tx::iota(GraphBuilder &b, Type elementType, ArrayRef<Size> shape,
+               int64_t axis) {
+  refuseNegative(b, shape);
+  axis = wrapAxis(b, axis, std::ssize(shape));
+  return b.create<IotaOp>(elementType, b.getMixed(shape), axis);
+}
+
 Value tx::reshape(GraphBuilder &b, Value input, ArrayRef<Size> shape) {
   refuseNegative(b, shape);
   if (b.hasFailed())
@@ -124,6 +131,8 @@ static Value slice(GraphBuilder &b, Value input, ArrayRef<Size> starts,
 
 Value tx::sliceAxis(GraphBuilder &b, Value input, int64_t axis, Size start,
                     Size size) {
+  if (!b.hasFailed())
+    axis = wrapAxis(b, axis, getRank(input));
   if (b.hasFailed())
     return {};
   Shape sizes = b.getShape(input);

@@ -14,7 +14,7 @@ using namespace mlir::tx;
 
 using Entries = SmallVector<OpFoldResult>;
 
-static RankedTensorType getType(Value tensor) {
+static RankedTensorType typeOf(Value tensor) {
   return cast<RankedTensorType>(tensor.getType());
 }
 
@@ -33,7 +33,7 @@ static Entries readEntries(GraphBuilder &b, Value tensor) {
   if (auto elements = tensor.getDefiningOp<tensor::FromElementsOp>())
     return getAsOpFoldResult(elements.getElements());
 
-  RankedTensorType type = getType(tensor);
+  RankedTensorType type = typeOf(tensor);
   Entries entries;
   if (type.getNumElements() == 0)
     return entries;
@@ -53,9 +53,17 @@ static Entries readEntries(GraphBuilder &b, Value tensor) {
 Entries tx::getEntries(GraphBuilder &b, Value tensor) {
   if (b.hasFailed())
     return {};
+  for (Size size : b.getShape(tensor))
+    b.getConstantSize(size, "the length of a list");
+  // The sizes may be constant where the type does not say so.
+  if (!b.hasFailed() && !typeOf(tensor).hasStaticShape())
+    tensor = b.create<ReshapeOp>(tensor, b.getMixed(b.getShape(tensor)));
+  if (b.hasFailed())
+    return {};
   // Exporters join the constant and the run-time parts of a list.
   auto concat = tensor.getDefiningOp<ConcatOp>();
-  if (!concat || getRank(tensor) != 1)
+  if (!concat || getRank(tensor) != 1 ||
+      !llvm::all_of(concat.getInputs(), isSmall))
     return readEntries(b, tensor);
   Entries entries;
   for (Value part : concat.getInputs())
@@ -112,14 +120,46 @@ Shape tx::getSizeEntries(GraphBuilder &b, Value tensor) {
   });
 }
 
+SmallVector<int64_t> tx::getConstantEntries(GraphBuilder &b, Value tensor,
+                                            const Twine &what) {
+  if (b.hasFailed())
+    return {};
+  if (!typeOf(tensor).hasStaticShape() && !isConstant(tensor))
+    b.demandConstant(tensor, what);
+  Value list = castTo(b, tensor, b.getOpBuilder().getI64Type());
+  SmallVector<int64_t> entries;
+  for (Size entry : getSizeEntries(b, list)) {
+    if (!entry.getConstant())
+      b.demandConstant(tensor, what);
+    entries.push_back(entry.getConstant().value_or(0));
+  }
+  return b.hasFailed() ? SmallVector<int64_t>() : entries;
+}
+
+/// The one entry of `tensor` in the signless `type`, or null after an error.
+static OpFoldResult getOnlyEntry(GraphBuilder &b, Value tensor, Type type) {
+  if (b.hasFailed())
+    return {};
+  RankedTensorType given = typeOf(tensor);
+  if (!given.hasStaticShape() || given.getNumElements() != 1)
+    tensor = reshape(b, tensor, {});
+  Entries entries = getEntries(b, castTo(b, tensor, type));
+  return entries.empty() ? OpFoldResult() : entries.front();
+}
+
+Value tx::getFloatEntry(GraphBuilder &b, Value tensor, Type type) {
+  OpFoldResult entry = getOnlyEntry(b, tensor, type);
+  return entry ? materializeEntry(b, entry) : Value();
+}
+
 Size tx::getSize(GraphBuilder &b, Value tensor) {
-  Value size = castTo(b, tensor, b.getOpBuilder().getI64Type());
-  return size ? getSizeEntries(b, size).front() : Size();
+  OpFoldResult entry = getOnlyEntry(b, tensor, b.getOpBuilder().getI64Type());
+  return entry ? toSize(b, entry) : Size();
 }
 
 Condition tx::getCondition(GraphBuilder &b, Value tensor) {
-  return b.hasFailed() ? Condition()
-                       : toCondition(b, getEntries(b, tensor).front());
+  OpFoldResult entry = getOnlyEntry(b, tensor, b.getOpBuilder().getI1Type());
+  return entry ? toCondition(b, entry) : Condition();
 }
 
 Value tx::getScalarTensor(GraphBuilder &b, OpFoldResult entry) {
@@ -147,7 +187,7 @@ static Value evaluateMove(GraphBuilder &b, Operation *op) {
   llvm::Expected<Entries> moved = moveEntries(op, pool);
   if (!moved)
     return b.fail(llvm::toString(moved.takeError()));
-  return fromEntries(b, *moved, getType(op->getResult(0)));
+  return fromEntries(b, *moved, typeOf(op->getResult(0)));
 }
 
 /// One entry of an elementwise op's result, or null.
@@ -191,7 +231,7 @@ static Value evaluateElementwise(GraphBuilder &b, Operation *op) {
     if (!results.back())
       return {};
   }
-  return fromEntries(b, results, getType(op->getResult(0)));
+  return fromEntries(b, results, typeOf(op->getResult(0)));
 }
 
 Value tx::evaluateSmallOp(GraphBuilder &b, Operation *op) {
