@@ -1,0 +1,1 @@
+"""The PyTorch frontend. Only this subpackage imports PyTorch."""
