@@ -5,6 +5,8 @@ tx_add_library(TxReference
   Index.cpp
   Math.cpp
   Modes.cpp
+  Reduction.cpp
   Resize.cpp
+  Selection.cpp
   Shape.cpp
   Tensor.cpp)

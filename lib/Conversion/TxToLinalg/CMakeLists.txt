@@ -1,13 +1,21 @@
 tx_add_library(TxToLinalg
   Checks.cpp
+  Combine.cpp
   IndexOps.cpp
+  Loops.cpp
   Lowering.cpp
   MathOps.cpp
+  Reduce.cpp
+  ReductionOps.cpp
   Reshape.cpp
   Resize.cpp
   Sampler.cpp
   Scalar.cpp
+  Scatters.cpp
+  SearchOps.cpp
   ShapeOps.cpp
+  SortOps.cpp
+  Sorter.cpp
   TxToLinalg.cpp
   Warps.cpp
   LINK TxDialect)

@@ -45,8 +45,8 @@ public:
   Value createEmpty(ArrayRef<Size> extents, Type type);
   Value createFill(ArrayRef<Size> extents, Value element);
   Scalar read(Value tensor, Indices indices);
-  Value insert(Value piece, Value into, Indices offsets,
-               ArrayRef<Size> extents);
+  Value insert(Value piece, Value into, Indices offsets, ArrayRef<Size> extents,
+               ArrayRef<Size> strides = {});
   /// Adds a `tensor.cast`, unless `tensor` has `type`.
   Value castTo(Value tensor, Type type);
   Value reshape(Value tensor, ArrayRef<Size> extents);
@@ -106,7 +106,11 @@ private:
 
 void addShapeLowerings(LoweringPatterns &patterns);
 void addIndexLowerings(LoweringPatterns &patterns);
+void addScatterLowerings(LoweringPatterns &patterns);
 void addMathLowerings(LoweringPatterns &patterns);
+void addReductionLowerings(LoweringPatterns &patterns);
+void addSortLowerings(LoweringPatterns &patterns);
+void addSearchLowerings(LoweringPatterns &patterns);
 void addResizeLowering(LoweringPatterns &patterns);
 void addWarpLowerings(LoweringPatterns &patterns);
 
@@ -114,6 +118,22 @@ void addWarpLowerings(LoweringPatterns &patterns);
 /// the element and `n`.
 void checkIndices(Lowering &l, Value indices, Size lowest, Size n,
                   const Twine &message);
+
+/// Consecutive axes of a tensor, which the elements of `indices` address in
+/// turn.
+struct IndexedAxes {
+  Value indices;
+  int64_t first;
+  Shape sizes;
+  bool wrapNegative;
+
+  /// Fails at the first index that is out of range.
+  void check(Lowering &l) const;
+  /// The index at `position`, wrapped and clamped for the `k`th of the axes.
+  Size read(Lowering &l, Indices position, size_t k = 0) const;
+  /// The same for all axes, from the last axis of `indices`.
+  Shape readTuple(Lowering &l, Indices position) const;
+};
 
 } // namespace mlir::tx
 

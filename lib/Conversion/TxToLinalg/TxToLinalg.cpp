@@ -32,7 +32,11 @@ void tx::populateTxToLinalgPatterns(
   LoweringPatterns lowerings(converter, patterns, options);
   addShapeLowerings(lowerings);
   addIndexLowerings(lowerings);
+  addScatterLowerings(lowerings);
   addMathLowerings(lowerings);
+  addReductionLowerings(lowerings);
+  addSortLowerings(lowerings);
+  addSearchLowerings(lowerings);
   addResizeLowering(lowerings);
   addWarpLowerings(lowerings);
 }

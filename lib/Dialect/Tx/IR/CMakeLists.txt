@@ -11,10 +11,16 @@ tx_add_library(TxDialect
   MathFolds.cpp
   MathEvaluate.cpp
   MathOps.cpp
+  ReductionEvaluate.cpp
+  ReductionFolds.cpp
+  ReductionOps.cpp
   Refinement.cpp
   SamplingFolds.cpp
   SamplingEvaluate.cpp
   SamplingOps.cpp
+  SelectionEvaluate.cpp
+  SelectionFolds.cpp
+  SelectionOps.cpp
   ShapeFolds.cpp
   ShapeEvaluate.cpp
   ShapeOps.cpp

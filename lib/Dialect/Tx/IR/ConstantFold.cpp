@@ -1,5 +1,6 @@
 // The one way by which an op becomes a constant.
 
+#include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
@@ -21,6 +22,11 @@ static bool isEmpty(ShapedType type) {
 static bool isUnderCap(ShapedType type) {
   Shape shape(type.getShape().begin(), type.getShape().end());
   return (saturatingProduct(shape) <= kMaxFoldedElements).is(true);
+}
+
+static bool isSmallConstant(Attribute operand) {
+  auto elements = dyn_cast_if_present<ElementsAttr>(operand);
+  return elements ? isUnderCap(elements.getShapedType()) : bool(operand);
 }
 
 /// The one value that all `constants` hold, as a splat of rank 0, or null.
@@ -90,12 +96,18 @@ OpFoldResult tx::detail::foldToConstant(Operation *op,
       return element.resizeSplat(type);
   }
 
-  auto isSmallConstant = [](Attribute operand) {
-    auto elements = dyn_cast_if_present<ElementsAttr>(operand);
-    return elements ? isUnderCap(elements.getShapedType()) : bool(operand);
-  };
   if (!llvm::all_of(operands, isSmallConstant) || !isUnderCap(type) ||
       !hasProvedSizes(op))
     return {};
   return evaluate(op, operands);
+}
+
+DenseElementsAttr tx::detail::evaluateSearch(Operation *op) {
+  SmallVector<Attribute> operands;
+  for (Value operand : op->getOperands())
+    if (!matchPattern(operand, m_Constant(&operands.emplace_back())) ||
+        !isSmallConstant(operands.back()))
+      return {};
+  DenseElementsAttr rows = evaluate(op, operands);
+  return rows && isUnderCap(rows.getType()) ? rows : nullptr;
 }

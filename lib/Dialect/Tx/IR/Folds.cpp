@@ -77,4 +77,6 @@ void TxDialect::getCanonicalizationPatterns(RewritePatternSet &patterns) const {
   tx::detail::populateShapePatterns(patterns);
   tx::detail::populateSlicePatterns(patterns);
   tx::detail::populateMathPatterns(patterns);
+  tx::detail::populateReductionPatterns(patterns);
+  tx::detail::populateSelectionPatterns(patterns);
 }

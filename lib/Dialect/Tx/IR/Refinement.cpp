@@ -145,14 +145,20 @@ void tx::detail::populateRefinementPatterns(RewritePatternSet &patterns) {
   patterns.add<AbsorbTensorCasts, RefineResultType, ResolveDim>(
       patterns.getContext());
   // `tx.strided_slice` has its own rule, which reads constant operands.
-  addSizeLists<IotaOp, ReshapeOp, BroadcastOp, ResizeOp, CropAndResizeOp>(
-      patterns);
+  addSizeLists<IotaOp, ReshapeOp, BroadcastOp, TopKOp, ResizeOp,
+               CropAndResizeOp>(patterns);
   addLists<SliceOp>(patterns,
                     {{&SliceOp::getStaticStarts, &SliceOp::setStaticStarts,
                       &SliceOp::getStartsMutable},
                      kSizes<SliceOp>,
                      {&SliceOp::getStaticStrides, &SliceOp::setStaticStrides,
                       &SliceOp::getStridesMutable}});
+  addLists<InsertSliceOp>(
+      patterns,
+      {{&InsertSliceOp::getStaticStarts, &InsertSliceOp::setStaticStarts,
+        &InsertSliceOp::getStartsMutable},
+       {&InsertSliceOp::getStaticStrides, &InsertSliceOp::setStaticStrides,
+        &InsertSliceOp::getStridesMutable}});
   addLists<PadOp>(
       patterns,
       {{&PadOp::getStaticLow, &PadOp::setStaticLow, &PadOp::getLowMutable},

@@ -27,6 +27,9 @@ struct FoldHints {
 OpFoldResult foldToConstant(Operation *op, ArrayRef<Attribute> operands,
                             const FoldHints &hints = {});
 
+/// The result of an op whose size only its operands' values tell, or null.
+DenseElementsAttr evaluateSearch(Operation *op);
+
 /// `value`, which equals the op's result whenever the op succeeds. Null if it
 /// has another type, or if the op is known to fail.
 OpFoldResult foldToValue(Operation *op, Value value);
@@ -78,6 +81,8 @@ void populateRefinementPatterns(RewritePatternSet &patterns);
 void populateShapePatterns(RewritePatternSet &patterns);
 void populateSlicePatterns(RewritePatternSet &patterns);
 void populateMathPatterns(RewritePatternSet &patterns);
+void populateReductionPatterns(RewritePatternSet &patterns);
+void populateSelectionPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::tx::detail
 

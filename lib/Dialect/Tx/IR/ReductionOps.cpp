@@ -1,0 +1,70 @@
+// Shape rules of the ops that combine elements along axes, matmul among them.
+
+#include "Detail.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+using tx::detail::checkAxis;
+using tx::detail::getRank;
+
+static LogicalResult checkCombiner(SizeBuilder &b, Combiner combiner,
+                                   Value input) {
+  if (combiner == Combiner::Replace)
+    return b.fail("combiner must be sum, prod, min or max, but is replace");
+  if (getElementTypeOrSelf(input).isInteger(1) && combiner != Combiner::Min &&
+      combiner != Combiner::Max)
+    return b.fail("combiner must be min or max for i1, but is " +
+                  stringifyCombiner(combiner));
+  return success();
+}
+
+static Shape getOtherSizes(SizeBuilder &b, Value input,
+                           ArrayRef<int64_t> axes) {
+  Shape shape;
+  for (int64_t axis : llvm::seq(getRank(input)))
+    if (!llvm::is_contained(axes, axis))
+      shape.push_back(b.getDim(input, axis));
+  return shape;
+}
+
+FailureOr<Shape> ReduceOp::inferShape(SizeBuilder &b, Adaptor op) {
+  if (failed(tx::detail::checkDistinctAxes(b, "axes", op.getAxes(),
+                                           getRank(op.getInput()))) ||
+      failed(checkCombiner(b, op.getCombiner(), op.getInput())))
+    return failure();
+  return getOtherSizes(b, op.getInput(), op.getAxes());
+}
+
+FailureOr<Shape> ArgReduceOp::inferShape(SizeBuilder &b, Adaptor op) {
+  int64_t axis = op.getAxis();
+  if (failed(checkAxis(b, axis, getRank(op.getInput()))))
+    return failure();
+  b.require(b.getDim(op.getInput(), axis) > 0,
+            "axis " + Twine(axis) + " is empty");
+  return getOtherSizes(b, op.getInput(), axis);
+}
+
+FailureOr<Shape> ScanOp::inferShape(SizeBuilder &b, Adaptor op) {
+  if (failed(checkAxis(b, op.getAxis(), getRank(op.getInput()))) ||
+      failed(checkCombiner(b, op.getCombiner(), op.getInput())))
+    return failure();
+  return b.getShape(op.getInput());
+}
+
+FailureOr<Shape> MatmulOp::inferShape(SizeBuilder &b, Adaptor op) {
+  int64_t rank = getRank(op.getLhs());
+  if (rank < 2 || rank != getRank(op.getRhs()))
+    return b.fail("operands have ranks " + Twine(rank) + " and " +
+                  Twine(getRank(op.getRhs())) +
+                  ", but need one rank of at least 2");
+  Shape shape = b.getShape(op.getLhs());
+  Shape rhs = b.getShape(op.getRhs());
+  for (int64_t axis : llvm::seq(rank - 2))
+    shape[axis] = b.requireEqual(
+        shape[axis], rhs[axis],
+        "operands have sizes {} and {} on batch axis " + Twine(axis));
+  b.requireEqual(shape.back(), rhs[rank - 2],
+                 "lhs has {} columns, but rhs has {} rows");
+  shape.back() = rhs.back();
+  return shape;
+}
