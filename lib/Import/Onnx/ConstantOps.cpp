@@ -8,10 +8,10 @@ using namespace mlir::tx::onnx;
 
 static Results convertConstant(GraphBuilder &b, Node &node) {
   SmallVector<Value> values;
-  if (node.hasAttr("value")) {
-    std::optional<Tensor> tensor = node.getTensor("value");
-    values.push_back(tensor ? b.getConstant(*tensor) : Value());
-  }
+  if (node.hasAttr("value"))
+    values.push_back(node.getTensor("value"));
+  if (node.getOpset() >= 11 && node.hasAttr("sparse_value"))
+    values.push_back(node.getSparseTensor("sparse_value"));
   if (node.getOpset() >= 12) {
     if (node.hasAttr("value_int"))
       values.push_back(getSizeTensor(b, {node.getInt("value_int")}, {}));
@@ -31,13 +31,29 @@ static Results convertConstant(GraphBuilder &b, Node &node) {
 }
 
 static Results convertConstantOfShape(GraphBuilder &b, Node &node) {
-  std::optional<Tensor> value = Tensor::scalar(ElementType::F32, 0.0F);
-  if (node.hasAttr("value"))
-    value = node.getTensor("value");
+  Value value = node.hasAttr("value")
+                    ? node.getTensor("value")
+                    : b.getScalar(b.getOpBuilder().getF32Type(), 0);
   if (!node.takeInputs(1))
     return {};
-  return {
-      broadcastTo(b, reshape(b, b.getConstant(*value), {}), node.getSizes(0))};
+  Shape shape = node.getSizes(0);
+  return {broadcastTo(b, reshape(b, value, {}), shape)};
+}
+
+static Results convertEyeLike(GraphBuilder &b, Node &node) {
+  Type type = node.hasAttr("dtype") ? node.getDataType("dtype") : Type();
+  Size diagonal = node.getInt("k", 0);
+  if (!node.takeInputs(1))
+    return {};
+  Value input = node.getInput(0);
+  requireRank(b, input, 2);
+  Shape shape = b.getShape(input);
+  Type i64 = b.getOpBuilder().getI64Type();
+  Value rows = iota(b, i64, shape, 0);
+  Value offsets = binary<SubOp>(b, iota(b, i64, shape, 1), rows);
+  Value isOne =
+      compare(b, Predicate::Eq, offsets, getSizeTensor(b, diagonal, {}));
+  return {castTo(b, isOne, type ? type : getElementTypeOrSelf(input))};
 }
 
 static Results convertRange(GraphBuilder &b, Node &node) {
@@ -80,6 +96,7 @@ static Results convertSize(GraphBuilder &b, Node &node) {
 void onnx::addConstantConverters(Converters &converters) {
   converters["Constant"] = {1, convertConstant};
   converters["ConstantOfShape"] = {9, convertConstantOfShape};
+  converters["EyeLike"] = {9, convertEyeLike};
   converters["Range"] = {11, convertRange};
   converters["Shape"] = {1, convertShape};
   converters["Size"] = {1, convertSize};

@@ -1,156 +1,13 @@
-// The ops that cut, join, extend and index tensors.
+// The ops that read or write elements by index.
 
 #include "Node.h"
+
+#include "tensor-opt/Import/Common/Reductions.h"
+#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::onnx;
-
-static Results convertSlice(GraphBuilder &b, Node &node) {
-  Shape starts;
-  Shape ends;
-  std::optional<SmallVector<int64_t>> given;
-  if (node.getOpset() < 10) {
-    llvm::append_range(starts, node.getInts("starts"));
-    llvm::append_range(ends, node.getInts("ends"));
-    given = node.getOptionalInts("axes");
-    if (!node.takeInputs(1))
-      return {};
-  } else {
-    if (!node.takeInputs(3, 2))
-      return {};
-    given = node.getAxes(3);
-    starts = given ? node.getSizes(1, given->size()) : node.getSizes(1);
-    ends = node.getSizes(2, starts.size());
-  }
-  Value input = node.getInput(0);
-  int64_t rank = getRank(input);
-  SmallVector<int64_t> axes = resolveAxes(b, given, std::ssize(starts), rank);
-  Shape steps =
-      node.getInput(4) ? node.getSizes(4, axes.size()) : Shape(axes.size(), 1);
-  if (!llvm::all_equal({starts.size(), ends.size(), axes.size()}))
-    b.fail("starts, ends and axes differ in length");
-  if (b.hasFailed())
-    return {};
-
-  Shape shape = b.getShape(input);
-  Shape begin(rank, 0);
-  Shape end(rank, 0);
-  Shape strides(rank, 1);
-  SliceMasks masks;
-  masks.begin = masks.end = (int64_t(1) << rank) - 1;
-  for (auto [axis, start, stop, step] :
-       llvm::zip_equal(axes, starts, ends, steps)) {
-    // Going backwards, ONNX clamps a start to element 0, and ONNX Runtime takes
-    // the largest integers for an open end.
-    bool isInside = start.is(-1) || b.getSizeTable().isNonNegative(start);
-    Condition isOpen = stop == std::numeric_limits<int32_t>::max() ||
-                       stop == std::numeric_limits<int64_t>::max();
-    begin[axis] =
-        isInside ? start : select(step < 0, max(start, -shape[axis]), start);
-    end[axis] = select(step < 0 && isOpen, -kMaxSize - 1, stop);
-    strides[axis] = step;
-    masks.begin &= ~(int64_t(1) << axis);
-    masks.end &= ~(int64_t(1) << axis);
-  }
-  return {b.create<StridedSliceOp>(input, b.getMixed(begin), b.getMixed(end),
-                                   b.getMixed(strides), masks)};
-}
-
-static Results convertSplit(GraphBuilder &b, Node &node) {
-  bool sizesAreInput = node.getOpset() >= 13;
-  int64_t axis = node.getInt("axis", 0);
-  auto listed = sizesAreInput ? std::nullopt : node.getOptionalInts("split");
-  auto count = static_cast<int64_t>(node.getNumOutputs());
-  bool isUneven = node.getOpset() >= 18 && node.hasAttr("num_outputs");
-  Size declared = isUneven ? node.getInt("num_outputs") : count;
-  if (!node.takeInputs(1, sizesAreInput ? 1 : 0))
-    return {};
-  Value input = node.getInput(0);
-  axis = wrapAxis(b, axis, getRank(input));
-  b.require(declared == count, "num_outputs is {}, but there are {} outputs",
-            {declared, count});
-  if (listed)
-    b.require(Size(std::ssize(*listed)) == count,
-              "attribute 'split' has {} entries, but there are {} outputs",
-              {std::ssize(*listed), count});
-  if (isUneven && node.getInput(1))
-    b.fail("has both num_outputs and the input 'split'");
-  if (b.hasFailed())
-    return {};
-
-  Size total = b.getShape(input)[axis];
-  Shape sizes;
-  if (listed || node.getInput(1)) {
-    sizes = listed ? Shape(listed->begin(), listed->end())
-                   : node.getSizes(1, count);
-    Size sum = llvm::accumulate(sizes, Size(0), std::plus());
-    b.require(sum == total, "the parts add up to {}, but the axis has size {}",
-              {sum, total});
-  } else if (isUneven) {
-    sizes.assign(count, (total + (count - 1)) / count);
-    sizes.back() = total - sizes.back() * (count - 1);
-  } else {
-    b.require(total % count == 0, "size {} does not split into {} equal parts",
-              {total, count});
-    sizes.assign(count, total / count);
-  }
-
-  Results parts;
-  Size start = 0;
-  for (Size size : sizes) {
-    parts.push_back(sliceAxis(b, input, axis, start, size));
-    start = start + size;
-  }
-  return parts;
-}
-
-static Results convertConcat(GraphBuilder &b, Node &node) {
-  int64_t axis = node.getInt("axis");
-  if (!node.takeInputs(1, Node::kVariadic))
-    return {};
-  axis = wrapAxis(b, axis, getRank(node.getInput(0)));
-  if (node.getInputs().size() == 1)
-    return {node.getInput(0)};
-  return {b.create<ConcatOp>(ValueRange(node.getInputs()), axis)};
-}
-
-static Results convertPad(GraphBuilder &b, Node &node) {
-  auto mode = node.getChoice<PadMode>("mode", {{"constant", PadMode::Constant},
-                                               {"edge", PadMode::Edge},
-                                               {"reflect", PadMode::Reflect},
-                                               {"wrap", PadMode::Wrap}});
-  bool padsAreInput = node.getOpset() >= 11;
-  Shape pads;
-  float fill = 0;
-  if (!padsAreInput) {
-    llvm::append_range(pads, node.getInts("pads"));
-    fill = node.getFloat("value", 0);
-  }
-  if (!(padsAreInput ? node.takeInputs(2, node.getOpset() >= 18 ? 2 : 1)
-                     : node.takeInputs(1)))
-    return {};
-  Value input = node.getInput(0);
-  int64_t rank = getRank(input);
-  SmallVector<int64_t> axes = resolveAxes(b, node.getAxes(3), rank, rank);
-  if (padsAreInput)
-    pads = node.getSizes(1, 2 * axes.size());
-  if (pads.size() != 2 * axes.size())
-    return {b.fail("attribute 'pads' has " + Twine(pads.size()) +
-                   " entries, but needs " + Twine(2 * axes.size()))};
-
-  Shape low(rank, 0);
-  Shape high(rank, 0);
-  for (auto [position, axis] : llvm::enumerate(axes)) {
-    low[axis] = pads[position];
-    high[axis] = pads[position + axes.size()];
-  }
-  Value value;
-  if (mode == PadMode::Constant)
-    value = node.getInput(2) ? reshape(b, node.getInput(2), {})
-                             : scalarLike(b, input, fill);
-  return {cropAndPad(b, input, low, high, mode, value)};
-}
 
 static Results convertGather(GraphBuilder &b, Node &node) {
   int64_t axis = node.getInt("axis", 0);
@@ -163,10 +20,247 @@ static Results convertGather(GraphBuilder &b, Node &node) {
                              /*wrap_negative=*/true)};
 }
 
+static Results convertGatherElements(GraphBuilder &b, Node &node) {
+  int64_t axis = node.getInt("axis", 0);
+  if (!node.takeInputs(2))
+    return {};
+  Value input = node.getInput(0);
+  axis = wrapAxis(b, axis, getRank(input));
+  return {b.create<GatherElementsOp>(input, node.getInput(1), axis,
+                                     /*wrap_negative=*/true)};
+}
+
+/// The length of an index tuple decides a rank.
+static Value withStaticDepth(GraphBuilder &b, Value indices) {
+  Shape shape = b.getShape(indices);
+  if (!shape.empty())
+    shape.back() = b.getConstantSize(shape.back(), "the indices' last size");
+  return reshape(b, indices, shape);
+}
+
+static Results convertGatherNd(GraphBuilder &b, Node &node) {
+  int64_t batchDims = node.getOpset() >= 12 ? node.getInt("batch_dims", 0) : 0;
+  if (!node.takeInputs(2))
+    return {};
+  return {b.create<GatherNdOp>(node.getInput(0),
+                               withStaticDepth(b, node.getInput(1)), batchDims,
+                               /*wrap_negative=*/true)};
+}
+
+static Combiner getReduction(Node &node) {
+  if (node.getOpset() < 16)
+    return Combiner::Replace;
+  return node.getChoice<Combiner>("reduction", {{"none", Combiner::Replace},
+                                                {"add", Combiner::Sum},
+                                                {"mul", Combiner::Prod},
+                                                {"min", Combiner::Min},
+                                                {"max", Combiner::Max}});
+}
+
+/// Also Scatter, which is its old name.
+static Results convertScatterElements(GraphBuilder &b, Node &node) {
+  int64_t axis = node.getInt("axis", 0);
+  Combiner combiner = getReduction(node);
+  if (!node.takeInputs(3))
+    return {};
+  Value input = node.getInput(0);
+  axis = wrapAxis(b, axis, getRank(input));
+  return {b.create<ScatterElementsOp>(input, node.getInput(1), node.getInput(2),
+                                      combiner, axis, /*wrap_negative=*/true)};
+}
+
+static Results convertScatterNd(GraphBuilder &b, Node &node) {
+  Combiner combiner = getReduction(node);
+  if (!node.takeInputs(3))
+    return {};
+  return {b.create<ScatterNdOp>(
+      node.getInput(0), withStaticDepth(b, node.getInput(1)), node.getInput(2),
+      combiner, /*wrap_negative=*/true)};
+}
+
+/// A list with one entry for each of `batch` items, along the first of `rank`
+/// axes.
+static Value spreadOverBatch(GraphBuilder &b, Value list, Size batch,
+                             int64_t rank) {
+  Shape shape(rank, 1);
+  shape.front() = batch;
+  return castTo(b, reshape(b, list, shape), b.getOpBuilder().getI64Type());
+}
+
+static Results convertTensorScatter(GraphBuilder &b, Node &node) {
+  int64_t axis = node.getInt("axis", -2);
+  bool isCircular =
+      node.getChoice<bool>("mode", {{"linear", false}, {"circular", true}});
+  if (!node.takeInputs(2, 1))
+    return {};
+  Value cache = node.getInput(0);
+  Value update = node.getInput(1);
+  int64_t rank = getRank(cache);
+  axis = wrapAxis(b, axis, rank);
+  if (axis == 0)
+    b.fail("axis 0 is the batch, and cannot be the sequence");
+  if (!requireRank(b, update, rank))
+    return {};
+  Shape shape = b.getShape(update);
+  Shape room = b.getShape(cache);
+  for (auto [index, size, limit] : llvm::enumerate(shape, room))
+    b.require(static_cast<int64_t>(index) == axis ? size <= limit
+                                                  : size == limit,
+              "the update has size {} on axis " + Twine(index) +
+                  ", but the cache has {}",
+              {size, limit});
+
+  Value indices = iota(b, b.getOpBuilder().getI64Type(), shape, axis);
+  if (Value starts = node.getInput(2))
+    indices =
+        binary<AddOp>(b, indices, spreadOverBatch(b, starts, shape[0], rank));
+  if (isCircular)
+    indices = binary<ModOp>(b, indices, getSizeTensor(b, room[axis], {}));
+  return {b.create<ScatterElementsOp>(cache, indices, update, Combiner::Replace,
+                                      axis)};
+}
+
+static Results convertReverseSequence(GraphBuilder &b, Node &node) {
+  bool isTimeMajor = node.getFlag("batch_axis", true);
+  if (node.getFlag("time_axis") == isTimeMajor)
+    b.fail("batch_axis and time_axis must differ");
+  if (!node.takeInputs(2))
+    return {};
+  Value input = node.getInput(0);
+  if (getRank(input) < 2)
+    return {
+        b.fail("needs rank 2 or more, but has rank " + Twine(getRank(input)))};
+  SmallVector<int64_t> order = getAllAxes(input);
+  if (isTimeMajor)
+    std::swap(order[0], order[1]);
+  Shape shape = b.getShape(input);
+  Size batch = shape[order[0]];
+  Size length = shape[order[1]];
+
+  Value lengths = spreadOverBatch(b, node.getInput(1), batch, 2);
+  assertAll(b, compare(b, Predicate::Ge, lengths, 0),
+            "a sequence length is negative");
+  assertAll(b, compare(b, Predicate::Le, lengths, getSizeTensor(b, length, {})),
+            "a sequence length exceeds the time axis");
+  Value times = iota(b, b.getOpBuilder().getI64Type(), {batch, length}, 1);
+  Value mirrored = binary<SubOp>(b, binary<SubOp>(b, lengths, 1), times);
+  Value indices =
+      where(b, compare(b, Predicate::Lt, times, lengths), mirrored, times);
+  Value reversed = b.create<GatherOp>(transpose(b, input, order), indices,
+                                      /*axis=*/int64_t(1),
+                                      /*batch_dims=*/int64_t(1));
+  return {transpose(b, reversed, order)};
+}
+
+static Results convertOneHot(GraphBuilder &b, Node &node) {
+  int64_t axis = node.getInt("axis", -1);
+  if (!node.takeInputs(3))
+    return {};
+  Type i64 = b.getOpBuilder().getI64Type();
+  Value depth = castTo(b, node.getScalar(1), i64);
+  Value indices = castTo(b, node.getInput(0), i64);
+  Value wrapped = binary<AddOp>(b, indices, depth);
+  indices = where(b, compare(b, Predicate::Lt, indices, 0), wrapped, indices);
+  Values offAndOn = unstack(b, node.getVector(2, 2), 0, 2);
+  if (b.hasFailed())
+    return {};
+  return {
+      oneHot(b, indices, getSize(b, depth), axis, offAndOn[1], offAndOn[0])};
+}
+
+/// An attribute of `count` entries from `least` up, which is also the default.
+static Shape getWindowList(GraphBuilder &b, StringRef name,
+                           const std::optional<SmallVector<int64_t>> &given,
+                           size_t count, int64_t least) {
+  Shape list =
+      given ? Shape(given->begin(), given->end()) : Shape(count, least);
+  if (list.size() != count)
+    b.fail("attribute " + quote(name) + " has " + Twine(list.size()) +
+           " entries, but needs " + Twine(count));
+  for (Size entry : list)
+    b.require(entry >= least && entry <= kMaxSampledSize,
+              "attribute " + quote(name) +
+                  " has {}, which is not in [{}, 2^30]",
+              {entry, least});
+  return list;
+}
+
+/// Adds the columns into the padded image, which is then cropped.
+static Results convertCol2Im(GraphBuilder &b, Node &node) {
+  auto givenStrides = node.getOptionalInts("strides");
+  auto givenDilations = node.getOptionalInts("dilations");
+  auto givenPads = node.getOptionalInts("pads");
+  if (!node.takeInputs(3) || !requireRank(b, node.getInput(0), 3))
+    return {};
+  Shape image = node.getSizes(1);
+  size_t rank = image.size();
+  Shape block = node.getSizes(2, rank);
+  Shape strides = getWindowList(b, "strides", givenStrides, rank, 1);
+  Shape dilations = getWindowList(b, "dilations", givenDilations, rank, 1);
+  Shape pads = getWindowList(b, "pads", givenPads, 2 * rank, 0);
+  if (b.hasFailed())
+    return {};
+
+  Shape padded;
+  Shape counts;
+  for (size_t axis : llvm::seq(rank)) {
+    b.require(image[axis] >= 0 && image[axis] <= kMaxSampledSize,
+              "image size {} is not in [0, 2^30]", {image[axis]});
+    padded.push_back(image[axis] + pads[axis] + pads[rank + axis]);
+    Size slack = padded[axis] - (block[axis] - 1) * dilations[axis] - 1;
+    b.require(block[axis] >= 1 && block[axis] <= padded[axis] && slack >= 0,
+              "a block of size {} does not fit a padded image of size {}",
+              {block[axis], padded[axis]});
+    counts.push_back(max(slack, 0) / strides[axis] + 1);
+  }
+  Value input = node.getInput(0);
+  Shape shape = b.getShape(input);
+  Size area = max(saturatingProduct(block), 1);
+  Size count = saturatingProduct(counts);
+  b.require(shape[1] % area == 0,
+            "{} rows are no multiple of a block's {} elements",
+            {shape[1], area});
+  b.require(shape[2] == count, "has {} columns, but the image has {} blocks",
+            {shape[2], count});
+
+  // The row-major position in the padded image of each element of each block.
+  Type i64 = b.getOpBuilder().getI64Type();
+  auto windows = llvm::to_vector(llvm::concat<Size>(block, counts));
+  auto steps = llvm::to_vector(llvm::concat<Size>(dilations, strides));
+  Value positions = b.getScalar(i64, 0);
+  for (auto [axis, step] : llvm::enumerate(steps)) {
+    Size pitch =
+        step * getProduct(ArrayRef(padded).drop_front(axis % rank + 1));
+    Value index = iota(b, i64, windows, static_cast<int64_t>(axis));
+    positions = binary<AddOp>(
+        b, positions, binary<MulOp>(b, index, getSizeTensor(b, pitch, {})));
+  }
+
+  Shape planes{shape[0], shape[1] / area, area * count};
+  Value updates = reshape(b, input, planes);
+  Value indices = broadcastTo(b, flatten(b, positions), planes);
+  planes.back() = saturatingProduct(padded);
+  Value zeros = broadcastTo(b, scalarLike(b, input, 0), planes);
+  Value sums = b.create<ScatterElementsOp>(zeros, indices, updates,
+                                           Combiner::Sum, /*axis=*/int64_t(2));
+  planes.pop_back();
+  planes.append(padded);
+  Value result = reshape(b, sums, planes);
+  for (auto [axis, size] : llvm::enumerate(image))
+    result =
+        sliceAxis(b, result, static_cast<int64_t>(axis) + 2, pads[axis], size);
+  return {result};
+}
+
 void onnx::addIndexConverters(Converters &converters) {
-  converters["Concat"] = {4, convertConcat};
+  converters["Col2Im"] = {18, convertCol2Im};
   converters["Gather"] = {1, convertGather};
-  converters["Pad"] = {2, convertPad};
-  converters["Slice"] = {1, convertSlice};
-  converters["Split"] = {2, convertSplit};
+  converters["GatherElements"] = {11, convertGatherElements};
+  converters["GatherND"] = {11, convertGatherNd};
+  converters["OneHot"] = {9, convertOneHot};
+  converters["ReverseSequence"] = {10, convertReverseSequence};
+  converters["Scatter"] = {9, convertScatterElements};
+  converters["ScatterElements"] = {11, convertScatterElements};
+  converters["ScatterND"] = {11, convertScatterNd};
+  converters["TensorScatter"] = {24, convertTensorScatter};
 }

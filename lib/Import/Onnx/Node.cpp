@@ -1,6 +1,7 @@
 // Checked access to a node's attributes and inputs.
 
 #include "Node.h"
+#include "NodeOrder.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 
@@ -8,20 +9,26 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::onnx;
 
-Node::Node(GraphBuilder &b, const NodeProto &proto, ArrayRef<Value> inputs,
-           int64_t opset, StringRef modelPath)
-    : b(b), proto(proto), inputs(inputs), opset(opset), modelPath(modelPath) {
-  llvm::StringSet<> names;
-  for (const AttributeProto &attr : proto.attributes)
-    if (!names.insert(attr.name).second)
-      b.fail("attribute " + quote(attr.name) + " is given twice");
-}
+Node::Node(Scope &scope, const NodeProto &proto)
+    : b(scope.getBuilder()), scope(scope), proto(proto) {
+  // An initializer that only a subgraph reads must be built outside it too.
+  for (StringRef name : getUses(proto))
+    scope.lookup(name);
+  becomeSource();
 
-static const AttributeProto *findAttr(const NodeProto &proto, StringRef name) {
+  for (auto [index, name] : llvm::enumerate(proto.inputs)) {
+    std::optional<Value> value =
+        isOmitted(index) ? Value() : scope.lookup(name);
+    if (!value)
+      b.fail(describeInput(index) + " is not defined");
+    inputs.push_back(value.value_or(Value()));
+  }
   for (const AttributeProto &attr : proto.attributes)
-    if (attr.name == name)
-      return &attr;
-  return nullptr;
+    if (BoundAttribute bound = scope.resolve(attr);
+        bound.proto && !attributes.try_emplace(attr.name, bound).second)
+      b.fail("attribute " + quote(attr.name) + " is given twice");
+  if (proto.outputs.empty())
+    b.fail("has no output");
 }
 
 static StringRef describe(AttributeProto::Type type) {
@@ -34,6 +41,10 @@ static StringRef describe(AttributeProto::Type type) {
     return "a string";
   case AttributeProto::Tensor:
     return "a tensor";
+  case AttributeProto::SparseTensor:
+    return "a sparse tensor";
+  case AttributeProto::Graph:
+    return "a graph";
   case AttributeProto::Floats:
     return "a list of floats";
   case AttributeProto::Ints:
@@ -45,8 +56,8 @@ static StringRef describe(AttributeProto::Type type) {
 const AttributeProto *Node::take(StringRef name, AttributeProto::Type type,
                                  bool isRequired) {
   takenAttrs.insert(name);
-  const AttributeProto *attr = findAttr(proto, name);
-  if (attr && attr->type == type)
+  const AttributeProto *attr = attributes.lookup(name).proto;
+  if (attr && attr->type == type && (type != AttributeProto::Graph || attr->g))
     return attr;
   if (attr)
     b.fail("attribute " + quote(name) + " must be " + describe(type));
@@ -55,9 +66,7 @@ const AttributeProto *Node::take(StringRef name, AttributeProto::Type type,
   return nullptr;
 }
 
-bool Node::hasAttr(StringRef name) const {
-  return findAttr(proto, name) != nullptr;
-}
+bool Node::hasAttr(StringRef name) const { return attributes.contains(name); }
 
 int64_t Node::getInt(StringRef name, std::optional<int64_t> fallback) {
   const AttributeProto *attr = take(name, AttributeProto::Int, !fallback);
@@ -93,47 +102,57 @@ std::optional<SmallVector<int64_t>> Node::getOptionalInts(StringRef name) {
   return llvm::to_vector(getInts(name));
 }
 
-std::optional<Tensor> Node::getTensor(StringRef name) {
+Type Node::convertType(int64_t dataType) {
+  if (std::optional<ElementType> type = convertDataType(dataType))
+    return getMlirType(b.getContext(), *type);
+  refuse("element type " + getDataTypeName(dataType));
+  return {};
+}
+
+Value Node::getTensor(StringRef name) {
   const AttributeProto *attr = take(name, AttributeProto::Tensor, true);
-  if (!attr)
-    return std::nullopt;
-  if (!convertDataType(attr->t.dataType)) {
-    refuse("element type " + getDataTypeName(attr->t.dataType));
-    return std::nullopt;
-  }
-  llvm::Expected<Tensor> tensor = readTensor(attr->t, modelPath);
-  if (tensor)
-    return *tensor;
-  b.fail("attribute " + quote(name) + ": " + toString(tensor.takeError()));
-  return std::nullopt;
+  if (!attr || !convertType(attr->t.dataType))
+    return {};
+  return importTensor(b, attr->t, scope.getModelPath());
+}
+
+Value Node::getSparseTensor(StringRef name) {
+  const AttributeProto *attr = take(name, AttributeProto::SparseTensor, true);
+  if (!attr || !convertType(attr->sparse.values.dataType))
+    return {};
+  return importTensor(b, attr->sparse, scope.getModelPath());
 }
 
 Type Node::getDataType(StringRef name) {
   const AttributeProto *attr = take(name, AttributeProto::Int, true);
-  if (!attr)
-    return {};
-  if (std::optional<ElementType> type = convertDataType(attr->i))
-    return getMlirType(b.getContext(), *type);
-  refuse("element type " + getDataTypeName(attr->i));
-  return {};
+  return attr ? convertType(attr->i) : Type();
+}
+
+Subgraph Node::getGraph(StringRef name) {
+  const AttributeProto *attr = take(name, AttributeProto::Graph, true);
+  return {attr ? attr->g.get() : nullptr, attributes.lookup(name).scope};
+}
+
+bool Node::isOmitted(size_t index) const {
+  return index >= proto.inputs.size() || scope.isOmitted(proto.inputs[index]);
 }
 
 bool Node::takeInputs(size_t required, size_t optional) {
-  for (const AttributeProto &attr : proto.attributes)
-    if (!takenAttrs.contains(attr.name))
-      refuse("attribute " + quote(attr.name));
+  for (StringRef name : llvm::make_first_range(attributes))
+    if (!takenAttrs.contains(name))
+      refuse("attribute " + quote(name));
 
   if (optional == kVariadic)
     required = std::max(required, inputs.size());
   else if (inputs.size() > required + optional)
     b.fail("has " + Twine(inputs.size()) + " inputs, but takes at most " +
-           Twine(required + optional) + " in opset " + Twine(opset));
+           Twine(required + optional) + " in opset " + Twine(getOpset()));
   for (size_t index : llvm::seq(required))
-    if (index >= inputs.size() || proto.inputs[index].empty())
+    if (isOmitted(index))
       b.fail("input " + Twine(index) + " is missing");
 
-  for (auto [name, value] : llvm::zip_equal(proto.inputs, inputs))
-    if (!name.empty() && !value)
+  for (auto [index, value] : llvm::enumerate(inputs))
+    if (!value && !isOmitted(index))
       return false;
   return refusals.empty() && !b.hasFailed();
 }
@@ -142,21 +161,22 @@ std::string Node::describeInput(size_t index) const {
   return "input " + quote(proto.inputs[index]);
 }
 
+Value Node::getScalar(size_t index) {
+  return getInput(index) ? reshape(b, inputs[index], {}) : Value();
+}
+
 Value Node::getVector(size_t index, std::optional<size_t> length) {
   if (b.hasFailed())
     return {};
   Value input = inputs[index];
-  auto type = cast<RankedTensorType>(input.getType());
-  if (type.getRank() > 1)
+  if (getRank(input) > 1)
     return b.fail(describeInput(index) + " must be a list, but has rank " +
-                  Twine(type.getRank()));
-  if (!type.hasStaticShape() && !length)
-    return b.fail("the length of " + describeInput(index) +
-                  " decides a rank, but is known only at run time; fix it "
-                  "with --bind or --shape");
+                  Twine(getRank(input)));
+  Size size = getProduct(b.getShape(input));
   int64_t found =
-      type.hasStaticShape() ? type.getNumElements() : int64_t(*length);
-  if (length && found != int64_t(*length))
+      length ? size.getConstant().value_or(*length)
+             : b.getConstantSize(size, "the length of " + describeInput(index));
+  if (length && found != static_cast<int64_t>(*length))
     return b.fail(describeInput(index) + " has " + Twine(found) +
                   " entries, but needs " + Twine(*length));
   if (!length && found > kMaxImportedRank)
@@ -166,24 +186,23 @@ Value Node::getVector(size_t index, std::optional<size_t> length) {
   return reshape(b, input, {found});
 }
 
-Shape Node::getSizes(size_t index, std::optional<size_t> length) {
+Value Node::getIntegers(size_t index, std::optional<size_t> length) {
   Type type = getElementTypeOrSelf(inputs[index]);
   if (!type.isSignlessInteger(32) && !type.isSignlessInteger(64))
     b.fail(describeInput(index) + " must hold i32 or i64, but holds " +
            getName(*getElementType(type)));
-  return getSizeEntries(b, getVector(index, length));
+  return getVector(index, length);
+}
+
+Shape Node::getSizes(size_t index, std::optional<size_t> length) {
+  return getSizeEntries(b, getIntegers(index, length));
 }
 
 std::optional<SmallVector<int64_t>> Node::getAxes(size_t index) {
   if (!getInput(index))
     return std::nullopt;
-  return llvm::map_to_vector(getSizes(index), [&](Size axis) {
-    if (!axis.getConstant())
-      b.fail(describeInput(index) +
-             " names axes, but is known only at run time; give the model "
-             "input that it comes from a value with --bind");
-    return axis.getConstant().value_or(0);
-  });
+  return getConstantEntries(b, getIntegers(index, std::nullopt),
+                            describeInput(index));
 }
 
 SmallVector<int64_t>
@@ -191,4 +210,22 @@ onnx::resolveAxes(GraphBuilder &b,
                   const std::optional<SmallVector<int64_t>> &given,
                   int64_t count, int64_t rank) {
   return wrapAxes(b, given ? *given : llvm::to_vector(llvm::seq(count)), rank);
+}
+
+bool onnx::requireRank(GraphBuilder &b, Value tensor, int64_t rank) {
+  if (!b.hasFailed() && getRank(tensor) != rank)
+    b.fail("needs rank " + Twine(rank) + ", but has rank " +
+           Twine(getRank(tensor)));
+  return !b.hasFailed();
+}
+
+Value onnx::computeAsFloat(GraphBuilder &b, Value input,
+                           function_ref<Value(Value)> compute) {
+  if (b.hasFailed())
+    return {};
+  Type type = getElementTypeOrSelf(input);
+  if (isa<FloatType>(type))
+    return computeWidened(b, input, compute);
+  return castTo(b, compute(castTo(b, input, b.getOpBuilder().getF64Type())),
+                type);
 }

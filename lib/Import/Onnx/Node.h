@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H
 #define TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H
 
-#include "Proto.h"
+#include "Scope.h"
 
 #include "tensor-opt/Import/Common/Compositions.h"
 #include "tensor-opt/Import/Common/SmallTensors.h"
@@ -21,13 +21,15 @@ class Node {
 public:
   static constexpr size_t kVariadic = std::numeric_limits<size_t>::max();
 
-  /// `inputs` has a null for each that is omitted or could not be imported.
-  Node(GraphBuilder &b, const NodeProto &proto, ArrayRef<Value> inputs,
-       int64_t opset, StringRef modelPath);
+  /// Looks up the inputs and attributes, and becomes the builder's source.
+  Node(Scope &scope, const NodeProto &proto);
 
-  int64_t getOpset() const { return opset; }
+  int64_t getOpset() const { return scope.getOpset(); }
   size_t getNumOutputs() const { return proto.outputs.size(); }
+  /// Makes the ops and errors that follow this node's, as after a subgraph.
+  void becomeSource() { scope.setSource(proto); }
 
+  const Attributes &getAttributes() const { return attributes; }
   /// Without a fallback, an attribute is required.
   bool hasAttr(StringRef name) const;
   int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
@@ -36,9 +38,11 @@ public:
   ArrayRef<int64_t> getInts(StringRef name);
   ArrayRef<float> getFloats(StringRef name);
   std::optional<SmallVector<int64_t>> getOptionalInts(StringRef name);
-  std::optional<Tensor> getTensor(StringRef name);
-  /// Null if unsupported.
+  /// These three give null for an unsupported type.
+  Value getTensor(StringRef name);
+  Value getSparseTensor(StringRef name);
   Type getDataType(StringRef name);
+  Subgraph getGraph(StringRef name);
 
   /// The first choice is the default, unless the attribute is required.
   template <typename T>
@@ -62,14 +66,18 @@ public:
   /// inputs and at most `optional` more. Says whether the node can be built.
   bool takeInputs(size_t required, size_t optional = 0);
 
+  /// Has a null for each that is omitted or could not be imported.
   ArrayRef<Value> getInputs() const { return inputs; }
+  bool isOmitted(size_t index) const;
   /// Null if omitted.
   Value getInput(size_t index) const {
     return index < inputs.size() ? inputs[index] : Value();
   }
 
+  /// The one element of an input, at rank 0, or null if the input is omitted.
+  Value getScalar(size_t index);
   /// The input as a vector of `length` entries. Without a `length` it decides
-  /// a rank, and so its own length must be static.
+  /// a rank, and so its own length is demanded.
   Value getVector(size_t index, std::optional<size_t> length = {});
   /// The entries of such a vector of integers. After an error, which the caller
   /// must check for, there are none.
@@ -80,13 +88,15 @@ public:
 private:
   const AttributeProto *take(StringRef name, AttributeProto::Type type,
                              bool isRequired);
+  Type convertType(int64_t dataType);
+  Value getIntegers(size_t index, std::optional<size_t> length);
   std::string describeInput(size_t index) const;
 
   GraphBuilder &b;
+  Scope &scope;
   const NodeProto &proto;
-  ArrayRef<Value> inputs;
-  int64_t opset;
-  StringRef modelPath;
+  SmallVector<Value> inputs;
+  Attributes attributes;
   llvm::StringSet<> takenAttrs;
   SmallVector<std::string> refusals;
 };
@@ -96,8 +106,29 @@ SmallVector<int64_t>
 resolveAxes(GraphBuilder &b, const std::optional<SmallVector<int64_t>> &given,
             int64_t count, int64_t rank);
 
+/// Says whether the import can go on.
+bool requireRank(GraphBuilder &b, Value tensor, int64_t rank);
+
+/// Runs `compute` on floats of at least 32 bits, and converts back to the type
+/// of `input`. Integers go through `f64`.
+Value computeAsFloat(GraphBuilder &b, Value input,
+                     function_ref<Value(Value)> compute);
+
+/// Runs `sample` on elements that `kernel` can take.
+inline Value sampleWith(GraphBuilder &b, Value input, Kernel kernel,
+                        function_ref<Value(Value)> sample) {
+  return kernel == Kernel::Nearest ? sample(input)
+                                   : interpolateAsFloat(b, input, sample);
+}
+
 /// One value for each output, or none if the node was not built.
-using Results = SmallVector<Value, 1>;
+using Results = Values;
+
+/// An op without attributes that `Compose` builds from its one input.
+template <Value (*Compose)(GraphBuilder &, Value)>
+Results convertComposed(GraphBuilder &b, Node &node) {
+  return node.takeInputs(1) ? Results{Compose(b, node.getInput(0))} : Results();
+}
 
 struct Converter {
   /// The first opset whose form of the op `convert` reads.
@@ -106,11 +137,18 @@ struct Converter {
 };
 using Converters = llvm::StringMap<Converter>;
 
+void addActivationConverters(Converters &converters);
 void addConstantConverters(Converters &converters);
-void addShapeConverters(Converters &converters);
+void addControlFlowConverters(Converters &converters);
+void addDenseConverters(Converters &converters);
 void addIndexConverters(Converters &converters);
 void addMathConverters(Converters &converters);
+void addReductionConverters(Converters &converters);
+void addResizeConverters(Converters &converters);
 void addSamplingConverters(Converters &converters);
+void addSelectionConverters(Converters &converters);
+void addShapeConverters(Converters &converters);
+void addSliceConverters(Converters &converters);
 
 } // namespace mlir::tx::onnx
 

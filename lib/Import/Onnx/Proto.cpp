@@ -5,6 +5,7 @@
 #include "tensor-opt/Import/Common/WireFormat.h"
 
 #include <protozero/exception.hpp>
+#include <stdexcept>
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -36,7 +37,19 @@ static void parse(Fields fields, TensorProto &tensor) {
   }
 }
 
-static void parse(Fields fields, AttributeProto &attribute) {
+static void parse(Fields fields, SparseTensorProto &sparse) {
+  while (fields.next()) {
+    if (auto values = fields.getMessage(1))
+      parse(*values, sparse.values);
+    if (auto indices = fields.getMessage(2))
+      parse(*indices, sparse.indices);
+    fields.append(3, sparse.dims);
+  }
+}
+
+static void parse(Fields fields, GraphProto &graph, size_t depth);
+
+static void parse(Fields fields, AttributeProto &attribute, size_t depth) {
   while (fields.next()) {
     fields.read(1, attribute.name);
     fields.read(2, attribute.f);
@@ -44,21 +57,34 @@ static void parse(Fields fields, AttributeProto &attribute) {
     fields.read(4, attribute.s);
     if (auto tensor = fields.getMessage(5))
       parse(*tensor, attribute.t);
+    if (auto graph = fields.getMessage(6)) {
+      attribute.g = std::make_unique<GraphProto>();
+      parse(*graph, *attribute.g, depth + 1);
+    }
     fields.append(7, attribute.floats);
     fields.append(8, attribute.ints);
     fields.read(20, attribute.type);
+    fields.read(21, attribute.reference);
+    if (auto sparse = fields.getMessage(22))
+      parse(*sparse, attribute.sparse);
   }
 }
 
-static void parse(Fields fields, NodeProto &node) {
+static void readDomain(Fields &fields, unsigned number, StringRef &domain) {
+  if (fields.read(number, domain) && domain == "ai.onnx")
+    domain = "";
+}
+
+static void parse(Fields fields, NodeProto &node, size_t depth) {
   while (fields.next()) {
     fields.append(1, node.inputs);
     fields.append(2, node.outputs);
     fields.read(3, node.name);
-    fields.read(4, node.opType);
+    fields.read(4, node.op.type);
     if (auto attribute = fields.getMessage(5))
-      parse(*attribute, node.attributes.emplace_back());
-    fields.read(7, node.domain);
+      parse(*attribute, node.attributes.emplace_back(), depth);
+    readDomain(fields, 7, node.op.domain);
+    fields.read(8, node.op.overload);
   }
 }
 
@@ -102,37 +128,69 @@ static void parse(Fields fields, ValueInfoProto &info) {
   }
 }
 
-static void parse(Fields fields, GraphProto &graph) {
+static void parse(Fields fields, GraphProto &graph, size_t depth) {
+  if (depth > kMaxNesting)
+    throw std::invalid_argument("its graphs nest more than " +
+                                std::to_string(kMaxNesting) + " deep");
   while (fields.next()) {
     if (auto node = fields.getMessage(1))
-      parse(*node, graph.nodes.emplace_back());
+      parse(*node, graph.nodes.emplace_back(), depth);
     if (auto tensor = fields.getMessage(5))
       parse(*tensor, graph.initializers.emplace_back());
     if (auto input = fields.getMessage(11))
       parse(*input, graph.inputs.emplace_back());
     if (auto output = fields.getMessage(12))
       parse(*output, graph.outputs.emplace_back());
-    std::optional<Fields> sparse = fields.getMessage(15);
-    while (sparse && sparse->next())
-      if (auto values = sparse->getMessage(1))
-        parse(*values, graph.sparseInitializers.emplace_back());
+    if (auto sparse = fields.getMessage(15))
+      parse(*sparse, graph.sparseInitializers.emplace_back());
   }
+}
+
+/// Sets `opset` if this import is of the default domain.
+static void parseOpset(Fields fields, std::optional<int64_t> &opset) {
+  StringRef domain;
+  int64_t version = 0;
+  while (fields.next()) {
+    readDomain(fields, 1, domain);
+    fields.read(2, version);
+  }
+  if (domain.empty())
+    opset = version;
+}
+
+static void parseFunction(Fields fields, ModelProto &model) {
+  OpName name;
+  FunctionProto function;
+  while (fields.next()) {
+    fields.read(1, name.type);
+    if (auto input = fields.get<StringRef>(4))
+      function.body.inputs.emplace_back().name = *input;
+    if (auto output = fields.get<StringRef>(5))
+      function.body.outputs.emplace_back().name = *output;
+    fields.append(6, function.attributes);
+    if (auto node = fields.getMessage(7))
+      parse(*node, function.body.nodes.emplace_back(), /*depth=*/0);
+    if (auto opset = fields.getMessage(9))
+      parseOpset(*opset, function.opset);
+    readDomain(fields, 10, name.domain);
+    if (auto attribute = fields.getMessage(11))
+      parse(*attribute, function.defaults.emplace_back(), /*depth=*/0);
+    fields.read(13, name.overload);
+  }
+  if (!model.functions.try_emplace(name, std::move(function)).second)
+    throw std::invalid_argument("function " + quote(name.type) +
+                                " is defined twice");
 }
 
 static void parse(Fields fields, ModelProto &model) {
   while (fields.next()) {
     if (auto graph = fields.getMessage(7))
-      parse(*graph, model.graph ? *model.graph : model.graph.emplace());
-    if (auto opset = fields.getMessage(8)) {
-      StringRef domain;
-      int64_t version = 0;
-      while (opset->next()) {
-        opset->read(1, domain);
-        opset->read(2, version);
-      }
-      if (isDefaultDomain(domain))
-        model.opset = version;
-    }
+      parse(*graph, model.graph ? *model.graph : model.graph.emplace(),
+            /*depth=*/0);
+    if (auto opset = fields.getMessage(8))
+      parseOpset(*opset, model.opset);
+    if (auto function = fields.getMessage(25))
+      parseFunction(*function, model);
   }
 }
 
@@ -145,10 +203,13 @@ llvm::Expected<ModelProto> onnx::parseModel(StringRef bytes) {
         "not an ONNX model, or a truncated one: the file ends inside a field");
   } catch (const protozero::exception &error) {
     return llvm::createStringError("not an ONNX model: " + Twine(error.what()));
+  } catch (const std::invalid_argument &error) {
+    return llvm::createStringError("the model is invalid: " +
+                                   Twine(error.what()));
   }
   if (!model.graph)
     return llvm::createStringError("not an ONNX model: it has no graph");
-  if (!model.opset)
+  if (!model.opset && model.functions.empty())
     return llvm::createStringError("the model names no ONNX opset, so the file "
                                    "may be truncated");
   return model;

@@ -7,7 +7,9 @@
 #include "tensor-opt/Reference/Tensor.h"
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace mlir::tx::onnx {
@@ -26,32 +28,57 @@ struct TensorProto {
   std::map<StringRef, StringRef> externalData;
 };
 
+struct SparseTensorProto {
+  TensorProto values;
+  TensorProto indices;
+  SmallVector<int64_t> dims;
+};
+
+struct GraphProto;
+
 struct AttributeProto {
   enum Type : uint8_t {
     Float = 1,
     Int = 2,
     String = 3,
     Tensor = 4,
+    Graph = 5,
     Floats = 6,
-    Ints = 7
+    Ints = 7,
+    SparseTensor = 11
   };
 
   StringRef name;
+  /// In a function's body, the function's attribute that gives the value.
+  StringRef reference;
   int64_t type = 0;
   float f = 0;
   int64_t i = 0;
   StringRef s;
   TensorProto t;
+  SparseTensorProto sparse;
+  std::unique_ptr<GraphProto> g;
   SmallVector<float> floats;
   SmallVector<int64_t> ints;
 };
 
+/// What a node calls. The default domain is always spelled as the empty one.
+struct OpName {
+  StringRef domain;
+  StringRef type;
+  StringRef overload;
+
+  bool operator<(const OpName &other) const {
+    return std::tie(domain, type, overload) <
+           std::tie(other.domain, other.type, other.overload);
+  }
+};
+
 struct NodeProto {
   StringRef name;
-  StringRef opType;
-  StringRef domain;
-  SmallVector<StringRef> inputs;
-  SmallVector<StringRef> outputs;
+  OpName op;
+  std::vector<StringRef> inputs;
+  std::vector<StringRef> outputs;
   std::vector<AttributeProto> attributes;
 };
 
@@ -66,20 +93,28 @@ struct ValueInfoProto {
 struct GraphProto {
   std::vector<NodeProto> nodes;
   std::vector<TensorProto> initializers;
-  std::vector<TensorProto> sparseInitializers;
+  std::vector<SparseTensorProto> sparseInitializers;
   std::vector<ValueInfoProto> inputs;
   std::vector<ValueInfoProto> outputs;
 };
 
+struct FunctionProto {
+  GraphProto body;
+  SmallVector<StringRef> attributes;
+  /// Further attributes, with their default values.
+  std::vector<AttributeProto> defaults;
+  std::optional<int64_t> opset;
+};
+
 struct ModelProto {
   std::optional<GraphProto> graph;
+  std::map<OpName, FunctionProto> functions;
   /// The version of the default domain.
   std::optional<int64_t> opset;
 };
 
-inline bool isDefaultDomain(StringRef domain) {
-  return domain.empty() || domain == "ai.onnx";
-}
+/// Subgraphs and function calls nest no deeper, which bounds the stack.
+inline constexpr size_t kMaxNesting = 64;
 
 llvm::Expected<ModelProto> parseModel(StringRef bytes);
 
@@ -87,10 +122,13 @@ llvm::Expected<ModelProto> parseModel(StringRef bytes);
 std::optional<ElementType> convertDataType(int64_t dataType);
 std::string getDataTypeName(int64_t dataType);
 
-/// The data type must be one that `tx` has. External data is looked for in the
-/// folder of `modelPath`.
-llvm::Expected<Tensor> readTensor(const TensorProto &proto,
-                                  StringRef modelPath);
+/// A constant, or null after an error. The data type must be one that `tx` has.
+/// External data is looked for in the folder of `modelPath`.
+Value importTensor(GraphBuilder &b, const TensorProto &proto,
+                   StringRef modelPath);
+/// The same for the dense form of a sparse tensor.
+Value importTensor(GraphBuilder &b, const SparseTensorProto &proto,
+                   StringRef modelPath);
 
 } // namespace mlir::tx::onnx
 

@@ -65,23 +65,8 @@ static Results convertSqueeze(GraphBuilder &b, Node &node) {
   if (axesAreInput)
     given = node.getAxes(1);
   Value input = node.getInput(0);
-  SmallVector<int64_t> axes =
-      wrapAxes(b, given.value_or(SmallVector<int64_t>()), getRank(input));
-
-  Shape shape;
-  for (auto [axis, size] : llvm::enumerate(b.getShape(input))) {
-    if (axes.empty() && !size.getConstant())
-      b.fail("the size of axis " + Twine(axis) +
-             " decides the rank, but is known only at run time; fix it with "
-             "--shape or --bind");
-    if (llvm::is_contained(axes, int64_t(axis)))
-      b.require(size == 1,
-                "cannot squeeze axis " + Twine(axis) + ", whose size is {}",
-                {size});
-    else if (!axes.empty() || !size.is(1))
-      shape.push_back(size);
-  }
-  return {reshape(b, input, shape)};
+  return {given && !given->empty() ? squeeze(b, input, *given)
+                                   : squeezeAll(b, input)};
 }
 
 static Results convertUnsqueeze(GraphBuilder &b, Node &node) {
@@ -93,13 +78,7 @@ static Results convertUnsqueeze(GraphBuilder &b, Node &node) {
     return {};
   if (axesAreInput)
     axes = *node.getAxes(1);
-  Value input = node.getInput(0);
-  axes = wrapAxes(b, axes, getRank(input) + std::ssize(axes));
-  llvm::sort(axes);
-  Shape shape = b.getShape(input);
-  for (int64_t axis : axes)
-    shape.insert(shape.begin() + axis, 1);
-  return {reshape(b, input, shape)};
+  return {unsqueeze(b, node.getInput(0), axes)};
 }
 
 static Results convertTranspose(GraphBuilder &b, Node &node) {
@@ -131,65 +110,25 @@ static Results convertTile(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(2))
     return {};
   Value input = node.getInput(0);
-  Shape repeats = node.getSizes(1, getRank(input));
-  if (llvm::all_of(repeats, [](Size count) { return count.is(1); }))
-    return {input};
-  return {b.create<TileOp>(input, b.getMixed(repeats))};
-}
-
-/// The image's shape, or nothing after an error.
-static Shape takeBlockedImage(GraphBuilder &b, Node &node, Size block) {
-  if (!node.takeInputs(1))
-    return {};
-  Shape shape = b.getShape(node.getInput(0));
-  b.require(Size(std::ssize(shape)) == 4, "needs rank 4, but has rank {}",
-            {std::ssize(shape)});
-  b.require(block >= 1 && block <= kMaxSampledSize,
-            "blocksize {} is not in [1, 2^30]", {block});
-  return b.hasFailed() ? Shape() : shape;
+  return {tile(b, input, node.getSizes(1, getRank(input)))};
 }
 
 static Results convertSpaceToDepth(GraphBuilder &b, Node &node) {
   Size block = node.getInt("blocksize");
-  Shape shape = takeBlockedImage(b, node, block);
-  if (shape.empty())
+  if (!node.takeInputs(1) || !requireRank(b, node.getInput(0), 4))
     return {};
-  Size n = shape[0];
-  Size c = shape[1];
-  for (Size size : {shape[2], shape[3]})
-    b.require(size % block == 0, "size {} is no multiple of blocksize {}",
-              {size, block});
-  Size h = shape[2] / block;
-  Size w = shape[3] / block;
-  Value split = reshape(b, node.getInput(0), {n, c, h, block, w, block});
-  Value moved = transpose(b, split, {0, 3, 5, 1, 2, 4});
-  return {reshape(b, moved, {n, c * (block * block), h, w})};
+  return {spaceToDepth(b, node.getInput(0), block, {})};
 }
 
 static Results convertDepthToSpace(GraphBuilder &b, Node &node) {
   Size block = node.getInt("blocksize");
-  bool channelsFirst =
+  BlockLayout layout;
+  layout.channelMajor =
       node.getOpset() >= 11 &&
       node.getChoice<bool>("mode", {{"DCR", false}, {"CRD", true}});
-  Shape shape = takeBlockedImage(b, node, block);
-  if (shape.empty())
+  if (!node.takeInputs(1) || !requireRank(b, node.getInput(0), 4))
     return {};
-  Size area = block * block;
-  b.require(shape[1] % area == 0, "{} channels are no multiple of {}",
-            {shape[1], area});
-  Size n = shape[0];
-  Size c = shape[1] / area;
-  Size h = shape[2];
-  Size w = shape[3];
-  Value input = node.getInput(0);
-  Value moved =
-      channelsFirst
-          ? transpose(b, reshape(b, input, {n, c, block, block, h, w}),
-                      {0, 1, 4, 2, 5, 3})
-          : transpose(b, reshape(b, input, {n, block, block, c, h, w}),
-                      {0, 3, 4, 1, 5, 2});
-  Size height = h * block;
-  return {reshape(b, moved, {n, c, height, w * block})};
+  return {depthToSpace(b, node.getInput(0), block, layout)};
 }
 
 void onnx::addShapeConverters(Converters &converters) {

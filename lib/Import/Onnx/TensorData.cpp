@@ -2,7 +2,7 @@
 
 #include "Proto.h"
 
-#include "tensor-opt/Import/Common/GraphBuilder.h"
+#include "tensor-opt/Import/Common/Compositions.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -155,8 +155,8 @@ static std::pair<StringRef, size_t> getTypedField(const TensorProto &proto,
   }
 }
 
-Expected<Tensor> onnx::readTensor(const TensorProto &proto,
-                                  StringRef modelPath) {
+static Expected<Tensor> readTensor(const TensorProto &proto,
+                                   StringRef modelPath) {
   ElementType type = *convertDataType(proto.dataType);
   if (std::optional<std::string> fault = findShapeFault(proto.dims))
     return createStringError(*fault);
@@ -193,4 +193,34 @@ Expected<Tensor> onnx::readTensor(const TensorProto &proto,
       llvm::copy(bytes.substr(i * stride, width), data + i * width);
   }
   return tensor;
+}
+
+Value onnx::importTensor(GraphBuilder &b, const TensorProto &proto,
+                         StringRef modelPath) {
+  if (b.hasFailed())
+    return {};
+  Expected<Tensor> tensor = readTensor(proto, modelPath);
+  return tensor ? b.getConstant(*tensor)
+                : b.fail(llvm::toString(tensor.takeError()));
+}
+
+Value onnx::importTensor(GraphBuilder &b, const SparseTensorProto &proto,
+                         StringRef modelPath) {
+  if (std::optional<std::string> fault = findShapeFault(proto.dims))
+    return b.fail(*fault);
+  if (!convertDataType(proto.indices.dataType))
+    return b.fail("the indices of a sparse tensor must be integers");
+  Value values = importTensor(b, proto.values, modelPath);
+  Value indices = castTo(b, importTensor(b, proto.indices, modelPath),
+                         b.getOpBuilder().getI64Type());
+  Shape shape(proto.dims.begin(), proto.dims.end());
+  Value dense = broadcastTo(b, scalarLike(b, values, 0), shape);
+  // A list of indices counts elements in row-major order.
+  if (proto.indices.dims.size() == 1) {
+    dense = flatten(b, dense);
+    indices = unsqueeze(b, indices, {1});
+  }
+  return reshape(
+      b, b.create<ScatterNdOp>(dense, indices, values, Combiner::Replace),
+      shape);
 }

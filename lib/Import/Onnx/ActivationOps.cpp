@@ -1,0 +1,131 @@
+// The activation functions.
+
+#include "Node.h"
+
+#include "tensor-opt/Import/Common/Functions.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+using namespace mlir::tx::onnx;
+
+static Value softsign(GraphBuilder &b, Value x) {
+  return binary<DivOp>(b, x, binary<AddOp>(b, b.create<AbsOp>(x), 1));
+}
+
+static Value mish(GraphBuilder &b, Value input) {
+  return computeWidened(b, input, [&](Value x) {
+    return binary<MulOp>(b, x, b.create<TanhOp>(softplus(b, x)));
+  });
+}
+
+static Results convertLeakyRelu(GraphBuilder &b, Node &node) {
+  float alpha = node.getFloat("alpha", 0.01F);
+  if (!node.takeInputs(1))
+    return {};
+  Value x = node.getInput(0);
+  return {leakyRelu(b, x, scalarLike(b, x, alpha))};
+}
+
+static Results convertPRelu(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(2))
+    return {};
+  Value x = node.getInput(0);
+  return {leakyRelu(b, x, broadcastTo(b, node.getInput(1), b.getShape(x)))};
+}
+
+static Results convertThresholdedRelu(GraphBuilder &b, Node &node) {
+  float alpha = node.getFloat("alpha", 1);
+  if (!node.takeInputs(1))
+    return {};
+  Value x = node.getInput(0);
+  Value passes = compare(b, Predicate::Gt, x, alpha);
+  return {where(b, passes, x, scalarLike(b, x, 0))};
+}
+
+static Results convertHardSigmoid(GraphBuilder &b, Node &node) {
+  float alpha = node.getFloat("alpha", 0.2F);
+  float beta = node.getFloat("beta", 0.5F);
+  if (!node.takeInputs(1))
+    return {};
+  return {hardSigmoid(b, node.getInput(0), alpha, beta)};
+}
+
+static Results convertShrink(GraphBuilder &b, Node &node) {
+  float bias = node.getFloat("bias", 0);
+  float lambda = node.getFloat("lambd", 0.5F);
+  if (!node.takeInputs(1))
+    return {};
+  return {computeAsFloat(b, node.getInput(0), [&](Value x) {
+    Value result = scalarLike(b, x, 0);
+    Value isAbove = compare(b, Predicate::Gt, x, lambda);
+    result = where(b, isAbove, binary<SubOp>(b, x, bias), result);
+    Value isBelow = compare(b, Predicate::Lt, x, -lambda);
+    return where(b, isBelow, binary<AddOp>(b, x, bias), result);
+  })};
+}
+
+/// `gain * (x < 0 ? alpha * (exp(x / width) - 1) : x)`.
+static Results convertExponentialUnit(GraphBuilder &b, Node &node, float alpha,
+                                      float width, float gain) {
+  if (!node.takeInputs(1))
+    return {};
+  return {computeWidened(b, node.getInput(0), [&](Value x) {
+    Value curve =
+        b.create<Expm1Op>(width == 1 ? x : binary<DivOp>(b, x, width));
+    Value isNegative = compare(b, Predicate::Lt, x, 0);
+    Value unit = where(b, isNegative, binary<MulOp>(b, curve, alpha), x);
+    return gain == 1 ? unit : binary<MulOp>(b, unit, gain);
+  })};
+}
+
+static Results convertElu(GraphBuilder &b, Node &node) {
+  return convertExponentialUnit(b, node, node.getFloat("alpha", 1),
+                                /*width=*/1, /*gain=*/1);
+}
+
+static Results convertCelu(GraphBuilder &b, Node &node) {
+  float alpha = node.getFloat("alpha", 1);
+  return convertExponentialUnit(b, node, alpha, /*width=*/alpha, /*gain=*/1);
+}
+
+static Results convertSelu(GraphBuilder &b, Node &node) {
+  float alpha = node.getFloat("alpha", 1.67326319F);
+  float gamma = node.getFloat("gamma", 1.05070102F);
+  return convertExponentialUnit(b, node, alpha, /*width=*/1, gamma);
+}
+
+static Results convertGelu(GraphBuilder &b, Node &node) {
+  bool approximate =
+      node.getChoice<bool>("approximate", {{"none", false}, {"tanh", true}});
+  if (!node.takeInputs(1))
+    return {};
+  return {gelu(b, node.getInput(0), approximate)};
+}
+
+static Results convertSwish(GraphBuilder &b, Node &node) {
+  float alpha = node.getFloat("alpha", 1);
+  if (!node.takeInputs(1))
+    return {};
+  return {computeWidened(b, node.getInput(0), [&](Value x) {
+    return binary<MulOp>(b, x, sigmoid(b, binary<MulOp>(b, x, alpha)));
+  })};
+}
+
+void onnx::addActivationConverters(Converters &converters) {
+  converters["Celu"] = {12, convertCelu};
+  converters["Elu"] = {6, convertElu};
+  converters["Gelu"] = {20, convertGelu};
+  converters["HardSigmoid"] = {6, convertHardSigmoid};
+  converters["HardSwish"] = {14, convertComposed<hardSwish>};
+  converters["LeakyRelu"] = {6, convertLeakyRelu};
+  converters["Mish"] = {18, convertComposed<mish>};
+  converters["PRelu"] = {7, convertPRelu};
+  converters["Relu"] = {6, convertComposed<relu>};
+  converters["Selu"] = {6, convertSelu};
+  converters["Shrink"] = {9, convertShrink};
+  converters["Sigmoid"] = {6, convertComposed<sigmoid>};
+  converters["Softplus"] = {1, convertComposed<softplus>};
+  converters["Softsign"] = {1, convertComposed<softsign>};
+  converters["Swish"] = {24, convertSwish};
+  converters["ThresholdedRelu"] = {10, convertThresholdedRelu};
+}
