@@ -2,6 +2,8 @@ tx_add_library(TxImportOptions Options.cpp LINK TxReference)
 tx_add_library(TxImportCommon
   Arithmetic.cpp
   Arrangements.cpp
+  Border.cpp
+  ControlFlow.cpp
   Demands.cpp
   Functions.cpp
   GraphBuilder.cpp
@@ -11,4 +13,5 @@ tx_add_library(TxImportCommon
   Selections.cpp
   SizeTable.cpp
   SmallTensors.cpp
+  TensorLists.cpp
   LINK TxAnalysis TxDialect TxImportOptions)

@@ -2,13 +2,17 @@
 
 #include "tensor-opt/Import/Common/GraphBuilder.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Diagnostics.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Import/Common/Compositions.h"
 #include "tensor-opt/Import/Common/SmallTensors.h"
+#include "tensor-opt/Import/Common/TensorLists.h"
 #include "tensor-opt/Import/Options.h"
+#include "tensor-opt/Runtime/Message.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -47,7 +51,8 @@ static std::optional<std::string> findTypeFault(ArrayRef<int64_t> shape) {
 }
 
 static func::FuncOp addMain(ModuleOp module) {
-  module.getContext()->loadDialect<func::FuncDialect, TxDialect>();
+  module.getContext()
+      ->loadDialect<func::FuncDialect, scf::SCFDialect, TxDialect>();
   auto builder = OpBuilder::atBlockEnd(module.getBody());
   auto function = func::FuncOp::create(builder, module.getLoc(), "main",
                                        builder.getFunctionType({}, {}));
@@ -84,6 +89,38 @@ Value GraphBuilder::fail(const Twine &message) {
   return {};
 }
 
+Value GraphBuilder::failToRun(const Twine &message) {
+  if (!error)
+    deferrable.emplace(loc, message.str());
+  return fail(message);
+}
+
+void GraphBuilder::buildIn(Block &block, function_ref<void()> build) {
+  OpBuilder::InsertionGuard guard(builder);
+  llvm::SaveAndRestore outerLoc(loc);
+  llvm::SaveAndRestore outerSource(source);
+  builder.setInsertionPointToEnd(&block);
+  table.enter(block);
+  build();
+  table.leave();
+}
+
+bool GraphBuilder::deferError(Block &block) {
+  if (!deferrable)
+    return false;
+  buildIn(block, [&] {
+    loc = deferrable->first;
+    // The message is complete, and holds no placeholder.
+    std::string text =
+        fillPlaceholders(deferrable->second, [](size_t) { return "{ }"; });
+    AssertOp::create(builder, loc, sizes.materialize(Condition(false)), text,
+                     ValueRange());
+  });
+  error.reset();
+  deferrable.reset();
+  return true;
+}
+
 void GraphBuilder::refuse(const Twine &feature, const Twine &user) {
   // The body of a loop is built more than once.
   SmallVector<std::string> &users = refusals[feature.str()];
@@ -113,7 +150,7 @@ void GraphBuilder::require(Condition condition, const Twine &message,
                       });
   checker.require(condition, message, values);
   if (const std::optional<std::string> &violation = checker.getViolation())
-    fail(*violation);
+    failToRun(*violation);
 }
 
 Value GraphBuilder::addArgument(StringRef name, ArrayRef<int64_t> shape,
@@ -126,13 +163,19 @@ Value GraphBuilder::addArgument(StringRef name, ArrayRef<int64_t> shape,
 }
 
 void GraphBuilder::addResult(StringRef name, Value value) {
+  if (value && isList(value))
+    fail("output " + quote(name) + " is a list, not a tensor");
   resultAttrs.push_back(getNameAttrs(builder, name));
   results.push_back(value);
 }
 
 llvm::Expected<OwningOpRef<ModuleOp>> GraphBuilder::finish() {
-  if (!refusals.empty())
+  if (!refusals.empty()) {
+    // No answer to a demand would help.
+    if (options.demands)
+      *options.demands = {};
     return llvm::createStringError(listRefusals(refusals));
+  }
   if (error)
     return llvm::createStringError(*error);
   loc = function.getLoc();
@@ -151,7 +194,7 @@ Value GraphBuilder::add(function_ref<FailureOr<Value>()> createOp) {
   ScopedDiagnosticHandler handler(getContext(), [&](Diagnostic &diagnostic) {
     if (diagnostic.getLocation() != loc)
       return failure();
-    fail(diagnostic.str());
+    failToRun(diagnostic.str());
     return success();
   });
   Value result = createOp().value_or(Value());
@@ -162,13 +205,18 @@ Value GraphBuilder::add(function_ref<FailureOr<Value>()> createOp) {
     return fail(*fault);
 
   Operation *op = result.getDefiningOp();
-  if (Value evaluated = evaluateSmallOp(*this, op))
-    return table.getLeader(evaluated);
+  llvm::Expected<Value> evaluated = evaluateSmallOp(*this, op);
+  if (!evaluated)
+    return failToRun(llvm::toString(evaluated.takeError()));
+  if (*evaluated)
+    return table.getLeader(*evaluated);
   auto rule = dyn_cast<ShapeRuleOpInterface>(op);
   if (rule && !type.hasStaticShape()) {
-    FailureOr<Shape> shape = rule.computeShape(sizes, op->getOperands());
-    if (const std::optional<std::string> &violation = sizes.getViolation())
-      return fail(*violation);
+    // A violation would stick to the shared builder.
+    SizeBuilder own(builder, loc);
+    FailureOr<Shape> shape = rule.computeShape(own, op->getOperands());
+    if (const std::optional<std::string> &violation = own.getViolation())
+      return failToRun(*violation);
     table.setShape(result, *shape);
   }
   return error ? Value() : table.getLeader(result);

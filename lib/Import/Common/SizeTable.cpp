@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/OperationSupport.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -14,51 +15,77 @@ using namespace mlir::tx;
 /// Repeated squaring makes exponentially many factors.
 static constexpr size_t kMaxFactors = 64;
 
+template <typename Table>
+SizeTable::Scope *SizeTable::findScope(Table Scope::*table, Value value) {
+  for (Scope &scope : llvm::reverse(scopes))
+    if ((scope.*table).contains(value))
+      return &scope;
+  return nullptr;
+}
+
+Value SizeTable::lookUpLeader(Value value) {
+  Scope *scope = findScope(&Scope::leaders, value);
+  return scope ? scope->leaders.at(value) : value;
+}
+
+void SizeTable::enter(Block &block) {
+  if (!scopes.empty())
+    numberNewOps();
+  scopes.emplace_back().block = &block;
+}
+
+void SizeTable::leave() {
+  numberNewOps();
+  scopes.pop_back();
+}
+
 Value SizeTable::findLeader(Operation *op) {
-  if (auto dim = dyn_cast<tensor::DimOp>(op)) {
-    auto known = shapes.find(dim.getSource());
-    if (known != shapes.end())
-      if (Value size = known->second[*dim.getConstantIndex()].getValue())
+  if (auto dim = dyn_cast<tensor::DimOp>(op))
+    if (Scope *scope = findScope(&Scope::shapes, dim.getSource()))
+      if (Value size =
+              scope->shapes.at(dim.getSource())[*dim.getConstantIndex()]
+                  .getValue())
         return size;
-  }
   constexpr auto kFlags = OperationEquivalence::IgnoreLocations;
   size_t hash = OperationEquivalence::computeHash(
       op, OperationEquivalence::directHashValue,
       OperationEquivalence::ignoreHashValue, kFlags);
-  for (auto [key, other] : llvm::make_range(opsByHash.equal_range(hash)))
-    if (OperationEquivalence::isEquivalentTo(op, other, kFlags))
-      return other->getResult(0);
-  opsByHash.emplace(hash, op);
+  for (Scope &scope : scopes)
+    for (auto [key, other] :
+         llvm::make_range(scope.opsByHash.equal_range(hash)))
+      if (OperationEquivalence::isEquivalentTo(op, other, kFlags))
+        return other->getResult(0);
+  scopes.back().opsByHash.emplace(hash, op);
   return op->getResult(0);
 }
 
 void SizeTable::numberNewOps() {
   auto staysNonNegative = [&](Value value) {
-    return nonNegative.contains(value) ||
+    return findScope(&Scope::nonNegative, value) ||
            getConstantIntValue(value).value_or(-1) >= 0;
   };
-  auto first =
-      lastNumbered ? std::next(lastNumbered->getIterator()) : block.begin();
-  for (Operation &op : llvm::make_range(first, block.end())) {
-    lastNumbered = &op;
+  Scope &scope = scopes.back();
+  auto first = scope.lastNumbered ? std::next(scope.lastNumbered->getIterator())
+                                  : scope.block->begin();
+  for (Operation &op : llvm::make_range(first, scope.block->end())) {
+    scope.lastNumbered = &op;
     for (OpOperand &operand : op.getOpOperands())
-      if (Value leader = leaders.lookup(operand.get()))
-        operand.set(leader);
-    if (op.getNumResults() != 1 || !isMemoryEffectFree(&op))
+      operand.set(lookUpLeader(operand.get()));
+    if (op.getNumResults() != 1 || op.getNumRegions() > 0 ||
+        !isMemoryEffectFree(&op))
       continue;
     Value leader = findLeader(&op);
-    leaders[op.getResult(0)] = leader;
+    scope.leaders[op.getResult(0)] = leader;
     if (isa<arith::AddIOp, arith::MulIOp, arith::DivUIOp, arith::MinSIOp,
             arith::MaxSIOp>(op) &&
         llvm::all_of(op.getOperands(), staysNonNegative))
-      nonNegative.insert(leader);
+      scope.nonNegative.insert(leader);
   }
 }
 
 Value SizeTable::getLeader(Value value) {
   numberNewOps();
-  Value leader = leaders.lookup(value);
-  return leader ? leader : value;
+  return lookUpLeader(value);
 }
 
 Size SizeTable::getLeader(Size size) {
@@ -71,9 +98,9 @@ bool SizeTable::isSame(Size lhs, Size rhs) {
 
 Shape SizeTable::getShape(Value tensor) {
   tensor = getLeader(tensor);
-  if (!shapes.contains(tensor))
+  if (!findScope(&Scope::shapes, tensor))
     setShape(tensor, sizes.getShape(tensor));
-  return shapes.lookup(tensor);
+  return findScope(&Scope::shapes, tensor)->shapes.at(tensor);
 }
 
 void SizeTable::setShape(Value tensor, ArrayRef<Size> shape) {
@@ -81,26 +108,26 @@ void SizeTable::setShape(Value tensor, ArrayRef<Size> shape) {
   for (Size size : shape) {
     known.push_back(getLeader(size));
     if (Value value = known.back().getValue())
-      nonNegative.insert(value);
+      scopes.back().nonNegative.insert(value);
   }
-  shapes[getLeader(tensor)] = known;
+  scopes.back().shapes[getLeader(tensor)] = known;
 }
 
 bool SizeTable::isNonNegative(Size size) {
   size = getLeader(size);
   return size.getConstant().value_or(-1) >= 0 ||
-         nonNegative.contains(size.getValue());
+         findScope(&Scope::nonNegative, size.getValue());
 }
 
 void SizeTable::assumeNonZero(Size size) {
   if (Value value = getLeader(size).getValue())
-    nonZero.insert(value);
+    scopes.back().nonZero.insert(value);
 }
 
 bool SizeTable::isNonZero(Size size) {
   size = getLeader(size);
   return size.getConstant().value_or(0) != 0 ||
-         nonZero.contains(size.getValue());
+         findScope(&Scope::nonZero, size.getValue());
 }
 
 Shape SizeTable::factorize(ArrayRef<Size> product) {
@@ -123,7 +150,9 @@ Shape SizeTable::factorize(ArrayRef<Size> product) {
 
 void SizeTable::eraseDeadOps() {
   numberNewOps();
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (isOpTriviallyDead(&op))
-      op.erase();
+  scopes.front().block->walk<WalkOrder::PostOrder, ReverseIterator>(
+      [](Operation *op) {
+        if (isOpTriviallyDead(op))
+          op->erase();
+      });
 }

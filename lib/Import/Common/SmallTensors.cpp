@@ -180,13 +180,13 @@ Value tx::getSizeTensor(GraphBuilder &b, ArrayRef<Size> entries,
                      RankedTensorType::get(shape, i64));
 }
 
-static Value evaluateMove(GraphBuilder &b, Operation *op) {
+static llvm::Expected<Value> evaluateMove(GraphBuilder &b, Operation *op) {
   Entries pool;
   for (Value operand : getMovedOperands(op))
     llvm::append_range(pool, getEntries(b, operand));
   llvm::Expected<Entries> moved = moveEntries(op, pool);
   if (!moved)
-    return b.fail(llvm::toString(moved.takeError()));
+    return moved.takeError();
   return fromEntries(b, *moved, typeOf(op->getResult(0)));
 }
 
@@ -234,23 +234,24 @@ static Value evaluateElementwise(GraphBuilder &b, Operation *op) {
   return fromEntries(b, results, typeOf(op->getResult(0)));
 }
 
-Value tx::evaluateSmallOp(GraphBuilder &b, Operation *op) {
+llvm::Expected<Value> tx::evaluateSmallOp(GraphBuilder &b, Operation *op) {
   if (!isa<EvaluateOpInterface>(op) || isa<ConstantOp>(op) ||
       !isSmall(op->getResult(0)) || !llvm::all_of(op->getOperands(), isSmall))
-    return {};
+    return Value();
   if (llvm::all_of(op->getOperands(), isConstant)) {
     llvm::Expected<Tensor> result = evaluateWith(op);
-    return result ? b.getConstant(*result)
-                  : b.fail(llvm::toString(result.takeError()));
+    if (!result)
+      return result.takeError();
+    return b.getConstant(*result);
   }
   // Tensors that hold no sizes are the model's data, and stay whole.
   if (llvm::none_of(op->getOperands(), isFromElements))
-    return {};
+    return Value();
   if (!getMovedOperands(op).empty())
     return evaluateMove(b, op);
   auto isKnown = [](Value v) { return isConstant(v) || isFromElements(v); };
   if (op->hasTrait<SameSizeElementwise>() &&
       llvm::all_of(op->getOperands(), isKnown))
     return evaluateElementwise(b, op);
-  return {};
+  return Value();
 }

@@ -1,5 +1,7 @@
 // Branches and loops, as `scf` ops. What passes through them is a tensor or a
-// list of TensorLists.h. After an error they return nothing.
+// list of TensorLists.h. After an error they return nothing, but still call
+// each function once, with null values, so that it can list what it refuses.
+// An op that is known to fail, in a part that may never run, fails at run time.
 
 #ifndef TENSOR_OPT_IMPORT_COMMON_CONTROLFLOW_H
 #define TENSOR_OPT_IMPORT_COMMON_CONTROLFLOW_H

@@ -67,6 +67,17 @@ public:
   void require(Condition condition, const Twine &message,
                ArrayRef<Size> values = {});
 
+  /// Runs `build`, whose ops go to the end of `block`. They may use the values
+  /// so far, but no later op may use theirs.
+  void buildIn(Block &block, function_ref<void()> build);
+  /// If the error comes from an op or a requirement, leaves it to run time as
+  /// an assertion at the end of `block`, and returns true.
+  bool deferError(Block &block);
+  /// What each loop carried when it was last built, by its source and its
+  /// values' element types.
+  using CarriedTypes = DenseMap<std::pair<Location, Type>, SmallVector<Type>>;
+  CarriedTypes &getCarriedTypes() { return carriedTypes; }
+
   Value addArgument(StringRef name, ArrayRef<int64_t> shape, Type elementType);
   void addResult(StringRef name, Value value);
   /// Hands over the module, without dead ops; or else the list of what was
@@ -101,6 +112,8 @@ public:
 
 private:
   Value add(function_ref<FailureOr<Value>()> createOp);
+  /// An error that the framework would raise only on running the node.
+  Value failToRun(const Twine &message);
   void notifyOperationInserted(Operation *op,
                                OpBuilder::InsertPoint previous) override;
 
@@ -113,6 +126,9 @@ private:
   Location loc;
   std::string source;
   std::optional<std::string> error;
+  /// The place and the bare message of an error that `deferError` can take.
+  std::optional<std::pair<Location, std::string>> deferrable;
+  CarriedTypes carriedTypes;
   /// Each feature that we lack, and who uses it.
   std::map<std::string, SmallVector<std::string>> refusals;
   SmallVector<DictionaryAttr> argumentAttrs;

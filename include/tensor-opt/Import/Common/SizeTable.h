@@ -9,6 +9,7 @@
 #include "llvm/ADT/DenseSet.h"
 
 #include <unordered_map>
+#include <vector>
 
 namespace mlir::tx {
 
@@ -16,7 +17,11 @@ namespace mlir::tx {
 /// value. Duplicates stay in the block, unused, until `eraseDeadOps`.
 class SizeTable {
 public:
-  SizeTable(Block &block, SizeBuilder &sizes) : block(block), sizes(sizes) {}
+  SizeTable(Block &block, SizeBuilder &sizes) : sizes(sizes) { enter(block); }
+
+  /// Goes on in a nested block. What is learnt there is forgotten on leaving.
+  void enter(Block &block);
+  void leave();
 
   /// The first value in the block that is known to equal this one.
   Value getLeader(Value value);
@@ -41,17 +46,25 @@ public:
   void eraseDeadOps();
 
 private:
+  struct Scope {
+    Block *block = nullptr;
+    Operation *lastNumbered = nullptr;
+    std::unordered_multimap<size_t, Operation *> opsByHash;
+    DenseMap<Value, Value> leaders;
+    DenseMap<Value, Shape> shapes;
+    DenseSet<Value> nonNegative;
+    DenseSet<Value> nonZero;
+  };
+
+  /// The innermost scope in whose `table` `value` is a key, or null.
+  template <typename Table>
+  Scope *findScope(Table Scope::*table, Value value);
+  Value lookUpLeader(Value value);
   void numberNewOps();
   Value findLeader(Operation *op);
 
-  Block &block;
   SizeBuilder &sizes;
-  Operation *lastNumbered = nullptr;
-  std::unordered_multimap<size_t, Operation *> opsByHash;
-  DenseMap<Value, Value> leaders;
-  DenseMap<Value, Shape> shapes;
-  DenseSet<Value> nonNegative;
-  DenseSet<Value> nonZero;
+  std::vector<Scope> scopes;
 };
 
 } // namespace mlir::tx

@@ -43,7 +43,7 @@ Value getSizeTensor(GraphBuilder &b, ArrayRef<Size> entries,
 
 /// The result of `op` as a constant or a `tensor.from_elements`, if it is small
 /// and follows entry by entry from such operands. Otherwise null.
-Value evaluateSmallOp(GraphBuilder &b, Operation *op);
+llvm::Expected<Value> evaluateSmallOp(GraphBuilder &b, Operation *op);
 
 } // namespace mlir::tx
 
