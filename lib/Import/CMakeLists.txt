@@ -1,2 +1,3 @@
 add_subdirectory(Common)
 add_subdirectory(Onnx)
+add_subdirectory(TensorFlow)

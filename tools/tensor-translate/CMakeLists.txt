@@ -1,1 +1,1 @@
-tx_add_executable(tensor-translate tensor-translate.cpp LINK TxImportOnnx TxIO)
+tx_add_executable(tensor-translate tensor-translate.cpp LINK TxImportOnnx TxImportTensorFlow TxIO)

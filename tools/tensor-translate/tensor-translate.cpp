@@ -5,6 +5,7 @@
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "tensor-opt/IO/TensorFile.h"
 #include "tensor-opt/Import/Onnx.h"
+#include "tensor-opt/Import/TensorFlow.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -19,11 +20,15 @@ struct Flags {
                                cl::desc("Pins an input's shape")};
   cl::list<std::string> bindings{"bind", cl::value_desc("NAME=file"),
                                  cl::desc("Makes an input a constant")};
+  cl::list<std::string> outputs{"outputs", cl::value_desc("a,b"),
+                                cl::desc("Names the results"),
+                                cl::CommaSeparated};
 };
 } // namespace
 
 static llvm::Expected<ImportOptions> getOptions(const Flags &flags) {
   ImportOptions options;
+  options.outputs = flags.outputs;
   for (StringRef text : flags.shapes)
     if (llvm::Error error = options.addShape(text))
       return error;
@@ -38,9 +43,10 @@ static void printError(StringRef message) {
   llvm::WithColor::error(llvm::errs(), "tensor-translate") << message << "\n";
 }
 
-static OwningOpRef<Operation *> translateOnnx(llvm::SourceMgr &sources,
-                                              MLIRContext *context,
-                                              const Flags &flags) {
+static OwningOpRef<Operation *> translate(llvm::SourceMgr &sources,
+                                          MLIRContext *context,
+                                          const Flags &flags,
+                                          decltype(importOnnx) importModel) {
   llvm::Expected<ImportOptions> options = getOptions(flags);
   if (!options) {
     printError(toString(options.takeError()));
@@ -52,7 +58,7 @@ static OwningOpRef<Operation *> translateOnnx(llvm::SourceMgr &sources,
   ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
     printError((model->getBufferIdentifier() + ": " + diagnostic.str()).str());
   });
-  return importOnnx(*model, context, *options);
+  return importModel(*model, context, *options);
 }
 
 int main(int argc, char **argv) {
@@ -60,7 +66,12 @@ int main(int argc, char **argv) {
   TranslateToMLIRRegistration onnx(
       "import-onnx", "Import an ONNX model",
       [&](llvm::SourceMgr &sources, MLIRContext *context) {
-        return translateOnnx(sources, context, flags);
+        return translate(sources, context, flags, importOnnx);
+      });
+  TranslateToMLIRRegistration graphDef(
+      "import-graphdef", "Import a frozen TensorFlow graph",
+      [&](llvm::SourceMgr &sources, MLIRContext *context) {
+        return translate(sources, context, flags, importGraphDef);
       });
   return failed(mlirTranslateMain(
       argc, argv, "Translates the frameworks' model files to MLIR"));

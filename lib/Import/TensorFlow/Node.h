@@ -1,0 +1,138 @@
+// A node as its converter sees it, and the table of converters.
+
+#ifndef TENSOR_OPT_LIB_IMPORT_TENSORFLOW_NODE_H
+#define TENSOR_OPT_LIB_IMPORT_TENSORFLOW_NODE_H
+
+#include "Scope.h"
+
+#include "tensor-opt/Import/Common/Compositions.h"
+#include "tensor-opt/Import/Common/SmallTensors.h"
+
+namespace mlir::tx::tf {
+
+inline constexpr StringLiteral kUnfrozenVariable =
+    "variables and other resources (freeze the graph with "
+    "convert_variables_to_constants_v2)";
+
+/// Nothing is built after a refusal, but the search for others goes on.
+void refuseAndFail(GraphBuilder &b, const Twine &feature, const Twine &user);
+
+/// A converter first reads every attribute but the types of its inputs, then
+/// calls `takeInputs`, and builds only if that succeeds. So what is unsupported
+/// is found even in a node that depends on an unsupported one.
+class Node {
+public:
+  Node(GraphBuilder &b, Scope &scope, const NodeDef &def,
+       ArrayRef<Value> inputs)
+      : b(b), scope(scope), def(def), inputs(inputs) {}
+
+  /// Without a fallback, an attribute is required.
+  int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
+  bool getFlag(StringRef name, bool fallback = false);
+  float getFloat(StringRef name, float fallback);
+  StringRef getString(StringRef name);
+  ArrayRef<int64_t> getInts(StringRef name);
+  PartialShape getShape(StringRef name);
+  bool hasType(StringRef name, int64_t dataType) const;
+  /// These three are null after an error.
+  const TensorProto *getTensor(StringRef name);
+  Type getType(StringRef name, std::optional<ElementType> fallback = {});
+  const FunctionDef *getFunction(StringRef name);
+  SmallVector<const FunctionDef *> getFunctions(StringRef name);
+
+  /// The first choice is the default, unless the attribute is required.
+  template <typename T>
+  T getChoice(StringRef name, ArrayRef<std::pair<StringRef, T>> choices,
+              bool isRequired = false) {
+    if (const AttrValue *attr = take(name, AttrValue::String, isRequired)) {
+      for (auto [spelling, choice] : choices)
+        if (attr->strings.back().equals_insensitive(spelling))
+          return choice;
+      refuse(name + " " + quote(attr->strings.back()));
+    }
+    return choices.front().second;
+  }
+  /// Whether `data_format` puts the channels last.
+  bool hasChannelsLast();
+
+  /// For attributes that have no bearing on the results.
+  void ignore(ArrayRef<StringRef> names) { takenAttrs.insert_range(names); }
+
+  /// Reports a feature of this op that the importer lacks.
+  void refuse(const Twine &feature);
+
+  /// Checks that no attribute is left unread, and that there are `count`
+  /// inputs, all tensors but for the first `numLists`. Says whether the node
+  /// can be built.
+  bool takeInputs(size_t count, size_t numLists = 0);
+  bool takeAtLeast(size_t count);
+  /// The same for an op that passes on whatever it gets, after `numTensors`.
+  bool takeAnything(size_t numTensors = 0);
+
+  ArrayRef<Value> getInputs() const { return inputs; }
+  Value getInput(size_t index) const { return inputs[index]; }
+  /// The input, or null after an error, which another rank is.
+  Value getInput(size_t index, int64_t rank);
+  std::string getText(size_t index) const;
+
+  /// The entries of a vector of integers. Without a `length` it decides a rank.
+  /// After an error, which the caller must check for, there are none.
+  Shape getSizes(size_t index, std::optional<size_t> length = {});
+  /// The two columns of a `rows x 2` matrix of integers that are not negative.
+  std::pair<Shape, Shape> getMargins(size_t index, size_t rows);
+  Size getSize(size_t index);
+  /// These two demand constants.
+  SmallVector<int64_t> getAxes(size_t index);
+  int64_t getAxis(size_t index);
+
+  /// Imports a function whose arguments stand for the last inputs.
+  Values call(const FunctionDef &function, ArrayRef<Value> arguments);
+
+private:
+  const AttrValue *take(StringRef name, AttrValue::Kind kind, bool isRequired,
+                        bool isList = false);
+  void checkAttrs();
+  void checkKinds(size_t numLists, size_t count);
+  std::string describeInput(size_t index) const;
+  Value getIntegers(size_t index, int64_t maxRank);
+
+  GraphBuilder &b;
+  Scope &scope;
+  const NodeDef &def;
+  ArrayRef<Value> inputs;
+  llvm::StringSet<> takenAttrs;
+};
+
+struct Converter {
+  /// Gives one value for each output, or none if the node was not built.
+  Values (*convert)(GraphBuilder &b, Node &node);
+  /// The names of the op's outputs, if it declares several.
+  SmallVector<StringRef, 0> outputs = {};
+};
+using Converters = llvm::StringMap<Converter>;
+
+void addConstantConverters(Converters &converters);
+void addShapeConverters(Converters &converters);
+void addSliceConverters(Converters &converters);
+void addIndexConverters(Converters &converters);
+void addMathConverters(Converters &converters);
+void addReductionConverters(Converters &converters);
+void addSamplingConverters(Converters &converters);
+void addProjectiveConverters(Converters &converters);
+void addSelectionConverters(Converters &converters);
+void addNmsConverters(Converters &converters);
+void addControlConverters(Converters &converters);
+void addListConverters(Converters &converters);
+
+/// A size as a tensor of rank 0.
+inline Value toTensor(GraphBuilder &b, Size size, Type elementType) {
+  return castTo(b, getSizeTensor(b, size, {}), elementType);
+}
+
+inline bool holdsFloats(Value tensor) {
+  return isa<FloatType>(getElementTypeOrSelf(tensor));
+}
+
+} // namespace mlir::tx::tf
+
+#endif // TENSOR_OPT_LIB_IMPORT_TENSORFLOW_NODE_H

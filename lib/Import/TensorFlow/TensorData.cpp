@@ -1,0 +1,114 @@
+// Reads a tensor's elements from its raw bytes or its typed field.
+
+#include "Proto.h"
+
+#include "tensor-opt/Import/Common/GraphBuilder.h"
+
+#include <bit>
+
+using namespace mlir;
+using namespace mlir::tx;
+using namespace mlir::tx::tf;
+using llvm::createStringError;
+
+static_assert(std::endian::native == std::endian::little,
+              "TensorFlow stores elements little-endian");
+
+namespace {
+struct DataType {
+  StringLiteral name;
+  std::optional<ElementType> type = std::nullopt;
+};
+} // namespace
+
+/// In the order of `DataType`.
+static constexpr DataType kDataTypes[] = {{"invalid"},
+                                          {"float32", ElementType::F32},
+                                          {"float64", ElementType::F64},
+                                          {"int32", ElementType::I32},
+                                          {"uint8", ElementType::U8},
+                                          {"int16", ElementType::I16},
+                                          {"int8", ElementType::I8},
+                                          {"string"},
+                                          {"complex64"},
+                                          {"int64", ElementType::I64},
+                                          {"bool", ElementType::I1},
+                                          {"qint8"},
+                                          {"quint8"},
+                                          {"qint32"},
+                                          {"bfloat16", ElementType::BF16},
+                                          {"qint16"},
+                                          {"quint16"},
+                                          {"uint16", ElementType::U16},
+                                          {"complex128"},
+                                          {"float16", ElementType::F16},
+                                          {"resource"},
+                                          {"variant"},
+                                          {"uint32", ElementType::U32},
+                                          {"uint64", ElementType::U64},
+                                          {"float8_e5m2"},
+                                          {"float8_e4m3fn"}};
+
+static bool isKnown(int64_t dataType) {
+  return dataType >= 0 && dataType < std::ssize(kDataTypes);
+}
+
+std::optional<ElementType> tf::convertDataType(int64_t dataType) {
+  return isKnown(dataType) ? kDataTypes[dataType].type : std::nullopt;
+}
+
+std::string tf::getDataTypeName(int64_t dataType) {
+  return isKnown(dataType) ? kDataTypes[dataType].name.str()
+                           : std::to_string(dataType);
+}
+
+/// An element is the low bytes of its entry. The last entry stands for those
+/// that are missing, and without any the elements are 0.
+template <typename T>
+static llvm::Expected<Tensor> readEntries(ArrayRef<T> entries, ElementType type,
+                                          ArrayRef<int64_t> shape) {
+  llvm::Expected<Tensor> tensor =
+      Tensor::allocate(type, entries.size() > 1 ? shape : ArrayRef<int64_t>());
+  if (!tensor || entries.empty())
+    return tensor;
+  size_t width = getByteWidth(type);
+  for (size_t i : llvm::seq<size_t>(tensor->getNumElements())) {
+    T entry = entries[std::min(i, entries.size() - 1)];
+    std::memcpy(tensor->getData() + i * width, &entry, width);
+  }
+  return tensor;
+}
+
+static llvm::Expected<Tensor> readElements(const TensorProto &proto,
+                                           ElementType type,
+                                           ArrayRef<int64_t> shape) {
+  if (proto.content.empty() && type == ElementType::F32)
+    return readEntries<float>(proto.floats, type, shape);
+  if (proto.content.empty() && type == ElementType::F64)
+    return readEntries<double>(proto.doubles, type, shape);
+  if (proto.content.empty())
+    return readEntries<int64_t>(proto.integers, type, shape);
+
+  uint64_t numBytes = llvm::product_of(shape) * getByteWidth(type);
+  if (proto.content.size() != numBytes)
+    return createStringError("its shape needs " + Twine(numBytes) +
+                             " bytes, but its data has " +
+                             Twine(proto.content.size()));
+  llvm::Expected<Tensor> tensor = Tensor::allocate(type, shape);
+  if (tensor)
+    std::memcpy(tensor->getData(), proto.content.data(), numBytes);
+  return tensor;
+}
+
+llvm::Expected<Tensor> tf::readTensor(const TensorProto &proto) {
+  if (!proto.shape || ShapedType::isDynamicShape(*proto.shape))
+    return createStringError("its shape is not fully known");
+  if (std::optional<std::string> fault = findShapeFault(*proto.shape))
+    return createStringError(*fault);
+  ElementType type = *convertDataType(proto.dataType);
+  llvm::Expected<Tensor> tensor = readElements(proto, type, *proto.shape);
+  if (tensor && type == ElementType::I1)
+    for (uint8_t &element : tensor->getElements<uint8_t>())
+      element = std::min<uint8_t>(element, 1);
+  return tensor;
+}
