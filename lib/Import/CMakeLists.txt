@@ -1,3 +1,4 @@
 add_subdirectory(Common)
 add_subdirectory(Onnx)
 add_subdirectory(TensorFlow)
+add_subdirectory(Torch)

@@ -18,6 +18,10 @@ OwningOpRef<ModuleOp> importTorch(llvm::MemoryBufferRef graph,
                                   MLIRContext *context,
                                   const ImportOptions &options = {});
 
+/// The ops that `importTorch` converts, sorted, under names such as `aten.add`
+/// that stand for all overloads.
+SmallVector<StringRef> getTorchOps();
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_IMPORT_TORCH_H

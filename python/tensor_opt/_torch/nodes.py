@@ -131,6 +131,8 @@ def _implied_arguments(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     source = example(arguments.get("self"))
     if name.removeprefix("aten.") in COMPARISONS:
         return {"promoted": _promote(arguments["self"], arguments["other"])}
+    if name == "aten.squeeze":
+        return {"unit_axes": [a for a, n in enumerate(source.shape) if _describe_size(n) == 1]}
     if name == "aten.as_strided":
         offset = _describe_size(source.storage_offset())
         known = offset if isinstance(offset, int) else None

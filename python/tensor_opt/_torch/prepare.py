@@ -8,11 +8,11 @@ from torch import fx
 from torch._ops import OpOverload
 from torch.export import ExportedProgram
 
-from tensor_opt import _native
+from tensor_opt import _core
 from tensor_opt._errors import Error
 from tensor_opt._torch.nodes import example, op_name
 
-SUPPORTED_OPS = frozenset(_native.torch_ops())
+SUPPORTED_OPS = frozenset(_core.torch_ops())
 # Their schemas do not say that they return views.
 UNDECLARED_VIEWS = {
     *("aten._unsafe_view", "aten.unsafe_split", "aten.unsafe_split_with_sizes", "aten.lift"),

@@ -1,0 +1,159 @@
+// The ops that combine the elements along axes, matrix products included.
+
+#include "Node.h"
+
+#include "tensor-opt/Import/Common/Reductions.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+using namespace mlir::tx::torch;
+
+/// The argument `self` in the compute type, with at least one axis.
+static Value getTerms(GraphBuilder &b, Node &node) {
+  Value promoted = castTo(b, node.getRanked("self"), node.getResultType());
+  return castTo(b, promoted, node.getComputeType());
+}
+
+/// No axes stand for all.
+static SmallVector<int64_t> getAxes(Node &node, Value input) {
+  SmallVector<int64_t> axes = node.getInts("dim");
+  return axes.empty() ? getAllAxes(input) : axes;
+}
+
+template <Combiner How>
+static Results convertAccumulation(GraphBuilder &b, Node &node) {
+  Value terms = getTerms(b, node);
+  return {reduce(b, How, terms, getAxes(node, terms), node.getFlag("keepdim"))};
+}
+
+template <Value (*Function)(GraphBuilder &, Value, ArrayRef<int64_t>, bool)>
+static Results convertStatistic(GraphBuilder &b, Node &node) {
+  Value terms = getTerms(b, node);
+  return {Function(b, terms, getAxes(node, terms), node.getFlag("keepdim"))};
+}
+
+/// `any` and `all`, for which an empty list of axes means none.
+template <Combiner How>
+static Results convertQuantifier(GraphBuilder &b, Node &node) {
+  Value terms = castTo(b, node.getRanked("self"), b.getOpBuilder().getI1Type());
+  SmallVector<int64_t> axes =
+      node.has("dim") ? node.getInts("dim") : getAllAxes(terms);
+  return {reduce(b, How, terms, axes, node.getFlag("keepdim"))};
+}
+
+static Value findExtreme(GraphBuilder &b, Node &node, Combiner combiner) {
+  Value input = node.getRanked("self");
+  SmallVector<int64_t> axes = getAxes(node, input);
+  for (int64_t axis : axes)
+    b.require(getDim(b, input, axis) != 0,
+              "axis " + Twine(axis) + " is empty, and so has no extreme value");
+  return reduce(b, combiner, input, axes, node.getFlag("keepdim"));
+}
+
+template <Combiner How>
+static Results convertExtreme(GraphBuilder &b, Node &node) {
+  return {findExtreme(b, node, How)};
+}
+
+template <Order Which>
+static Results convertArgExtreme(GraphBuilder &b, Node &node) {
+  Value input = node.getRanked("self");
+  bool keepsAxis = node.getFlag("keepdim");
+  if (node.has("dim"))
+    return {argReduce(b, Which, input, node.getInt("dim"),
+                      {.keepAxis = keepsAxis})};
+  Value position = argReduce(b, Which, flatten(b, input), 0);
+  return {reshape(b, position, Shape(keepsAxis ? getRank(input) : 0, 1))};
+}
+
+/// Of two tensors, of all elements, or with positions along an axis.
+template <Order Which, Combiner How, typename OpTy>
+static Results convertMinOrMax(GraphBuilder &b, Node &node) {
+  if (node.has("other")) {
+    Value lhs = node.getOperand("self");
+    return {binary<OpTy>(b, lhs, node.getOperand("other"))};
+  }
+  Results results{findExtreme(b, node, How)};
+  if (node.has("dim"))
+    results.append(convertArgExtreme<Which>(b, node));
+  return results;
+}
+
+template <Combiner How>
+static Results convertScan(GraphBuilder &b, Node &node) {
+  Value terms = getTerms(b, node);
+  return {b.create<ScanOp>(terms, How, node.getAxis("dim", terms))};
+}
+
+template <Value (*Function)(GraphBuilder &, Value, int64_t)>
+static Results convertSoftmax(GraphBuilder &b, Node &node) {
+  node.ignore({"half_to_float"});
+  Value terms = getTerms(b, node);
+  return {Function(b, terms, node.getInt("dim"))};
+}
+
+static Value multiply(GraphBuilder &b, Node &node, StringRef lhs,
+                      StringRef rhs) {
+  Value first = node.getOperand(lhs);
+  return matmul(b, first, node.getOperand(rhs));
+}
+
+static Results convertMatmul(GraphBuilder &b, Node &node) {
+  for (StringRef rhs : {"mat2", "tensor", "vec"})
+    if (node.has(rhs))
+      return {multiply(b, node, "self", rhs)};
+  return {multiply(b, node, "self", "other")};
+}
+
+/// `beta * self + alpha * product`. If `beta` is 0, a NaN in `self` stays out.
+static Results convertAddmm(GraphBuilder &b, Node &node) {
+  auto scale = [&](Value term, StringRef name) {
+    return node.getLiteral(name) == 1
+               ? term
+               : binary<MulOp>(b, term, node.getFactor(name));
+  };
+  Value product = node.has("mat1") ? multiply(b, node, "mat1", "mat2")
+                                   : multiply(b, node, "batch1", "batch2");
+  product = scale(product, "alpha");
+  Value bias = node.getOperand("self");
+  if (node.getLiteral("beta") == 0)
+    return {product};
+  return {binary<AddOp>(b, product, scale(bias, "beta"))};
+}
+
+static Results convertLinear(GraphBuilder &b, Node &node) {
+  Value input = node.getOperand("self");
+  Value weight = node.getOperand("weight");
+  if (getRank(weight) == 2)
+    weight = transpose(b, weight, {1, 0});
+  Value product = matmul(b, input, weight);
+  return {node.has("bias") ? binary<AddOp>(b, product, node.getOperand("bias"))
+                           : product};
+}
+
+void torch::addReductionConverters(Converters &converters) {
+  converters["aten.all"] = convertQuantifier<Combiner::Min>;
+  converters["aten.amax"] = convertExtreme<Combiner::Max>;
+  converters["aten.amin"] = convertExtreme<Combiner::Min>;
+  converters["aten.any"] = convertQuantifier<Combiner::Max>;
+  converters["aten.argmax"] = convertArgExtreme<Order::Largest>;
+  converters["aten.argmin"] = convertArgExtreme<Order::Smallest>;
+  converters["aten.cumprod"] = convertScan<Combiner::Prod>;
+  converters["aten.cumsum"] = convertScan<Combiner::Sum>;
+  converters["aten.logsumexp"] = convertStatistic<logSumExp>;
+  converters["aten.max"] =
+      convertMinOrMax<Order::Largest, Combiner::Max, MaxOp>;
+  converters["aten.mean"] = convertStatistic<mean>;
+  converters["aten.min"] =
+      convertMinOrMax<Order::Smallest, Combiner::Min, MinOp>;
+  converters["aten.prod"] = convertAccumulation<Combiner::Prod>;
+  converters["aten.sum"] = convertAccumulation<Combiner::Sum>;
+  converters.add({"aten._log_softmax", "aten.log_softmax"},
+                 convertSoftmax<logSoftmax>);
+  converters.add({"aten._softmax", "aten.softmax"}, convertSoftmax<softmax>);
+
+  converters.add({"aten.addmm", "aten.baddbmm"}, convertAddmm);
+  converters.add({"aten.bmm", "aten.dot", "aten.matmul", "aten.mm", "aten.mv"},
+                 convertMatmul);
+  converters["aten.linear"] = convertLinear;
+}
