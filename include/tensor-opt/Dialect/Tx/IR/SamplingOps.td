@@ -21,7 +21,7 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
     | `align_corners` | `f32{i * ((n-1)/(L-1))}` under `mul`, `f32{i * (n-1) / (L-1)}` under `div` | 0 (if `L <= 1`) |
     | `tf_crop_and_resize` | `f32{p*(n-1) + i*(q-p)*(n-1)/(m-1)}` | `f32{0.5 * (p+q) * (n-1)}` |
     | `half_pixel_corner_ratio` | as `half_pixel`, with `scaled(x) = f32{x * ((n-1)/(m-1))}` | `scaled(x)` is 0 |
-    | `tf_scale_and_translate` | `f32{scaled(i + 0.5) - scaled(t)} - 0.5`, the last step exact | |
+    | `tf_scale_and_translate` | `u - 0.5`, with `u = f32{scaled(i + 0.5) - scaled(t)}` | |
 
     `s` is the axis's entry of `scales` rounded to `f32`, or else `f32{m/n}`.
     `L` is `f32{s*n}` if scales are given, or else `m`. Under `arith div` (ONNX
@@ -30,7 +30,7 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
     `f32{n/m}`. `roi` holds each axis's `p`, then each axis's `q`; with it the
     result is `extrapolation` wherever some `c` is not in `[0, n-1]`. `t` is the
     axis's entry of `translations`; with them the result is `extrapolation`
-    (default 0) wherever some `c` is not in `[-0.5, n-0.5]`.
+    (default 0) wherever some `u` is not in `[0, n]`.
 
     - `nearest` reads the pixel that `rounding` picks, clamped to the axis. Ties
       are exact. Any element type is allowed, and `extrapolation` is converted
@@ -49,26 +49,28 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
 
     The other kernels are *filters*. So are `linear` and `cubic` with
     `antialias` or `translations`, and `linear` with `exclude_outside`; they
-    then ignore `upper_tap` and `phase_steps`. A filter gives each integer `j`
-    the weight `K(abs(f32{(j-c) * (1/W)}))`, and divides the weights by their
-    sum unless that is 0. `W` is 1, or under `antialias` `max(scaled(1), 1)`. A
-    `j` outside the axis has weight 0 under `exclude_outside`. Otherwise it
-    stands for the edge pixel, `W` is at most `4n`, and `c` is clamped to
-    `[-6W, n+6W]`. A pixel of weight 0 is left out, so a NaN there stays out.
+    then ignore `upper_tap` and `phase_steps`. Let `u` be `f32{c + 0.5}` unless
+    it is given above, and `W` be 1, or under `antialias` `max(scaled(1), 1)`. A
+    filter gives each integer `j` from `f32{u - R*W - 0.5}` to
+    `f32{u + R*W - 0.5}` the weight `K(abs(f32{(j + 0.5 - u) * (1/W)}))`, and
+    divides the weights by their sum unless that is 0. A `j` outside the axis
+    has weight 0 under `exclude_outside`. Otherwise it stands for the edge
+    pixel, `W` is at most `min(4n, 2^26)`, and `u` is clamped to `[-6W, n+6W]`.
+    A pixel of weight 0 is left out, so a NaN there stays out.
 
-    | `kernel` | `K(x)`, which is 0 elsewhere |
-    |---|---|
-    | `linear` | `1 - x` below 1 |
-    | `cubic` | Keys' kernel with coefficient `cubic_a`, below 2 |
-    | `mitchell` | Mitchell and Netravali's cubic with `B = C = 1/3`, below 2 |
-    | `lanczos1`, `lanczos3`, `lanczos5` | `sinc(x) * sinc(x/R)` below `R`, which is 1, 3 or 5; 1 up to 0.001 |
-    | `gaussian` | `exp(-2x^2)` below 1.5 |
-    | `box` | 1 below 0.5, and 0.5 at 0.5 |
+    | `kernel` | `R` | `K(x)`, which is 0 from `R` on |
+    |---|---|---|
+    | `linear` | 1 | `1 - x` |
+    | `cubic` | 2 | Keys' kernel with coefficient `cubic_a` |
+    | `mitchell` | 2 | Mitchell and Netravali's cubic with `B = C = 1/3` |
+    | `lanczos1`, `lanczos3`, `lanczos5` | 1, 3, 5 | `sinc(x) * sinc(x/R)`, but 1 up to 0.001 |
+    | `gaussian` | 1.5 | `exp(-2x^2)` |
+    | `box` | 1 | 1 below 0.5, 0.5 at 0.5, and else 0 |
 
     Two filters have no `c`:
 
     - `area` weighs pixel `j` by the overlap of `[j, j+1]` with
-      `[f32{i*r}, f32{(i+1)*r}]`, divided by `r`, or by 1 if it holds both ends.
+      `f32{i*r}` to `f32{(i+1)*r}`, divided by `r`, or by 1 if it holds both ends.
       `r` is `f32{n/m}`, or `f32{(n-1)/(m-1)}` under `align_corners` if `n` and
       `m` exceed 1. A `j` past the axis stands for the edge pixel.
     - `average` is the mean of the pixels `floor(i*n/m)` to
@@ -263,6 +265,12 @@ def Tx_AffineGridOp : Tx_InferredOp<"affine_grid"> {
     `unit_base`, which is 0 for PyTorch's `affine_grid` and 1 for ONNX's
     `AffineGrid`.
 
+    The grid picks pixels, so it is rounded as in PyTorch. With
+    `step = 2/(m-1)`, `base(i)` is `fma(i, step, -1)` for `i < floor(m/2)` and
+    else `fma(i-(m-1), step, 1)`; without `align_corners` that is multiplied by
+    `m-1` and divided by `m`. The products are added from the left, unfused.
+    `f16` and `bf16` are computed in `f32` and rounded once.
+
     - C1: there are `k` sizes, 2 or 3, and `theta` is `batch x k x (k+1)`.
     - C2: every size is in `[0, 2^30]`.
 
@@ -313,11 +321,11 @@ def Tx_RoiAlignOp : Tx_InferredOp<"roi_align"> {
     - C2: `boxes` is `k x 4` and `box_indices` has size `k`.
     - C3: the image's sizes on `axes` are in `[1, 2^30]`, and both `sizes` in
       `[0, 2^30]`.
-    - C4: `spatial_scale` is finite, and `sampling_ratio` is in `[0, 2^15]`. The
+    - C4: `spatial_scale` is finite, and `sampling_ratio` is in `[0, 2^14]`. The
       frameworks' negative ratios mean 0.
     - C5: every box coordinate is finite and every box index is in `[0, batch)`.
-    - C6: if `sampling_ratio` is 0, no box has a `len` above `2^15 * m`, so that
-      `g` is at most `2^15` here too.
+    - C6: if `sampling_ratio` is 0, no box covers more than `2^28` pixels, with
+      each `len` counted as at least 1. This bounds the number of samples.
 
     ```mlir
     %y = tx.roi_align %image, %boxes, %which axes [2, 3] to [7, 7] sampling_ratio 2 aligned {spatial_scale = 0.25}
