@@ -59,6 +59,8 @@ static Value getOverlaps(GraphBuilder &b, Value low, Value high, Value index) {
 /// others' scores by `exp(-iou^2 / (2 * sigma))`.
 static Values suppressSoftly(GraphBuilder &b, Value boxes, Value scores,
                              Value sigma, const NmsOptions &options) {
+  if (b.hasFailed())
+    return {};
   OpBuilder &builder = b.getOpBuilder();
   Type type = getElementTypeOrSelf(scores);
   Type i64 = builder.getI64Type();
@@ -73,6 +75,8 @@ static Values suppressSoftly(GraphBuilder &b, Value boxes, Value scores,
 
   // The state is the kept indices and scores, all scores, and who is left.
   auto goesOn = [&](ArrayRef<Value> state) {
+    if (b.hasFailed())
+      return Value();
     Condition hasRoom = b.getShape(state[0]).front() < options.limit;
     Value isAnyLeft = reduce(b, Combiner::Max, state[3], 0);
     return binary<AndOp>(b, isAnyLeft, getScalarTensor(b, toEntry(b, hasRoom)));
