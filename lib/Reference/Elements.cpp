@@ -5,6 +5,7 @@
 #include "tensor-opt/Reference/Error.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace mlir::tx::ref {
@@ -47,6 +48,14 @@ void forEachPosition(ArrayRef<int64_t> shape,
       position[axis - 1] = 0;
     }
   } while (axis > 0);
+}
+
+llvm::Expected<Tensor> duplicate(const Tensor &tensor) {
+  llvm::Expected<Tensor> copy =
+      Tensor::allocate(tensor.getElementType(), tensor.getShape());
+  if (copy)
+    std::copy_n(tensor.getData(), tensor.getNumBytes(), copy->getData());
+  return copy;
 }
 
 llvm::Expected<Tensor>

@@ -39,6 +39,9 @@ T &elementAt(const Tensor &tensor, Position position) {
   return *reinterpret_cast<T *>(locate(tensor, position));
 }
 
+/// A copy that shares no element with `tensor`.
+llvm::Expected<Tensor> duplicate(const Tensor &tensor);
+
 /// A new tensor whose element at each position is a copy of
 /// `*source(position)`.
 llvm::Expected<Tensor>

@@ -2,9 +2,10 @@
 
 #include "tensor-opt/Reference/Math.h"
 
+#include "Combine.h"
 #include "Elements.h"
+#include "NativeType.h"
 #include "tensor-opt/Reference/Error.h"
-#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 
@@ -17,39 +18,6 @@
 using llvm::Expected;
 
 namespace mlir::tx::ref {
-
-/// Calls `body` with a value of the C++ type that computes on `type`.
-template <typename Body>
-static Expected<Tensor> withNativeType(ElementType type, Body body) {
-  switch (type) {
-  // NOLINTNEXTLINE(bugprone-branch-clone): the branches differ in their types.
-  case ElementType::I8:
-    return body(int8_t());
-  case ElementType::I16:
-    return body(int16_t());
-  case ElementType::I32:
-    return body(int32_t());
-  case ElementType::I64:
-    return body(int64_t());
-  case ElementType::I1:
-  case ElementType::U8:
-    return body(uint8_t());
-  case ElementType::U16:
-    return body(uint16_t());
-  case ElementType::U32:
-    return body(uint32_t());
-  case ElementType::U64:
-    return body(uint64_t());
-  case ElementType::F32:
-    return body(float());
-  case ElementType::F64:
-    return body(double());
-  case ElementType::F16:
-  case ElementType::BF16:
-    break;
-  }
-  llvm_unreachable("half floats are widened first");
-}
 
 /// `result[k] = compute(lhs[k], rhs[k])`.
 template <typename From, typename Compute>
@@ -81,28 +49,17 @@ static llvm::Error checkEqualSizes(ArrayRef<Tensor> operands) {
   return llvm::Error::success();
 }
 
-static const llvm::fltSemantics &getHalfSemantics(ElementType type) {
-  return type == ElementType::F16 ? APFloat::IEEEhalf() : APFloat::BFloat();
-}
-
 /// Half floats as `f32`, and anything else as it is.
 static Expected<Tensor> widenHalf(const Tensor &input) {
   if (!isHalf(input.getElementType()))
     return input;
-  const llvm::fltSemantics &half = getHalfSemantics(input.getElementType());
   return map<uint16_t>(ElementType::F32, input, [&](uint16_t bits) {
-    return APFloat(half, APInt(16, bits)).convertToFloat();
+    return fromHalf(bits, input.getElementType());
   });
 }
 
 static Expected<Tensor> roundToHalf(const Tensor &input, ElementType type) {
-  return map<float>(type, input, [&](float x) {
-    APFloat value(x);
-    bool inexact = false;
-    value.convert(getHalfSemantics(type), APFloat::rmNearestTiesToEven,
-                  &inexact);
-    return static_cast<uint16_t>(value.bitcastToAPInt().getZExtValue());
-  });
+  return map<float>(type, input, [&](float x) { return toHalf(x, type); });
 }
 
 template <typename To, typename From>
@@ -139,6 +96,11 @@ Expected<Tensor> cast(const Tensor &input, ElementType type) {
   });
 }
 
+Expected<Tensor> bitcast(const Tensor &input, ElementType type) {
+  return copyElements(type, input.getShape(),
+                      [&](Position at) { return locate(input, at); });
+}
+
 /// A unary function ignores `b`.
 template <typename T>
 static T applyToFloats(Arithmetic function, T a, T b) {
@@ -159,6 +121,42 @@ static T applyToFloats(Arithmetic function, T a, T b) {
     return std::nearbyint(a);
   case Arithmetic::Trunc:
     return std::trunc(a);
+  case Arithmetic::Exp:
+    return std::exp(a);
+  case Arithmetic::Expm1:
+    return std::expm1(a);
+  case Arithmetic::Log:
+    return std::log(a);
+  case Arithmetic::Log1p:
+    return std::log1p(a);
+  case Arithmetic::Log2:
+    return std::log2(a);
+  case Arithmetic::Erf:
+    return std::erf(a);
+  case Arithmetic::Sin:
+    return std::sin(a);
+  case Arithmetic::Cos:
+    return std::cos(a);
+  case Arithmetic::Tan:
+    return std::tan(a);
+  case Arithmetic::Asin:
+    return std::asin(a);
+  case Arithmetic::Acos:
+    return std::acos(a);
+  case Arithmetic::Atan:
+    return std::atan(a);
+  case Arithmetic::Sinh:
+    return std::sinh(a);
+  case Arithmetic::Cosh:
+    return std::cosh(a);
+  case Arithmetic::Tanh:
+    return std::tanh(a);
+  case Arithmetic::Asinh:
+    return std::asinh(a);
+  case Arithmetic::Acosh:
+    return std::acosh(a);
+  case Arithmetic::Atanh:
+    return std::atanh(a);
   case Arithmetic::Add:
     return a + b;
   case Arithmetic::Sub:
@@ -178,9 +176,9 @@ static T applyToFloats(Arithmetic function, T a, T b) {
   case Arithmetic::Pow:
     return std::pow(a, b);
   case Arithmetic::Min:
-    return std::isnan(a) || a < b || (a == b && std::signbit(a)) ? a : b;
+    return combine(Combiner::Min, a, b);
   case Arithmetic::Max:
-    return std::isnan(a) || a > b || (a == b && std::signbit(b)) ? a : b;
+    return combine(Combiner::Max, a, b);
   default:
     llvm_unreachable("not a function of floats");
   }
@@ -208,7 +206,24 @@ static uint64_t divide(Arithmetic function, T a, T b) {
   return function == Arithmetic::Mod && roundedUp ? remainder + b : remainder;
 }
 
-/// The result modulo 2^64. A unary function ignores `b`.
+/// The result modulo 2^64.
+template <typename T>
+static uint64_t exponentiate(T base, T exponent) {
+  // Only 1 and -1 have a whole reciprocal, which is the number itself.
+  if (std::cmp_less(exponent, 0) && base != 1 && !std::cmp_equal(base, -1))
+    return 0;
+  uint64_t power = 1;
+  auto square = static_cast<uint64_t>(base);
+  for (auto bits = static_cast<uint64_t>(exponent); bits != 0; bits >>= 1) {
+    if ((bits & 1) != 0)
+      power *= square;
+    square *= square;
+  }
+  return power;
+}
+
+/// The result modulo 2^64, for operands that are extended to 64 bits. A unary
+/// function ignores `b`.
 template <typename T>
 static uint64_t applyToIntegers(Arithmetic function, T a, T b) {
   if (isDivision(function))
@@ -230,6 +245,8 @@ static uint64_t applyToIntegers(Arithmetic function, T a, T b) {
     return x - y;
   case Arithmetic::Mul:
     return x * y;
+  case Arithmetic::Pow:
+    return exponentiate(a, b);
   case Arithmetic::Min:
     return a < b ? x : y;
   case Arithmetic::Max:
@@ -240,6 +257,12 @@ static uint64_t applyToIntegers(Arithmetic function, T a, T b) {
     return x | y;
   case Arithmetic::Xor:
     return x ^ y;
+  case Arithmetic::Shl:
+    return y < 64 ? x << y : 0;
+  case Arithmetic::Shr:
+    if (y < 64)
+      return a >> y;
+    return std::cmp_less(a, 0) ? -1 : 0;
   default:
     llvm_unreachable("not a function of integers");
   }

@@ -71,8 +71,9 @@ Expected<Tensor> broadcast(const Tensor &input, ArrayRef<int64_t> sizes,
   });
 }
 
-Expected<Tensor> slice(const Tensor &input, ArrayRef<int64_t> starts,
-                       ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides) {
+static llvm::Error checkRanges(const Tensor &input, ArrayRef<int64_t> starts,
+                               ArrayRef<int64_t> sizes,
+                               ArrayRef<int64_t> strides) {
   if (llvm::Error error = countElements(sizes).takeError())
     return error;
   for (auto [axis, n, start, size, stride] :
@@ -87,9 +88,46 @@ Expected<Tensor> slice(const Tensor &input, ArrayRef<int64_t> starts,
                        "axis {} of size {}",
                        start, size, stride, axis, n);
   }
+  return llvm::Error::success();
+}
+
+Expected<Tensor> slice(const Tensor &input, ArrayRef<int64_t> starts,
+                       ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides) {
+  if (llvm::Error error = checkRanges(input, starts, sizes, strides))
+    return error;
   return rearrange(input, sizes, [&](Position at, size_t axis) {
     return starts[axis] + at[axis] * strides[axis];
   });
+}
+
+llvm::Error overwriteSlice(const Tensor &target, const Tensor &update,
+                           ArrayRef<int64_t> starts,
+                           ArrayRef<int64_t> strides) {
+  for (auto [axis, stride] : llvm::enumerate(strides))
+    if (stride <= 0)
+      return makeError("stride {} of axis {} is not positive", stride, axis);
+  if (llvm::Error error =
+          checkRanges(target, starts, update.getShape(), strides))
+    return error;
+  SmallVector<int64_t> to(target.getRank());
+  forEachPosition(update.getShape(), [&](Position at) {
+    for (size_t axis = 0; axis < to.size(); ++axis)
+      to[axis] = starts[axis] + at[axis] * strides[axis];
+    std::copy_n(locate(update, at), getByteWidth(target.getElementType()),
+                locate(target, to));
+  });
+  return llvm::Error::success();
+}
+
+Expected<Tensor> insertSlice(const Tensor &input, const Tensor &update,
+                             ArrayRef<int64_t> starts,
+                             ArrayRef<int64_t> strides) {
+  Expected<Tensor> result = duplicate(input);
+  if (!result)
+    return result;
+  if (llvm::Error error = overwriteSlice(*result, update, starts, strides))
+    return error;
+  return result;
 }
 
 /// The first index and the length of Python's `begin:end:stride` on an axis of

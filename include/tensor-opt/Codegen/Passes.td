@@ -22,7 +22,8 @@ def BufferizePass : Pass<"tx-bufferize", "::mlir::ModuleOp"> {
   let summary = "One-shot bufferization that never writes to an argument";
   let description = [{
     An expansion, or a collapse of a dense buffer, becomes
-    a `memref.reinterpret_cast`.
+    a `memref.reinterpret_cast`. What a branch or loop passes on is dense. A
+    loop copies what it yields only if another value may share the buffer.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
@@ -45,9 +46,13 @@ def OwnResultsPass : Pass<"tx-own-results", "::mlir::func::FuncOp"> {
 def FreeBuffersPass : Pass<"tx-free-buffers", "::mlir::func::FuncOp"> {
   let summary = "Free each buffer after its last use";
   let description = [{
-    A tiny buffer moves to the stack instead. One that leaves its block is left
-    to the caller's context.
+    A tiny buffer moves to the stack instead. One that leaves a branch or an
+    iteration takes along a flag, which says whether its receiver must free it.
+    One that is returned, or crosses `cf` blocks, is left to the caller.
   }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"
+  ];
 }
 
 def CpuFormTasksPass : Pass<"tx-cpu-form-tasks", "::mlir::ModuleOp"> {
@@ -97,6 +102,19 @@ def CpuBindRuntimePass : Pass<"tx-cpu-bind-runtime", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
+def CpuCallLibmPass : Pass<"tx-cpu-call-libm", "::mlir::ModuleOp"> {
+  let summary = "Call the C library for the functions that LLVM lacks";
+  let description = [{
+    `erf` and the inverse hyperbolic functions have no intrinsic, and upstream's
+    expansions of `expm1` and `log1p` lose all precision near 0. Each becomes a
+    call, one for each lane. The other `math` ops are left to become intrinsics.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect"
   ];
 }
 

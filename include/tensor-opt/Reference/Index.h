@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_REFERENCE_INDEX_H
 #define TENSOR_OPT_REFERENCE_INDEX_H
 
+#include "tensor-opt/Reference/Modes.h"
 #include "tensor-opt/Reference/Tensor.h"
 
 namespace mlir::tx::ref {
@@ -10,6 +11,18 @@ namespace mlir::tx::ref {
 llvm::Expected<Tensor> gather(const Tensor &input, const Tensor &indices,
                               int64_t axis, int64_t batchDims,
                               bool wrapNegative);
+llvm::Expected<Tensor> gatherNd(const Tensor &input, const Tensor &indices,
+                                int64_t batchDims, bool wrapNegative);
+llvm::Expected<Tensor> gatherElements(const Tensor &input,
+                                      const Tensor &indices, int64_t axis,
+                                      bool wrapNegative);
+llvm::Expected<Tensor> scatterNd(const Tensor &input, const Tensor &indices,
+                                 const Tensor &updates, Combiner combiner,
+                                 bool wrapNegative);
+llvm::Expected<Tensor> scatterElements(const Tensor &input,
+                                       const Tensor &indices,
+                                       const Tensor &updates, Combiner combiner,
+                                       int64_t axis, bool wrapNegative);
 llvm::Expected<Tensor> invertPermutation(const Tensor &input);
 
 /// The element at `position`, which has an index for each axis, as a scalar.

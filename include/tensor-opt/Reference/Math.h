@@ -56,6 +56,7 @@ enum class Arithmetic : uint8_t {
 llvm::Expected<Tensor> apply(Arithmetic function,
                              llvm::ArrayRef<Tensor> operands);
 llvm::Expected<Tensor> cast(const Tensor &input, ElementType type);
+llvm::Expected<Tensor> bitcast(const Tensor &input, ElementType type);
 llvm::Expected<Tensor> compare(Predicate predicate, const Tensor &lhs,
                                const Tensor &rhs);
 llvm::Expected<Tensor> select(const Tensor &condition, const Tensor &onTrue,

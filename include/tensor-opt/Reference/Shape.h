@@ -21,6 +21,12 @@ llvm::Expected<Tensor> broadcast(const Tensor &input, ArrayRef<int64_t> sizes,
 llvm::Expected<Tensor> slice(const Tensor &input, ArrayRef<int64_t> starts,
                              ArrayRef<int64_t> sizes,
                              ArrayRef<int64_t> strides);
+llvm::Expected<Tensor> insertSlice(const Tensor &input, const Tensor &update,
+                                   ArrayRef<int64_t> starts,
+                                   ArrayRef<int64_t> strides);
+/// The same in place, for a caller whose `target` nobody else can see.
+llvm::Error overwriteSlice(const Tensor &target, const Tensor &update,
+                           ArrayRef<int64_t> starts, ArrayRef<int64_t> strides);
 llvm::Expected<Tensor> stridedSlice(const Tensor &input,
                                     ArrayRef<int64_t> begin,
                                     ArrayRef<int64_t> end,

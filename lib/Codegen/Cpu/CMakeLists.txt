@@ -1,5 +1,6 @@
 tx_add_library(TxCodegenCpu
   BindRuntime.cpp
+  CallLibm.cpp
   FormTasks.cpp
   Jam.cpp
   Pipeline.cpp

@@ -59,6 +59,7 @@ static void addLlvmPasses(OpPassManager &manager) {
   manager.addPass(createSCFToControlFlowPass());
   manager.addPass(createCpuBindRuntimePass());
   manager.addPass(createSymbolDCEPass());
+  manager.addPass(createCpuCallLibmPass());
   manager.addPass(createConvertVectorToLLVMPass());
   manager.addPass(createConvertToLLVMPass());
   manager.addPass(createReconcileUnrealizedCastsPass());

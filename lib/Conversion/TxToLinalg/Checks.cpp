@@ -34,10 +34,8 @@ void Lowering::check(Value holds, StringRef message, ValueRange values,
     return;
   if (options.checks == Checks::Assert) {
     // The text of a `cf.assert` is fixed, so only constants can be shown.
-    std::string text = fillPlaceholders(message, [&](size_t k) {
-      std::optional<int64_t> constant =
-          k < values.size() ? getConstantIntValue(values[k]) : std::nullopt;
-      return constant ? std::to_string(*constant) : "?";
+    std::string text = formatMessage(message, [&](size_t k) {
+      return k < values.size() ? getConstantIntValue(values[k]) : std::nullopt;
     });
     cf::AssertOp::create(builder, holds, describeOp(op) + ": " + text);
     return;
@@ -92,24 +90,64 @@ void Lowering::checkElements(Value tensor,
   });
 }
 
+/// Whether `indices` is a constant whose elements are in `[lowest, n)`, for
+/// each pair of bounds in turn.
+static bool isKnownInRange(Value indices, ArrayRef<Size> lowest,
+                           ArrayRef<Size> n) {
+  DenseIntElementsAttr known;
+  auto isConstant = [](Size size) { return size.getConstant().has_value(); };
+  if (!matchPattern(indices, m_Constant(&known)) ||
+      !llvm::all_of(lowest, isConstant) || !llvm::all_of(n, isConstant))
+    return false;
+  size_t count = known.isSplat() ? n.size() : known.size();
+  return llvm::all_of(llvm::seq(count), [&](size_t k) {
+    Size index = known.getValues<APInt>()[k].getSExtValue();
+    return (index >= lowest[k % n.size()] && index < n[k % n.size()]).is(true);
+  });
+}
+
+static Scalar isOutside(Lowering &l, Scalar element, Size lowest, Size n) {
+  Size index = l.getSize(element);
+  return l.getScalar(l.sizes.materialize(index < lowest || index >= n));
+}
+
 void tx::checkIndices(Lowering &l, Value indices, Size lowest, Size n,
                       const Twine &message) {
-  DenseIntElementsAttr known;
-  auto isInRange = [&](const APInt &index) {
-    Size value = index.getSExtValue();
-    return lowest.getConstant() && n.getConstant() &&
-           (value >= lowest && value < n).is(true);
-  };
-  if (matchPattern(indices, m_Constant(&known)) &&
-      (known.isSplat() ? isInRange(known.getSplatValue<APInt>())
-                       : llvm::all_of(known, isInRange)))
+  if (isKnownInRange(indices, lowest, n))
     return;
   l.checkElements(
       indices,
-      [&](Scalar element, Size) {
-        Size index = l.getSize(element);
-        return l.getScalar(l.sizes.materialize(index < lowest || index >= n));
-      },
+      [&](Scalar element, Size) { return isOutside(l, element, lowest, n); },
       message,
       [&](Scalar element, Size) { return Shape{l.getSize(element), n}; });
+}
+
+void IndexedAxes::check(Lowering &l) const {
+  Shape lowest = llvm::map_to_vector<4>(
+      sizes, [&](Size n) { return wrapNegative ? -n : 0; });
+  int64_t depth = std::ssize(sizes);
+  if (depth == 1)
+    return checkIndices(l, indices, lowest[0], sizes[0],
+                        "index {} is out of range for axis " + Twine(first) +
+                            " of size {}");
+  if (depth == 0 || isKnownInRange(indices, lowest, sizes))
+    return;
+  auto getBound = [&](Size position) {
+    Size turn = position % depth;
+    Size n = sizes[0];
+    for (int64_t k : llvm::seq<int64_t>(1, depth))
+      n = select(turn == k, sizes[k], n);
+    return n;
+  };
+  l.checkElements(
+      indices,
+      [&](Scalar element, Size position) {
+        Size n = getBound(position);
+        return isOutside(l, element, wrapNegative ? -n : 0, n);
+      },
+      "index {} is out of range for axis {} of size {}",
+      [&](Scalar element, Size position) {
+        return Shape{l.getSize(element), first + position % depth,
+                     getBound(position)};
+      });
 }

@@ -38,7 +38,7 @@ Value Lowering::castTo(Value tensor, Type type) {
 }
 
 Value Lowering::insert(Value piece, Value into, Indices offsets,
-                       ArrayRef<Size> extents) {
+                       ArrayRef<Size> extents, ArrayRef<Size> strides) {
   // A piece that is known not to fit is empty, or follows a check that fails.
   // Upstream's verifier refuses it either way.
   for (auto [offset, extent, n] :
@@ -49,9 +49,10 @@ Value Lowering::insert(Value piece, Value into, Indices offsets,
       return into;
   }
   auto type = cast<RankedTensorType>(piece.getType());
+  Shape steps = strides.empty() ? Shape(extents.size(), 1) : Shape(strides);
   return tensor::InsertSliceOp::create(
       builder, castTo(piece, type.clone(getStaticShape(extents))), into,
-      getMixed(offsets), getMixed(extents), getMixed(Shape(extents.size(), 1)));
+      getMixed(offsets), getMixed(extents), getMixed(steps));
 }
 
 ValueRange Lowering::generate(ArrayRef<Size> extents, TypeRange types,

@@ -1,5 +1,6 @@
 // Lowerings of the elementwise ops.
 
+#include "Combine.h"
 #include "Lowering.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -96,6 +97,44 @@ static Scalar modulo(const Operands &x) {
   return x.isUnsigned ? rest : choose(roundedUp(x, rest), rest + x.b, rest);
 }
 
+template <Combiner Kind>
+static Scalar combined(const Operands &x) {
+  return combine(Kind, x.a, x.b, x.isUnsigned);
+}
+
+/// Integers square and multiply for each bit of the exponent. Without a loop
+/// this vectorizes, and all but a few steps fold away for a constant.
+static Scalar power(const Operands &x) {
+  if (x.a.isFloat())
+    return binary<math::PowFOp>(x);
+  Type i1 = IntegerType::get(x.a.getType().getContext(), 1);
+  Scalar one = x.a.constant(1);
+  Scalar square = x.a;
+  Scalar bits = x.b;
+  Scalar result = choose(bits.to(i1), square, one);
+  for (unsigned k = 1; k < x.a.getType().getIntOrFloatBitWidth(); ++k) {
+    square = square * square;
+    bits = bits.create<arith::ShRUIOp>(bits, one);
+    Scalar product = result * square;
+    result = choose(bits.to(i1), product, result);
+  }
+  if (x.isUnsigned)
+    return result;
+  Scalar isFraction = absolute(x) != 1.0;
+  return choose(isFraction & (x.b < 0.0), 0.0, result);
+}
+
+/// Upstream's shifts are poison from the width on.
+template <typename OpTy>
+static Scalar shift(const Operands &x) {
+  Scalar most = x.b.constant(x.b.getType().getIntOrFloatBitWidth() - 1);
+  Scalar shifted = x.a.create<OpTy>(x.a, x.b.create<arith::MinUIOp>(x.b, most));
+  if (std::is_same_v<OpTy, arith::ShRSIOp>)
+    return shifted;
+  return choose(compare(Predicate::Le, x.b, most, /*isUnsigned=*/true), shifted,
+                0.0);
+}
+
 static Value mapElements(Lowering &l, ValueRange inputs,
                          function_ref<Value(ArrayRef<Scalar>)> body) {
   SmallVector<AffineMap> maps(inputs.size(),
@@ -141,6 +180,12 @@ static Value lowerCast(Lowering &l, CastOp op, CastOp::Adaptor adaptor) {
   });
 }
 
+static Value lowerBitcast(Lowering &l, BitcastOp, BitcastOp::Adaptor adaptor) {
+  return mapElements(l, adaptor.getInput(), [&](ArrayRef<Scalar> x) {
+    return x[0].create<arith::BitcastOp>(l.elementType, x[0]);
+  });
+}
+
 static Value lowerCompare(Lowering &l, CompareOp op,
                           CompareOp::Adaptor adaptor) {
   return mapElements(l, adaptor.getOperands(), [&](ArrayRef<Scalar> x) {
@@ -158,6 +203,7 @@ static Value lowerSelect(Lowering &l, SelectOp, SelectOp::Adaptor adaptor) {
 }
 
 void tx::addMathLowerings(LoweringPatterns &patterns) {
+  patterns.add(lowerBitcast);
   patterns.add(lowerCast);
   patterns.add(lowerCompare);
   patterns.add(lowerSelect);
@@ -176,6 +222,25 @@ void tx::addMathLowerings(LoweringPatterns &patterns) {
                                      x.a.constant(APInt::getAllOnes(width)));
   });
 
+  addFormula<ExpOp>(patterns, unary<math::ExpOp>);
+  addFormula<Expm1Op>(patterns, unary<math::ExpM1Op>);
+  addFormula<LogOp>(patterns, unary<math::LogOp>);
+  addFormula<Log1pOp>(patterns, unary<math::Log1pOp>);
+  addFormula<Log2Op>(patterns, unary<math::Log2Op>);
+  addFormula<ErfOp>(patterns, unary<math::ErfOp>);
+  addFormula<SinOp>(patterns, unary<math::SinOp>);
+  addFormula<CosOp>(patterns, unary<math::CosOp>);
+  addFormula<TanOp>(patterns, unary<math::TanOp>);
+  addFormula<AsinOp>(patterns, unary<math::AsinOp>);
+  addFormula<AcosOp>(patterns, unary<math::AcosOp>);
+  addFormula<AtanOp>(patterns, unary<math::AtanOp>);
+  addFormula<SinhOp>(patterns, unary<math::SinhOp>);
+  addFormula<CoshOp>(patterns, unary<math::CoshOp>);
+  addFormula<TanhOp>(patterns, unary<math::TanhOp>);
+  addFormula<AsinhOp>(patterns, unary<math::AsinhOp>);
+  addFormula<AcoshOp>(patterns, unary<math::AcoshOp>);
+  addFormula<AtanhOp>(patterns, unary<math::AtanhOp>);
+
   addFormula<AddOp>(patterns, [](const Operands &x) { return x.a + x.b; });
   addFormula<SubOp>(patterns, [](const Operands &x) { return x.a - x.b; });
   addFormula<MulOp>(patterns, [](const Operands &x) { return x.a * x.b; });
@@ -183,14 +248,14 @@ void tx::addMathLowerings(LoweringPatterns &patterns) {
   addFormula<FloorDivOp>(patterns, floorDivide);
   addFormula<RemOp>(patterns, truncatedRemainder);
   addFormula<ModOp>(patterns, modulo);
-  addFormula<PowOp>(patterns, binary<math::PowFOp>);
-  addFormula<MinOp>(patterns, [](const Operands &x) {
-    return x.createByType<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>();
-  });
-  addFormula<MaxOp>(patterns, [](const Operands &x) {
-    return x.createByType<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>();
-  });
+  addFormula<PowOp>(patterns, power);
+  addFormula<MinOp>(patterns, combined<Combiner::Min>);
+  addFormula<MaxOp>(patterns, combined<Combiner::Max>);
   addFormula<AndOp>(patterns, binary<arith::AndIOp>);
   addFormula<OrOp>(patterns, binary<arith::OrIOp>);
   addFormula<XorOp>(patterns, binary<arith::XOrIOp>);
+  addFormula<ShlOp>(patterns, shift<arith::ShLIOp>);
+  addFormula<ShrOp>(patterns, [](const Operands &x) {
+    return x.isUnsigned ? shift<arith::ShRUIOp>(x) : shift<arith::ShRSIOp>(x);
+  });
 }

@@ -21,6 +21,7 @@ public:
 
   operator Value() const { return value; }
   explicit operator bool() const { return static_cast<bool>(value); }
+  ImplicitLocOpBuilder &getBuilder() const { return *builder; }
   Type getType() const { return value.getType(); }
   bool isFloat() const { return isa<FloatType>(getType()); }
 

@@ -46,6 +46,35 @@ OpFoldResult GatherOp::fold(FoldAdaptor adaptor) {
   return tx::detail::foldCopy(*this, adaptor.getOperands(), isIdentity);
 }
 
+OpFoldResult GatherNdOp::fold(FoldAdaptor adaptor) {
+  return tx::detail::foldToConstant(*this, adaptor.getOperands(),
+                                    {.mayRefuseValues = true});
+}
+
+OpFoldResult GatherElementsOp::fold(FoldAdaptor adaptor) {
+  return tx::detail::foldToConstant(
+      *this, adaptor.getOperands(),
+      {.mayRefuseValues = !tx::detail::isKnownEmpty(getIndices())});
+}
+
+// scatter(x, [], []) -> x
+template <typename OpTy>
+static OpFoldResult foldScatter(OpTy op, ArrayRef<Attribute> operands) {
+  if (tx::detail::isKnownEmpty(op.getIndices()) &&
+      tx::detail::isKnownEmpty(op.getUpdates()))
+    if (OpFoldResult input = tx::detail::foldToValue(op, op.getInput()))
+      return input;
+  return tx::detail::foldToConstant(op, operands, {.mayRefuseValues = true});
+}
+
+OpFoldResult ScatterNdOp::fold(FoldAdaptor adaptor) {
+  return foldScatter(*this, adaptor.getOperands());
+}
+
+OpFoldResult ScatterElementsOp::fold(FoldAdaptor adaptor) {
+  return foldScatter(*this, adaptor.getOperands());
+}
+
 // invert_permutation(invert_permutation p) -> p (p is not a constant, which the
 // inner op would have folded unless it fails)
 OpFoldResult InvertPermutationOp::fold(FoldAdaptor adaptor) {

@@ -1,4 +1,4 @@
-// Runs cast, compare and select on the reference. TableGen writes the same for
+// Runs casts, compare and select on the reference. TableGen writes the same for
 // the arithmetic ops.
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
@@ -11,6 +11,10 @@ namespace mlir::tx {
 
 Expected<Tensor> CastOp::evaluate(ArrayRef<Tensor> operands) {
   return ref::cast(operands[0], *getElementType(getType()));
+}
+
+Expected<Tensor> BitcastOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::bitcast(operands[0], *getElementType(getType()));
 }
 
 Expected<Tensor> CompareOp::evaluate(ArrayRef<Tensor> operands) {

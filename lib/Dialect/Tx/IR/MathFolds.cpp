@@ -25,9 +25,9 @@ static Attribute getUniformElement(Value tensor) {
 
 /// Whether `op(x, c)` is `x` for every `x`.
 static bool isNeutral(Operation *op, const APInt &c) {
-  if (isa<AddOp, SubOp, OrOp, XorOp>(op))
+  if (isa<AddOp, SubOp, OrOp, XorOp, ShlOp, ShrOp>(op))
     return c.isZero();
-  if (isa<MulOp, DivOp, FloorDivOp>(op))
+  if (isa<MulOp, DivOp, FloorDivOp, PowOp>(op))
     return c.isOne();
   return isa<AndOp>(op) && c.isAllOnes();
 }
@@ -127,6 +127,13 @@ OpFoldResult CastOp::fold(FoldAdaptor adaptor) {
   return foldToConstant(*this, adaptor.getOperands());
 }
 
+// bitcast(x) -> x (same element type)
+OpFoldResult BitcastOp::fold(FoldAdaptor adaptor) {
+  if (OpFoldResult input = foldToValue(*this, getInput()))
+    return input;
+  return foldToConstant(*this, adaptor.getOperands());
+}
+
 // compare(x, x) -> true or false (integers, since NaN differs from itself)
 OpFoldResult CompareOp::fold(FoldAdaptor adaptor) {
   if (getLhs() != getRhs() || !getElementTypeOrSelf(getLhs()).isInteger())
@@ -196,6 +203,20 @@ struct ComposeCasts : OpRewritePattern<CastOp> {
   }
 };
 
+// bitcast(bitcast x) -> bitcast x
+struct ComposeBitcasts : OpRewritePattern<BitcastOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(BitcastOp op,
+                                PatternRewriter &rewriter) const override {
+    auto inner = getValidProducer<BitcastOp>(op.getInput());
+    if (!inner)
+      return failure();
+    return replaceIfValid<BitcastOp>(rewriter, op, op.getType(),
+                                     inner.getInput());
+  }
+};
+
 // abs(neg x) -> abs x (x is not unsigned)
 struct DropNegUnderAbs : OpRewritePattern<AbsOp> {
   using OpRewritePattern::OpRewritePattern;
@@ -212,5 +233,6 @@ struct DropNegUnderAbs : OpRewritePattern<AbsOp> {
 } // namespace
 
 void tx::detail::populateMathPatterns(RewritePatternSet &patterns) {
-  patterns.add<ComposeCasts, DropNegUnderAbs>(patterns.getContext());
+  patterns.add<ComposeBitcasts, ComposeCasts, DropNegUnderAbs>(
+      patterns.getContext());
 }

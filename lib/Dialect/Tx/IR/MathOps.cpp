@@ -26,6 +26,10 @@ FailureOr<Shape> CastOp::inferShape(SizeBuilder &b, Adaptor op) {
   return b.getShape(op.getInput());
 }
 
+FailureOr<Shape> BitcastOp::inferShape(SizeBuilder &b, Adaptor op) {
+  return b.getShape(op.getInput());
+}
+
 FailureOr<Shape> CompareOp::inferShape(SizeBuilder &b, Adaptor op) {
   return tx::detail::inferCommonShape(b, op.getOperands());
 }

@@ -51,6 +51,13 @@ Expected<Tensor> SliceOp::evaluate(ArrayRef<Tensor> operands) {
                     reader.getList(getStaticStrides(), getStrides()));
 }
 
+Expected<Tensor> InsertSliceOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::insertSlice(operands[0], operands[1],
+                          reader.getList(getStaticStarts(), getStarts()),
+                          reader.getList(getStaticStrides(), getStrides()));
+}
+
 Expected<Tensor> ConcatOp::evaluate(ArrayRef<Tensor> operands) {
   return ref::concat(operands, getAxis());
 }

@@ -1,4 +1,4 @@
-// Folders and patterns of `tx.strided_slice` and `tx.slice`.
+// Folders and patterns of `tx.strided_slice`, `tx.slice` and `tx.insert_slice`.
 
 #include "Detail.h"
 
@@ -15,8 +15,49 @@ OpFoldResult StridedSliceOp::fold(FoldAdaptor adaptor) {
   return foldCopy(*this, adaptor.getOperands(), /*isIdentity=*/false);
 }
 
+/// Whether `other`, a slice or an insertion, is known to address the elements
+/// that `insertion` writes.
+template <typename OpTy>
+static bool hasRangesOf(OpTy other, InsertSliceOp insertion) {
+  SizeBuilder b = SizeBuilder::forAnalysis();
+  SmallVector<SliceRange> ranges = OpTy::getRanges(b, other);
+  SmallVector<SliceRange> written = InsertSliceOp::getRanges(b, insertion);
+  return llvm::all_of(llvm::seq(std::ssize(ranges)), [&](int64_t k) {
+    return isSameSize(ranges[k].start, written[k].start) &&
+           (ranges[k].size.is(1) ||
+            isSameSize(ranges[k].stride, written[k].stride)) &&
+           tx::detail::hasSize(insertion.getUpdate(), k, ranges[k].size);
+  });
+}
+
+// insert_slice(u into x) -> x (u is empty, or is that very slice of x)
+// insert_slice(u into x) -> u (u has the sizes of x)
+OpFoldResult InsertSliceOp::fold(FoldAdaptor adaptor) {
+  auto slice = tx::detail::getValidProducer<SliceOp>(getUpdate());
+  if (tx::detail::isKnownEmpty(getUpdate()) ||
+      (slice && slice.getInput() == getInput() && hasRangesOf(slice, *this)))
+    if (OpFoldResult input = tx::detail::foldToValue(*this, getInput()))
+      return input;
+  SizeBuilder b = SizeBuilder::forAnalysis();
+  SmallVector<SliceRange> ranges = getRanges(b, *this);
+  if (llvm::all_of(llvm::seq(getRank(getInput())), [&](int64_t k) {
+        return isWholeAxis(getInput(), k, ranges[k]);
+      }))
+    if (OpFoldResult update = tx::detail::foldToValue(*this, getUpdate()))
+      return update;
+  ArrayRef<Attribute> operands = adaptor.getOperands();
+  return tx::detail::foldToConstant(*this, operands,
+                                    {.sources = operands.take_front(2)});
+}
+
 // slice(x) -> x (every range is its whole axis, in order)
+// slice(insert_slice(u into x)) -> u (the ranges are the same)
 OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
+  auto insertion = tx::detail::getValidProducer<InsertSliceOp>(getInput());
+  if (insertion && hasRangesOf(*this, insertion))
+    if (OpFoldResult update =
+            tx::detail::foldToValue(*this, insertion.getUpdate()))
+      return update;
   if (getInput().getType() != getType())
     return foldCopy(*this, adaptor.getOperands(), /*isIdentity=*/false);
   SizeBuilder b = SizeBuilder::forAnalysis();
@@ -145,9 +186,26 @@ struct ComposeSlices : OpRewritePattern<SliceOp> {
   }
 };
 
+// insert_slice(v into insert_slice(u into x)) -> insert_slice(v into x) (the
+// ranges are the same, and the inner op has no other use, for which x would
+// have to be copied)
+struct DropOverwrittenInsertion : OpRewritePattern<InsertSliceOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(InsertSliceOp op,
+                                PatternRewriter &rewriter) const override {
+    auto inner = tx::detail::getValidProducer<InsertSliceOp>(op.getInput());
+    if (!inner || !inner->hasOneUse() || !hasRangesOf(op, inner))
+      return failure();
+    return tx::detail::replaceIfValid<InsertSliceOp>(
+        rewriter, op, inner.getInput(), op.getUpdate(), op.getMixedStarts(),
+        op.getMixedStrides());
+  }
+};
+
 } // namespace
 
 void tx::detail::populateSlicePatterns(RewritePatternSet &patterns) {
-  patterns.add<NormalizeStridedSlice, CanonicalizeSliceRanges, ComposeSlices>(
-      patterns.getContext());
+  patterns.add<NormalizeStridedSlice, CanonicalizeSliceRanges, ComposeSlices,
+               DropOverwrittenInsertion>(patterns.getContext());
 }

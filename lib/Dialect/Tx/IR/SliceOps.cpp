@@ -1,4 +1,4 @@
-// Shape rules of `tx.strided_slice` and `tx.slice`.
+// Shape rules of `tx.strided_slice`, `tx.slice` and `tx.insert_slice`.
 
 #include "Detail.h"
 
@@ -124,6 +124,37 @@ FailureOr<Shape> SliceOp::inferShape(SizeBuilder &b, Adaptor op) {
     int64_t axis = std::ssize(shape);
     requireInBounds(b, range, b.getDim(op.getInput(), axis), axis);
     shape.push_back(range.size);
+  }
+  return shape;
+}
+
+SmallVector<SliceRange> InsertSliceOp::getRanges(SizeBuilder &b, Adaptor op) {
+  SmallVector<SliceRange> ranges;
+  for (auto [axis, start, stride] :
+       llvm::enumerate(b.get(op.getStaticStarts(), op.getStarts()),
+                       b.get(op.getStaticStrides(), op.getStrides())))
+    ranges.push_back(
+        {start, b.getDim(op.getUpdate(), static_cast<int64_t>(axis)), stride});
+  return ranges;
+}
+
+FailureOr<Shape> InsertSliceOp::inferShape(SizeBuilder &b, Adaptor op) {
+  int64_t rank = getRank(op.getInput());
+  if (getRank(op.getUpdate()) != rank)
+    return b.fail("update has rank " + Twine(getRank(op.getUpdate())) +
+                  ", but the input has rank " + Twine(rank));
+  if (failed(
+          checkList(b, "starts", op.getStaticStarts(), op.getStarts(), rank)) ||
+      failed(checkList(b, "strides", op.getStaticStrides(), op.getStrides(),
+                       rank)))
+    return failure();
+  Shape shape = b.getShape(op.getInput());
+  SmallVector<SliceRange> ranges = getRanges(b, op);
+  for (int64_t axis : llvm::seq(rank)) {
+    Size stride = ranges[axis].stride;
+    b.require(stride > 0, "stride {} of axis {} is not positive",
+              {stride, axis});
+    requireInBounds(b, ranges[axis], shape[axis], axis);
   }
   return shape;
 }

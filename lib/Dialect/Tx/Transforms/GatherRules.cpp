@@ -1,8 +1,9 @@
-// Rules that turn a gather into a view, or compose views into its indices. A
-// view counts as simpler than a gather that writes as much.
+// Rules that turn a gather into a plainer one or a view, or compose views into
+// its indices. A view counts as simpler than a gather that writes as much.
 
 #include "Window.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
@@ -115,7 +116,70 @@ static bool isCounting(Value list) {
          (ShapedType::isStatic(n) && llvm::isInt<32>(n));
 }
 
+/// Replaces `op` by a gather along the first axis past the batch axes.
+template <typename OpTy>
+static void replaceByGather(PatternRewriter &rewriter, OpTy op, Value indices,
+                            int64_t batchDims) {
+  replaceWithCast(rewriter, op,
+                  GatherOp::create(rewriter, getLocationNaming(op),
+                                   op.getInput(), indices, batchDims, batchDims,
+                                   op.getWrapNegative()));
+}
+
 namespace {
+
+// gather_nd(x, i) -> gather(x, reshape i) (the depth is 1)
+struct ConvertGatherNdToGather : OpRewritePattern<GatherNdOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(GatherNdOp op,
+                                PatternRewriter &rewriter) const override {
+    if (op.getIndices().getType().getShape().back() != 1 || isKnownInvalid(op))
+      return failure();
+    SmallVector<OpFoldResult> sizes =
+        tensor::getMixedSizes(rewriter, op.getLoc(), op.getIndices());
+    sizes.pop_back();
+    replaceByGather(
+        rewriter, op,
+        ReshapeOp::create(rewriter, op.getLoc(), op.getIndices(), sizes),
+        op.getBatchDims());
+    return success();
+  }
+};
+
+// gather_elements(x, i) -> gather(x, i) (i has the other sizes of x, and any
+// axes past the indexed one only repeat it, at least once)
+struct ConvertGatherElementsToGather : OpRewritePattern<GatherElementsOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(GatherElementsOp op,
+                                PatternRewriter &rewriter) const override {
+    int64_t axis = op.getAxis();
+    Value indices = op.getIndices();
+    SmallVector<SizeExpr> shape = SizeExpr::getShape(indices);
+    SmallVector<SizeExpr> whole = SizeExpr::getShape(op.getInput());
+    whole[axis] = shape[axis];
+    if (shape != whole || isKnownInvalid(op))
+      return failure();
+
+    if (ArrayRef<SizeExpr> inner = ArrayRef(shape).drop_front(axis + 1);
+        !inner.empty()) {
+      auto broadcast = getValidProducer<BroadcastOp>(indices);
+      if (!broadcast)
+        return failure();
+      SmallVector<int64_t> axes = getDataAxes(broadcast);
+      if (llvm::any_of(axes, [&](int64_t other) { return other > axis; }))
+        return failure();
+      if (!(multiplyAll(inner) - 1).isNonNegative())
+        return rewriter.notifyMatchFailure(op, "may not reach a bad index");
+      Savings savings;
+      indices = planBroadcast(broadcast, ArrayRef(shape).take_front(axis + 1),
+                              axes, savings)(rewriter, op.getLoc());
+    }
+    replaceByGather(rewriter, op, indices, axis);
+    return success();
+  }
+};
 
 // gather(x, i) -> reshape(slice x) (i is an iota, or constant and evenly
 // spaced; on an axis of unknown size, of one sign)
@@ -297,7 +361,8 @@ struct FoldInverseOfIota : OpRewritePattern<InvertPermutationOp> {
 } // namespace
 
 void tx::populateGatherPatterns(RewritePatternSet &patterns) {
-  patterns.add<ConvertGatherToSlice, ConvertGatherToBroadcast, ComposeGathers,
+  patterns.add<ConvertGatherNdToGather, ConvertGatherElementsToGather,
+               ConvertGatherToSlice, ConvertGatherToBroadcast, ComposeGathers,
                ComposeGatherOfSlice, CancelInverseGathers, FoldGatherOfInverse,
                FoldInverseOfIota>(patterns.getContext());
 }
