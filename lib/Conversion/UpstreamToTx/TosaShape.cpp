@@ -174,7 +174,7 @@ static bool readsSamePixels(const PixelTable &table, const ResizeModes &modes) {
       Tensor::allocate(ElementType::I64, {table.inputSize});
   if (row) {
     llvm::copy(llvm::seq(table.inputSize), row->getElements<int64_t>().begin());
-    row = ref::resize(*row, {0}, {std::ssize(table.pixels)}, {}, {}, modes);
+    row = ref::resize(*row, {0}, {std::ssize(table.pixels)}, {}, {}, {}, modes);
   }
   std::optional<Tensor> pixels = llvm::expectedToOptional(std::move(row));
   return pixels && llvm::equal(pixels->getElements<int64_t>(), table.pixels);
