@@ -28,7 +28,7 @@ struct Flags {
 
 static llvm::Expected<ImportOptions> getOptions(const Flags &flags) {
   ImportOptions options;
-  options.outputs = flags.outputs;
+  options.outputs.assign(flags.outputs.begin(), flags.outputs.end());
   for (StringRef text : flags.shapes)
     if (llvm::Error error = options.addShape(text))
       return error;
