@@ -32,6 +32,7 @@ include(AddTensorOpt)
 
 add_subdirectory(include/tensor-opt)
 add_subdirectory(lib)
+add_subdirectory(python)
 add_subdirectory(tools)
 add_subdirectory(docs)
 if(TX_BUILD_TESTS)

@@ -1,3 +1,4 @@
+add_subdirectory(CAPI)
 add_subdirectory(Check)
 add_subdirectory(Codegen/Common)
 add_subdirectory(Codegen/Cpu)

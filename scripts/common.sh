@@ -85,6 +85,28 @@ build() {
   cmake --build "$TX_BUILD_DIR" --target "$@"
 }
 
+# Lets a build folder that was configured before .venv had nanobind find it. Comes before `build`.
+prepare_python_extension() {
+  "$venv/bin/python" -c 'import os, sys, sysconfig
+sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))' ||
+    install_debian_packages python3-dev
+  if [[ -f $TX_BUILD_DIR/build.ninja ]] &&
+    ! grep -q '^build tensor-opt-python:' "$TX_BUILD_DIR/build.ninja"; then
+    say "Configuring $TX_BUILD_DIR for the Python package"
+    cmake -S "$root" -B "$TX_BUILD_DIR" --log-level=WARNING
+  fi
+}
+
+# Makes python/ and the extension that `build` made the package `tensor_opt` of .venv.
+install_python_package() {
+  local suffix
+  suffix=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))')
+  ln -sf "$TX_BUILD_DIR/python/_core$suffix" "$root/python/tensor_opt/"
+  say "Installing python/ into $venv, editable"
+  "$venv/bin/uv" pip install --quiet --python "$venv/bin/python" --no-deps --editable "$root" \
+    --config-setting wheel.cmake=false
+}
+
 # Prints the comment that heads the calling script, if the arguments ask for help.
 usage_if_asked() {
   [[ ${1:-} == -h || ${1:-} == --help ]] || return 0

@@ -8,7 +8,7 @@ import lit.formats
 
 config.name = "tensor-opt"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".test", ".onnxtxt"]
+config.suffixes = [".c", ".mlir", ".test", ".onnxtxt"]
 config.excludes = ["Inputs", "cases", "python", "unit"]
 config.test_source_root = os.path.join(config.tx_source_dir, "test")
 config.test_exec_root = os.path.join(config.tx_binary_dir, "test")

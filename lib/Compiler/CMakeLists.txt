@@ -1,2 +1,12 @@
 tx_add_library(TxCompiler Dialects.cpp Executable.cpp Jit.cpp LINK TxAnalysis TxCodegenCpu TxRuntime)
-tx_add_library(TxLoadModel LoadModel.cpp LINK TxDialect TxImportOnnx TxSignature)
+tx_add_library(TxModel
+  ForkGuard.cpp
+  LoadModel.cpp
+  Memory.cpp
+  Model.cpp
+  Module.cpp
+  Passes.cpp
+  Session.cpp
+  Source.cpp
+  Variant.cpp
+  LINK TxCompiler TxImportOnnx TxImportTensorFlow TxImportTorch TxInterpreter TxSignature)

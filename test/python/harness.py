@@ -1,12 +1,13 @@
-"""Runs models through tensor-run, and compares arrays under one table of tolerances."""
+"""Runs models through the package, and compares arrays under one table of tolerances."""
 
+import argparse
 import os
 import subprocess
-import tempfile
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+import tensor_opt
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN_DIR = Path(os.environ.get("TX_BIN_DIR", ROOT / "build" / "bin"))
@@ -25,6 +26,29 @@ TOLERANCES = {
         "float32": (2**-22, 2**-149),
         "float64": (2**-51, 2**-1074),
     },
+    # C libraries keep exp, sin and the like within a few units in the last place.
+    "function": {
+        "float16": (2**-10, 2**-24),
+        "bfloat16": (2**-7, 2**-133),
+        "float32": (2**-21, 2**-149),
+        "float64": (2**-50, 2**-1074),
+    },
+    # Sums of data in [0, 1], in any order and of any length.
+    "sum": {
+        "float16": (2**-10, 2**-24),
+        "bfloat16": (2**-7, 0),
+        "float32": (1e-6, 0),
+        "float64": (1e-12, 0),
+    },
+    # What PyTorch allows its own kernels, for formulas of several steps on data of any sign.
+    "aten": {
+        "float16": (1e-3, 1e-5),
+        "bfloat16": (1.6e-2, 1e-5),
+        "float32": (1.3e-6, 1e-5),
+        "float64": (1e-7, 1e-7),
+    },
+    # TensorFlow's kernels use Eigen's own approximations, and sum in the elements' precision.
+    "eigen": {"float32": (2e-6, 2e-7), "float64": (1e-14, 1e-15)},
     "blend": {
         "float16": (2**-10, 2e-5),
         "bfloat16": (2**-7, 2e-5),
@@ -33,9 +57,7 @@ TOLERANCES = {
     },
 }
 
-
-class RunError(Exception):
-    """tensor-run reported an error. A crash is an AssertionError instead."""
+RunError = tensor_opt.Error
 
 
 def load(path):
@@ -51,28 +73,31 @@ def optimize(text, *options):
     return done.stdout
 
 
-def run(model, inputs, device, outputs=1, options=()):
-    """Runs `model`, a Path or MLIR text, and returns a list of `outputs` arrays."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if isinstance(model, str):
-            (folder / "model.mlir").write_text(model)
-            model = folder / "model.mlir"
-        command = [BIN_DIR / "tensor-run", model, "--device", device, *options]
-        for number, array in enumerate(inputs):
-            np.save(folder / f"x{number}.npy", np.asarray(array, order="C"))
-            command += ["--input", folder / f"x{number}.npy"]
-        results = [folder / f"y{number}.npy" for number in range(outputs)]
-        for path in results:
-            command += ["--output", path]
+def keywords(options):
+    """The keywords of `tensor_opt.compile` for a list of tensor-run's options."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--entry")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--outputs", type=lambda names: names.split(","))
+    for flag in ("--shape", "--bind"):
+        parser.add_argument(flag, action="append", default=[], type=lambda text: text.split("="))
+    found = vars(parser.parse_args([str(option) for option in options]))
+    found["shapes"] = {
+        name: [None if size == "?" else int(size) for size in sizes.split("x") if size]
+        for name, sizes in found.pop("shape")
+    }
+    found["bindings"] = {name: load(path) for name, path in found.pop("bind")}
+    return found
 
-        # The limit only keeps an endless loop from hanging the suite.
-        done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
-        assert done.returncode in (0, 1), f"tensor-run died with {done.returncode}: {done.stderr}"
-        if done.returncode == 1:
-            assert not any(path.exists() for path in results), "a failed run left an output"
-            raise RunError(done.stderr.strip())
-        return [load(path) for path in results]
+
+def run(model, inputs, device, outputs=1, options=()):
+    """Runs `model`, MLIR text or any source, and returns a list of `outputs` arrays."""
+    if isinstance(model, str):
+        model = tensor_opt.Module.parse(model, "model.mlir")
+    results = tensor_opt.compile(model, device, **keywords(options))(*map(np.asarray, inputs))
+    results = list(results) if isinstance(results, tuple) else [results]
+    assert len(results) == outputs, f"expected {outputs} results, but got {len(results)}"
+    return results
 
 
 def run_error(model, inputs, device, outputs=1, options=()):

@@ -1,2 +1,1 @@
-tx_add_executable(tensor-run Report.cpp tensor-run.cpp
-  LINK TxCompiler TxInterpreter TxIO TxLoadModel TxRuntime)
+tx_add_executable(tensor-run Report.cpp tensor-run.cpp LINK TxIO TxModel)

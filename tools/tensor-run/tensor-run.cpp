@@ -1,13 +1,8 @@
 // Runs a model on tensors and images in files.
 
 #include "Report.h"
-#include "tensor-opt/Compiler/Executable.h"
-#include "tensor-opt/Compiler/LoadModel.h"
-#include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
+#include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/IO/TensorFile.h"
-#include "tensor-opt/Interpreter/Interpreter.h"
-#include "tensor-opt/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -27,12 +22,10 @@ using llvm::formatv;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Device : uint8_t { Cpu, Interpreter };
-
 struct Options {
   cl::OptionCategory category{"tensor-run options"};
   cl::opt<std::string> model{cl::Positional, cl::Required,
-                             cl::desc("<model: .mlir, .mlirbc or .onnx>"),
+                             cl::desc("<model: .mlir, .mlirbc, .onnx or .pb>"),
                              cl::cat(category)};
   cl::list<std::string> inputs{
       "input", cl::value_desc("file"),
@@ -42,6 +35,9 @@ struct Options {
       "output", cl::value_desc("file"),
       cl::desc("Likewise for each result; without any, prints a summary"),
       cl::cat(category)};
+  cl::list<std::string> resultNames{
+      "outputs", cl::value_desc("a,b"), cl::CommaSeparated,
+      cl::desc("The results by name; a .pb needs them"), cl::cat(category)};
   cl::opt<std::string> entry{
       "entry", cl::value_desc("name"),
       cl::desc("The function to run (default: main, or the only public one)"),
@@ -52,11 +48,9 @@ struct Options {
   cl::list<std::string> bindings{"bind", cl::value_desc("NAME=file"),
                                  cl::desc("Makes an input a constant"),
                                  cl::cat(category)};
-  cl::opt<Device> device{
-      "device", cl::desc("What runs the model"), cl::init(Device::Cpu),
-      cl::values(clEnumValN(Device::Cpu, "cpu", "Compiled code (default)"),
-                 clEnumValN(Device::Interpreter, "interpreter",
-                            "The reference, on the program as it is written")),
+  cl::opt<std::string> device{
+      "device", cl::value_desc("name"), cl::init("cpu"),
+      cl::desc("What runs the model: cpu (default) or interpreter"),
       cl::cat(category)};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("count"),
@@ -86,21 +80,25 @@ private:
 
 using Tensors = SmallVector<Tensor>;
 
-static constexpr unsigned kMaxThreads = 1024;
 static constexpr size_t kMaxTimedCalls = 1'000'000;
 
 static Error checkOptions(const Options &options) {
-  if (options.threads > kMaxThreads)
+  if (options.threads > ModelOptions::kMaxThreads)
     return createStringError("--threads is %u, but at most %u are supported",
-                             options.threads.getValue(), kMaxThreads);
+                             options.threads.getValue(),
+                             ModelOptions::kMaxThreads);
   if (!std::isfinite(options.benchmarkSeconds) || options.benchmarkSeconds < 0)
     return createStringError("--benchmark-seconds is %g, which is no duration",
                              options.benchmarkSeconds.getValue());
   return checkOutputPaths(options.outputs);
 }
 
-static Expected<LoadOptions> getLoadOptions(const Options &options) {
-  LoadOptions load;
+static Expected<ModelOptions> getModelOptions(const Options &options) {
+  ModelOptions load;
+  if (Error error = parseDevice(options.device).moveInto(load.device))
+    return error;
+  load.threads = options.threads;
+  load.outputs.assign(options.resultNames.begin(), options.resultNames.end());
   load.entry = options.entry;
   for (StringRef text : options.shapes)
     if (Error error = load.addShape(text))
@@ -112,38 +110,26 @@ static Expected<LoadOptions> getLoadOptions(const Options &options) {
   return load;
 }
 
-static Error checkFileCounts(const Options &options, func::FuncOp entry) {
-  if (options.inputs.size() != entry.getNumArguments()) {
-    auto names =
-        llvm::map_range(llvm::seq(entry.getNumArguments()),
-                        [&](unsigned i) { return getInputName(entry, i); });
-    return createStringError(formatv(
-        "{0}: expected {1} --input, for [{2}], but got {3}",
-        options.model.getValue(), entry.getNumArguments(),
-        llvm::join(llvm::to_vector(names), ", "), options.inputs.size()));
-  }
-  if (!options.outputs.empty() &&
-      options.outputs.size() != entry.getNumResults())
+static Expected<Tensors> readInputs(const Options &options,
+                                    ArrayRef<ValueInfo> infos) {
+  if (options.inputs.size() != infos.size()) {
+    auto names = llvm::map_range(
+        infos, [](const ValueInfo &info) -> StringRef { return info.name; });
     return createStringError(
-        formatv("{0}: expected {1} --output, one for each result, but got {2}",
-                options.model.getValue(), entry.getNumResults(),
-                options.outputs.size()));
-  return Error::success();
-}
-
-static Expected<Tensors> readInputs(ArrayRef<std::string> paths,
-                                    func::FuncOp entry) {
+        formatv("{0}: expected {1} --input, for [{2}], but got {3}",
+                options.model.getValue(), infos.size(), llvm::join(names, ", "),
+                options.inputs.size()));
+  }
   Tensors inputs;
-  for (auto [index, path, type] :
-       llvm::enumerate(paths, entry.getArgumentTypes())) {
+  for (auto [path, info] : llvm::zip_equal(options.inputs, infos)) {
     ImageTarget target;
-    target.elementType = getElementType(type).value_or(target.elementType);
-    if (auto tensorType = dyn_cast<RankedTensorType>(type))
-      target.shape.assign(tensorType.getShape());
+    target.elementType = info.elementType;
+    if (info.shape)
+      target.shape.assign(*info.shape);
     Expected<Tensor> input = readTensorFile(path, target);
     if (!input)
       return input.takeError();
-    if (Error error = checkInput(entry, index, *input))
+    if (Error error = checkInput(info, *input))
       return createStringError(path + ": " + toString(std::move(error)));
     inputs.push_back(*input);
   }
@@ -167,72 +153,68 @@ timeCalls(function_ref<Expected<Tensors>()> call, double seconds) {
   return times;
 }
 
-static Expected<Tensors> execute(const Options &options, func::FuncOp entry,
-                                 ArrayRef<Tensor> inputs,
-                                 const FirstError &firstError) {
-  runtime::Runtime runtime(options.threads);
-  std::unique_ptr<Executable> executable;
-  double compileTime = 0;
-  if (options.device == Device::Cpu) {
-    Stopwatch watch;
-    FailureOr<std::unique_ptr<Executable>> compiled =
-        Executable::compile(entry);
-    if (failed(compiled))
-      return firstError.take();
-    executable = std::move(*compiled);
-    compileTime = watch.getMilliseconds();
-  }
-  auto call = [&] {
-    return executable ? executable->run(runtime, inputs)
-                      : interpret(entry, inputs);
-  };
-
-  // This call also warms up the timed ones.
-  Expected<Tensors> results = call();
-  if (!results || !options.benchmark)
-    return results;
-  auto times = timeCalls(call, options.benchmarkSeconds);
+static Error benchmark(Model &model, ArrayRef<Tensor> inputs, double seconds,
+                       double compileTime) {
+  auto times = timeCalls([&] { return model.run(inputs); }, seconds);
   if (!times)
     return times.takeError();
   size_t count = times->size();
   llvm::outs() << formatv(
       "benchmark: threads={0} compile_ms={1:f1} min_ms={2:f4} median_ms={3:f4} "
       "calls={4}\n",
-      executable ? runtime.getThreadCount() : 1, compileTime, times->front(),
+      model.getThreadCount(), compileTime, times->front(),
       ((*times)[(count - 1) / 2] + (*times)[count / 2]) / 2, count);
+  return Error::success();
+}
+
+static Expected<Tensors> execute(const Options &options, const Source &source,
+                                 const ModelOptions &modelOptions) {
+  Stopwatch compiling;
+  std::unique_ptr<Model> model;
+  if (Error error = Model::compile(source, modelOptions).moveInto(model))
+    return error;
+  double compileTime = compiling.getMilliseconds();
+  Expected<Tensors> inputs = readInputs(options, model->getInputs());
+  if (!inputs)
+    return inputs;
+
+  Stopwatch specializing;
+  Expected<size_t> resultCount = model->prepare(*inputs);
+  if (!resultCount)
+    return resultCount.takeError();
+  compileTime += specializing.getMilliseconds();
+  if (!options.outputs.empty() && options.outputs.size() != *resultCount)
+    return createStringError(formatv(
+        "{0}: expected {1} --output, one for each result, but got {2}",
+        options.model.getValue(), *resultCount, options.outputs.size()));
+
+  // This call also warms up the timed ones.
+  Expected<Tensors> results = model->run(*inputs);
+  if (results && options.benchmark)
+    if (Error error =
+            benchmark(*model, *inputs, options.benchmarkSeconds, compileTime))
+      return error;
   return results;
 }
 
 static Error run(const Options &options) {
   if (Error error = checkOptions(options))
     return error;
-  Expected<LoadOptions> loadOptions = getLoadOptions(options);
-  if (!loadOptions)
-    return loadOptions.takeError();
+  Expected<ModelOptions> modelOptions = getModelOptions(options);
+  if (!modelOptions)
+    return modelOptions.takeError();
+  Expected<Source> source = Source::read(options.model);
+  if (!source)
+    return source.takeError();
 
-  DialectRegistry registry;
-  registerCompilerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  FirstError firstError(&context, options.model);
-  FailureOr<LoadedModel> model =
-      loadModel(options.model, &context, *loadOptions);
-  if (failed(model))
-    return firstError.take();
-  if (Error error = checkFileCounts(options, model->entry))
-    return error;
-  Expected<Tensors> inputs = readInputs(options.inputs, model->entry);
-  if (!inputs)
-    return inputs.takeError();
-
-  Expected<Tensors> results =
-      execute(options, model->entry, *inputs, firstError);
+  Expected<Tensors> results = execute(options, *source, *modelOptions);
   if (!results)
     return results.takeError();
   if (!options.outputs.empty())
     return writeTensorFiles(options.outputs, *results);
   for (auto [index, result] : llvm::enumerate(*results)) {
     llvm::outs() << "result " << index << ": ";
-    printSummary(&context, result, llvm::outs());
+    printSummary(result, llvm::outs());
     llvm::outs() << "\n";
   }
   return Error::success();

@@ -1,4 +1,5 @@
-// From a model file of any kind to the function that the tools run.
+// From a source of any kind to IR. Reasons for a failure go to the context's
+// diagnostic handler.
 
 #ifndef TENSOR_OPT_COMPILER_LOADMODEL_H
 #define TENSOR_OPT_COMPILER_LOADMODEL_H
@@ -6,6 +7,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "tensor-opt/Compiler/Source.h"
 #include "tensor-opt/Import/Options.h"
 
 namespace mlir::tx {
@@ -15,21 +17,26 @@ struct LoadOptions : ImportOptions {
   std::string entry;
 };
 
+/// Parses or imports `source`, without simplifying it. Null after a failure.
+OwningOpRef<ModuleOp> loadModule(const Source &source, MLIRContext *context,
+                                 const LoadOptions &options = {});
+
 struct LoadedModel {
   OwningOpRef<ModuleOp> module;
   /// Has a body, and takes and returns only ranked tensors and scalars of our
   /// element types.
   func::FuncOp entry;
+  /// Scalars have rank 0 here.
+  std::vector<ValueInfo> inputs;
+  std::vector<ValueInfo> results;
 };
 
-/// Loads a `.mlir`, `.mlirbc` or `.onnx` file, without simplifying it. Reasons
-/// for a failure go to the context's diagnostic handler.
-FailureOr<LoadedModel> loadModel(StringRef path, MLIRContext *context,
+/// The same for a module that is to be run.
+FailureOr<LoadedModel> loadModel(const Source &source, MLIRContext *context,
                                  const LoadOptions &options = {});
 
-/// Requires `value` to have the argument's type.
-llvm::Error checkInput(func::FuncOp function, unsigned index,
-                       const Tensor &value);
+/// Requires `value` to have the input's type.
+llvm::Error checkInput(const ValueInfo &input, const Tensor &value);
 
 } // namespace mlir::tx
 

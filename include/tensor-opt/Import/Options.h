@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,12 +21,22 @@ namespace mlir::tx {
 /// The string attribute that holds the model's name for an argument or result.
 inline constexpr llvm::StringLiteral kNameAttr = "tx.name";
 
+/// An input or a result of a model.
+struct ValueInfo {
+  std::string name;
+  ElementType elementType;
+  /// Absent if even the rank is unknown.
+  std::optional<llvm::SmallVector<int64_t>> shape;
+};
+
 /// What an import must be told of the inputs, because it decides a rank or an
 /// axis. Each set holds input names.
 struct InputDemands {
   std::set<std::string> ranks;
   std::set<std::string> shapes;
   std::set<std::string> values;
+  /// The arguments that the function would have had.
+  std::vector<ValueInfo> inputs;
 };
 
 /// A name that is no input of the model is an error, and so is a shape or a

@@ -115,6 +115,24 @@ static void shareSizes(GraphBuilder &b, Value argument,
   b.getSizeTable().setShape(argument, shape);
 }
 
+static SmallVector<int64_t> getSizes(ArrayRef<DeclaredSize> shape) {
+  return llvm::map_to_vector(
+      shape, [](const DeclaredSize &declared) { return declared.size; });
+}
+
+/// Tells the caller what to expect, in case the import fails with demands.
+static void reportInputs(const ImportOptions &options,
+                         ArrayRef<DeclaredInput> inputs,
+                         ArrayRef<DeclaredShape> shapes) {
+  for (auto [input, shape] : llvm::zip_equal(inputs, shapes)) {
+    ValueInfo info{input.name.str(), input.elementType, getSizes(shape)};
+    if (options.demands->ranks.contains(info.name))
+      info.shape.reset();
+    if (!options.bindings.contains(info.name))
+      options.demands->inputs.push_back(std::move(info));
+  }
+}
+
 SmallVector<Value> tx::addInputs(GraphBuilder &b,
                                  ArrayRef<DeclaredInput> inputs) {
   const ImportOptions &options = b.getOptions();
@@ -125,20 +143,20 @@ SmallVector<Value> tx::addInputs(GraphBuilder &b,
     shapes.push_back(getShape(b, input, options));
   }
   spreadSizes(b, inputs, shapes);
+  if (options.demands)
+    reportInputs(options, inputs, shapes);
 
   SmallVector<Value> values;
   llvm::StringMap<Size> symbols;
   for (auto [input, shape] : llvm::zip_equal(inputs, shapes)) {
     setSource(b, input);
-    SmallVector<int64_t> sizes = llvm::map_to_vector(
-        shape, [](const DeclaredSize &declared) { return declared.size; });
     if (auto bound = options.bindings.find(input.name.str());
         bound != options.bindings.end()) {
       values.push_back(b.getConstant(bound->second));
       continue;
     }
     Type elementType = getMlirType(b.getContext(), input.elementType);
-    values.push_back(b.addArgument(input.name, sizes, elementType));
+    values.push_back(b.addArgument(input.name, getSizes(shape), elementType));
     if (b.hasFailed())
       return {};
     shareSizes(b, values.back(), shape, symbols);

@@ -125,7 +125,7 @@ def test_benchmark_line(tool, model, device):
 
 
 def test_help_lists_only_our_options(tool):
-    ours = "benchmark benchmark-seconds bind device entry input output shape threads"
+    ours = "benchmark benchmark-seconds bind device entry input output outputs shape threads"
     listed = set(re.findall(r"^  --([\w-]+)", tool.succeeds("--help"), re.MULTILINE))
     assert listed - {"help", "help-list", "version"} == set(ours.split())
 
@@ -170,6 +170,7 @@ def test_image_for_a_float_input(tool):
         (("--bind=table=wide.npy",), ["'table'", "57"]),
         (("--bind=rows",), ["expected NAME=file"]),
         (("--bind=rows=rows.npy",) * 2, ["'rows' is bound twice"]),
+        ((*INPUTS, "--device=cuda"), ["device 'cuda' is not supported yet"]),
         ((*INPUTS, "--threads=100000"), ["--threads is 100000"]),
         ((*INPUTS, "--benchmark-seconds=-1"), ["--benchmark-seconds is -1"]),
     ],
@@ -211,4 +212,17 @@ def test_unknown_onnx_op(tool):
 
 
 def test_unknown_kind_of_model(tool):
-    assert tool.fails("m.txt") == "m.txt: unknown kind of model: expected .mlir, .mlirbc or .onnx"
+    expected = "m.txt: unknown kind of model: expected .mlir, .mlirbc, .onnx or .pb"
+    assert tool.fails("m.txt") == expected
+
+
+def test_specializes_on_a_rank_and_an_axis(tool, device):
+    text = "g (float[] x, int64[2] axes) => (float[] y) { y = Unsqueeze(x, axes) }"
+    onnx.save(onnx.parser.parse_model('<ir_version: 10, opset_import: ["": 20]>' + text), "m.onnx")
+    np.save("table.npy", TABLE)
+    np.save("rows.npy", ROWS)
+    tool.succeeds("m.onnx", *INPUTS, "--device", device, "--output=y.npy")
+    assert_matches(np.load("y.npy"), np.expand_dims(TABLE, tuple(ROWS)))
+    assert "expected 1 --output" in tool.fails(
+        "m.onnx", *INPUTS, "--output=a.npy", "--output=b.npy"
+    )

@@ -1,0 +1,173 @@
+// Imports, transforms, compiles and runs models from C.
+//
+// A function that can fail returns an error, or null on success; only then has
+// it written to its last parameter. Whatever is handed out there, the caller
+// destroys. Objects never refer to their arguments, so the order of destruction
+// is free. All functions may be called from several threads, and in the child
+// of a fork; only those that change or destroy an object need it to themselves.
+
+#ifndef TENSOR_OPT_C_COMPILER_H
+#define TENSOR_OPT_C_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+//===----------------------------------------------------------------------===//
+// Errors and tensors
+//===----------------------------------------------------------------------===//
+
+typedef struct TxError TxError;
+
+const char *txErrorGetMessage(const TxError *error);
+void txErrorDestroy(TxError *error);
+
+/// A boolean takes a byte. In an input, any but 0 is true.
+typedef enum TxElementType {
+  TxBool,
+  TxInt8,
+  TxInt16,
+  TxInt32,
+  TxInt64,
+  TxUInt8,
+  TxUInt16,
+  TxUInt32,
+  TxUInt64,
+  TxFloat16,
+  TxBFloat16,
+  TxFloat32,
+  TxFloat64
+} TxElementType;
+
+/// A view of dense row-major elements. They need not be aligned.
+typedef struct TxTensor {
+  TxElementType elementType;
+  size_t rank;
+  const int64_t *sizes;
+  void *data;
+} TxTensor;
+
+/// A size that is known only at run time.
+#define TX_DYNAMIC INT64_MIN
+
+//===----------------------------------------------------------------------===//
+// Sources and options
+//===----------------------------------------------------------------------===//
+
+/// A serialized model.
+typedef struct TxSource TxSource;
+
+typedef enum TxFormat {
+  /// Text or bytecode.
+  TxFormatMlir,
+  TxFormatOnnx,
+  TxFormatGraphDef,
+  /// The JSON that the Python package writes for a graph of ATen ops.
+  TxFormatTorch
+} TxFormat;
+
+/// Reads a `.mlir`, `.mlirbc`, `.onnx` or `.pb` file.
+TxError *txSourceRead(const char *path, TxSource **source);
+/// `name` stands for the model's path: messages begin with it, and ONNX's
+/// external data is looked for beside it.
+TxError *txSourceCreate(TxFormat format, const void *bytes, size_t size,
+                        const char *name, TxSource **source);
+/// Appends a constant that a `TxFormatTorch` graph refers to by position.
+TxError *txSourceAddConstant(TxSource *source, TxTensor constant);
+void txSourceDestroy(TxSource *source);
+
+/// Calls `callback` with the name of each ATen op that can be imported.
+void txForEachTorchOp(void (*callback)(const char *name, void *userData),
+                      void *userData);
+
+/// Null stands for the defaults wherever options are passed.
+typedef struct TxOptions TxOptions;
+
+TxOptions *txOptionsCreate(void);
+/// "cpu", the default, or "interpreter".
+TxError *txOptionsSetDevice(TxOptions *options, const char *device);
+/// Counts the caller. The default, 0, takes every CPU that the process may use.
+void txOptionsSetThreads(TxOptions *options, unsigned threads);
+/// The default is `main`, or else the only public function.
+void txOptionsSetEntry(TxOptions *options, const char *function);
+/// Appends a result by name, in place of those that the model declares.
+void txOptionsAddOutput(TxOptions *options, const char *name);
+/// `TX_DYNAMIC` leaves a size as the model declares it.
+TxError *txOptionsPinShape(TxOptions *options, const char *input, size_t rank,
+                           const int64_t *sizes);
+/// Makes an input a constant, which leaves the signature.
+TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value);
+void txOptionsDestroy(TxOptions *options);
+
+//===----------------------------------------------------------------------===//
+// Modules
+//===----------------------------------------------------------------------===//
+
+/// IR, which never changes.
+typedef struct TxModule TxModule;
+
+/// Fails where an input that decides a rank or an axis is not pinned or bound.
+TxError *txModuleImport(const TxSource *source, const TxOptions *options,
+                        TxModule **module);
+/// `pipeline` is as for `--pass-pipeline`; `builtin.module(...)` is optional.
+TxError *txModuleRunPasses(const TxModule *module, const char *pipeline,
+                           TxModule **result);
+/// Calls `callback` once, with the module's text.
+TxError *txModulePrint(const TxModule *module,
+                       void (*callback)(const char *text, void *userData),
+                       void *userData);
+/// A new source, from which the module can be compiled.
+TxSource *txModuleCreateSource(const TxModule *module);
+void txModuleDestroy(TxModule *module);
+
+//===----------------------------------------------------------------------===//
+// Models
+//===----------------------------------------------------------------------===//
+
+typedef struct TxModel TxModel;
+
+/// An input or a result. Its pointers live as long as the model.
+typedef struct TxValueInfo {
+  const char *name;
+  TxElementType elementType;
+  bool hasRank;
+  size_t rank;
+  const int64_t *sizes;
+} TxValueInfo;
+
+/// Where an input decides a rank or an axis, or has no declared rank, the model
+/// specializes: it compiles in the calls, once for each such rank or value.
+TxError *txModelCompile(const TxSource *source, const TxOptions *options,
+                        TxModel **model);
+bool txModelSpecializes(const TxModel *model);
+/// How often the model has been compiled so far.
+uint64_t txModelGetCompileCount(const TxModel *model);
+size_t txModelGetInputCount(const TxModel *model);
+TxValueInfo txModelGetInput(const TxModel *model, size_t index);
+/// 0 for a model that specializes, whose results depend on the call.
+size_t txModelGetResultCount(const TxModel *model);
+TxValueInfo txModelGetResult(const TxModel *model, size_t index);
+void txModelDestroy(TxModel *model);
+
+/// The results of one call. They share no memory with each other or an input.
+typedef struct TxResults TxResults;
+
+/// Checks the inputs, and only reads them.
+TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
+                    TxResults **results);
+size_t txResultsGetCount(const TxResults *results);
+/// The view lives as long as `results`.
+TxTensor txResultsGet(const TxResults *results, size_t index);
+/// A new list of one result, whose memory then outlives that of the others.
+TxResults *txResultsSelect(const TxResults *results, size_t index);
+void txResultsDestroy(TxResults *results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // TENSOR_OPT_C_COMPILER_H

@@ -1,0 +1,36 @@
+// A model as its framework, or MLIR, has serialized it.
+
+#ifndef TENSOR_OPT_COMPILER_SOURCE_H
+#define TENSOR_OPT_COMPILER_SOURCE_H
+
+#include "tensor-opt/Reference/Tensor.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <memory>
+#include <vector>
+
+namespace mlir::tx {
+
+/// `Mlir` is text or bytecode, and `Torch` the JSON that `importTorch` reads.
+enum class SourceFormat : uint8_t { Mlir, Onnx, GraphDef, Torch };
+
+/// Copies of a source share its bytes.
+struct Source {
+  /// Reads a `.mlir`, `.mlirbc`, `.onnx` or `.pb` file.
+  static llvm::Expected<Source> read(llvm::StringRef path);
+
+  /// Copies `bytes`. `name` stands for the model's path.
+  static Source copy(SourceFormat format, llvm::StringRef bytes,
+                     llvm::StringRef name);
+
+  llvm::StringRef getName() const { return buffer->getBufferIdentifier(); }
+
+  SourceFormat format;
+  std::shared_ptr<const llvm::MemoryBuffer> buffer;
+  /// What a `Torch` graph refers to by position.
+  std::vector<Tensor> constants;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_COMPILER_SOURCE_H

@@ -1,0 +1,1 @@
+tx_add_library(TxCAPI Compiler.cpp LINK TxModel)

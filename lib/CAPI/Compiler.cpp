@@ -1,0 +1,250 @@
+// The C API, over lib/Compiler.
+
+#include "tensor-opt-c/Compiler.h"
+
+#include "tensor-opt/Compiler/Memory.h"
+#include "tensor-opt/Compiler/Model.h"
+#include "tensor-opt/Compiler/Module.h"
+#include "tensor-opt/Import/Torch.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+struct TxError {
+  std::string message;
+};
+struct TxSource {
+  Source source;
+};
+struct TxOptions {
+  ModelOptions options;
+};
+struct TxModule {
+  Module module;
+};
+struct TxModel {
+  std::unique_ptr<Model> model;
+};
+struct TxResults {
+  SmallVector<Tensor> tensors;
+};
+
+// The enums are converted by their values.
+static_assert(TxBool == static_cast<int>(ElementType::I1) &&
+              TxUInt8 == static_cast<int>(ElementType::U8) &&
+              TxBFloat16 == static_cast<int>(ElementType::BF16) &&
+              TxFloat64 == static_cast<int>(ElementType::F64));
+static_assert(TxFormatOnnx == static_cast<int>(SourceFormat::Onnx) &&
+              TxFormatTorch == static_cast<int>(SourceFormat::Torch));
+static_assert(TX_DYNAMIC == ShapedType::kDynamic);
+
+static TxError *report(llvm::Error error) {
+  return error ? new TxError{toString(std::move(error))} : nullptr;
+}
+
+template <typename T, typename Handle>
+static TxError *handOut(llvm::Expected<T> value, Handle **handle) {
+  if (!value)
+    return report(value.takeError());
+  *handle = new Handle{std::move(*value)};
+  return nullptr;
+}
+
+static llvm::Expected<Tensor> borrow(TxTensor tensor) {
+  if (static_cast<unsigned>(tensor.elementType) > TxFloat64)
+    return llvm::createStringError("%d is no element type", tensor.elementType);
+  ArrayRef<int64_t> shape(tensor.sizes, tensor.rank);
+  if (!tensor.data && !llvm::is_contained(shape, 0))
+    return llvm::createStringError("a tensor has elements, but no data");
+  return borrowTensor(static_cast<ElementType>(tensor.elementType), shape,
+                      tensor.data);
+}
+
+static llvm::Expected<Tensor> copy(TxTensor tensor) {
+  llvm::Expected<Tensor> borrowed = borrow(tensor);
+  if (!borrowed)
+    return borrowed;
+  return copyTensor(*borrowed);
+}
+
+static TxValueInfo describe(const ValueInfo &info) {
+  ArrayRef<int64_t> sizes = info.shape ? *info.shape : ArrayRef<int64_t>();
+  return {info.name.c_str(), static_cast<TxElementType>(info.elementType),
+          info.shape.has_value(), sizes.size(), sizes.data()};
+}
+
+static ModelOptions getOrDefault(const TxOptions *options) {
+  return options ? options->options : ModelOptions();
+}
+
+const char *txErrorGetMessage(const TxError *error) {
+  return error->message.c_str();
+}
+
+void txErrorDestroy(TxError *error) { delete error; }
+
+//===----------------------------------------------------------------------===//
+// Sources and options
+//===----------------------------------------------------------------------===//
+
+TxError *txSourceRead(const char *path, TxSource **source) {
+  return handOut(Source::read(path), source);
+}
+
+TxError *txSourceCreate(TxFormat format, const void *bytes, size_t size,
+                        const char *name, TxSource **source) {
+  if (static_cast<unsigned>(format) > TxFormatTorch)
+    return report(llvm::createStringError("%d is no format", format));
+  *source = new TxSource{Source::copy(static_cast<SourceFormat>(format),
+                                      {static_cast<const char *>(bytes), size},
+                                      name)};
+  return nullptr;
+}
+
+TxError *txSourceAddConstant(TxSource *source, TxTensor constant) {
+  llvm::Expected<Tensor> tensor = copy(constant);
+  if (tensor)
+    source->source.constants.push_back(*tensor);
+  return report(tensor.takeError());
+}
+
+void txSourceDestroy(TxSource *source) { delete source; }
+
+void txForEachTorchOp(void (*callback)(const char *name, void *userData),
+                      void *userData) {
+  for (StringRef name : getTorchOps())
+    callback(name.str().c_str(), userData);
+}
+
+TxOptions *txOptionsCreate() { return new TxOptions; }
+
+TxError *txOptionsSetDevice(TxOptions *options, const char *device) {
+  return report(parseDevice(device).moveInto(options->options.device));
+}
+
+void txOptionsSetThreads(TxOptions *options, unsigned threads) {
+  options->options.threads = threads;
+}
+
+void txOptionsSetEntry(TxOptions *options, const char *function) {
+  options->options.entry = function;
+}
+
+void txOptionsAddOutput(TxOptions *options, const char *name) {
+  options->options.outputs.emplace_back(name);
+}
+
+TxError *txOptionsPinShape(TxOptions *options, const char *input, size_t rank,
+                           const int64_t *sizes) {
+  ArrayRef<int64_t> shape(sizes, rank);
+  for (int64_t size : shape)
+    if (!ShapedType::isDynamic(size) && size < 0)
+      return report(llvm::createStringError("the shape of input '" +
+                                            Twine(input) + "' has the size " +
+                                            Twine(size)));
+  options->options.shapes[input].assign(shape);
+  return nullptr;
+}
+
+TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value) {
+  llvm::Expected<Tensor> tensor = copy(value);
+  if (tensor)
+    options->options.bindings.insert_or_assign(input, *tensor);
+  return report(tensor.takeError());
+}
+
+void txOptionsDestroy(TxOptions *options) { delete options; }
+
+//===----------------------------------------------------------------------===//
+// Modules
+//===----------------------------------------------------------------------===//
+
+TxError *txModuleImport(const TxSource *source, const TxOptions *options,
+                        TxModule **module) {
+  return handOut(Module::load(source->source, getOrDefault(options)), module);
+}
+
+TxError *txModuleRunPasses(const TxModule *module, const char *pipeline,
+                           TxModule **result) {
+  return handOut(module->module.runPasses(pipeline), result);
+}
+
+TxError *txModulePrint(const TxModule *module,
+                       void (*callback)(const char *text, void *userData),
+                       void *userData) {
+  llvm::Expected<std::string> text = module->module.print();
+  if (text)
+    callback(text->c_str(), userData);
+  return report(text.takeError());
+}
+
+TxSource *txModuleCreateSource(const TxModule *module) {
+  return new TxSource{module->module.getSource()};
+}
+
+void txModuleDestroy(TxModule *module) { delete module; }
+
+//===----------------------------------------------------------------------===//
+// Models
+//===----------------------------------------------------------------------===//
+
+TxError *txModelCompile(const TxSource *source, const TxOptions *options,
+                        TxModel **model) {
+  return handOut(Model::compile(source->source, getOrDefault(options)), model);
+}
+
+bool txModelSpecializes(const TxModel *model) {
+  return !model->model->getResults();
+}
+
+uint64_t txModelGetCompileCount(const TxModel *model) {
+  return model->model->getCompileCount();
+}
+
+size_t txModelGetInputCount(const TxModel *model) {
+  return model->model->getInputs().size();
+}
+
+TxValueInfo txModelGetInput(const TxModel *model, size_t index) {
+  return describe(model->model->getInputs()[index]);
+}
+
+size_t txModelGetResultCount(const TxModel *model) {
+  return txModelSpecializes(model) ? 0 : model->model->getResults()->size();
+}
+
+TxValueInfo txModelGetResult(const TxModel *model, size_t index) {
+  return describe((*model->model->getResults())[index]);
+}
+
+void txModelDestroy(TxModel *model) { delete model; }
+
+TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
+                    TxResults **results) {
+  SmallVector<Tensor, 8> tensors;
+  for (TxTensor input : ArrayRef(inputs, inputCount)) {
+    llvm::Expected<Tensor> tensor = borrow(input);
+    if (!tensor)
+      return report(llvm::createStringError("input " + Twine(tensors.size()) +
+                                            ": " +
+                                            toString(tensor.takeError())));
+    tensors.push_back(std::move(*tensor));
+  }
+  return handOut(model->model->run(tensors), results);
+}
+
+size_t txResultsGetCount(const TxResults *results) {
+  return results->tensors.size();
+}
+
+TxTensor txResultsGet(const TxResults *results, size_t index) {
+  const Tensor &tensor = results->tensors[index];
+  return {static_cast<TxElementType>(tensor.getElementType()),
+          tensor.getShape().size(), tensor.getShape().data(), tensor.getData()};
+}
+
+TxResults *txResultsSelect(const TxResults *results, size_t index) {
+  return new TxResults{{results->tensors[index]}};
+}
+
+void txResultsDestroy(TxResults *results) { delete results; }

@@ -1,0 +1,53 @@
+// Copies a caller's elements only where generated code could not read them.
+
+#include "tensor-opt/Compiler/Memory.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Alignment.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace mlir::tx {
+
+llvm::Expected<Tensor> copyTensor(const Tensor &tensor) {
+  llvm::Expected<Tensor> copy =
+      Tensor::allocate(tensor.getElementType(), tensor.getShape());
+  if (!copy)
+    return copy;
+  if (tensor.getElementType() == ElementType::I1)
+    llvm::transform(tensor.getElements<uint8_t>(),
+                    copy->getElements<uint8_t>().begin(),
+                    [](uint8_t byte) { return byte != 0; });
+  else
+    std::copy_n(tensor.getData(), tensor.getNumBytes(), copy->getData());
+  return copy;
+}
+
+static bool isUsableInPlace(const Tensor &tensor) {
+  // Copying reports bad sizes, and gives an empty tensor an address.
+  uint64_t count = 1;
+  for (int64_t size : tensor.getShape())
+    count = llvm::SaturatingMultiply<uint64_t>(count, size);
+  if (count == 0 || count > static_cast<uint64_t>(kMaxSize))
+    return false;
+  ElementType type = tensor.getElementType();
+  if (type != ElementType::I1)
+    return llvm::isAddrAligned(llvm::Align(getByteWidth(type)),
+                               tensor.getData());
+  llvm::ArrayRef<uint8_t> bytes = tensor.getElements<uint8_t>();
+  return std::reduce(bytes.begin(), bytes.end(), uint8_t(0),
+                     std::bit_or<uint8_t>()) <= 1;
+}
+
+llvm::Expected<Tensor> borrowTensor(ElementType type,
+                                    llvm::ArrayRef<int64_t> shape, void *data) {
+  Tensor tensor(type, shape, {std::shared_ptr<void>(), data});
+  if (isUsableInPlace(tensor))
+    return tensor;
+  return copyTensor(tensor);
+}
+
+} // namespace mlir::tx

@@ -1,0 +1,83 @@
+// Reads a module's bytecode into a context of its own for each operation.
+
+#include "tensor-opt/Compiler/Module.h"
+
+#include "ForkGuard.h"
+#include "Passes.h"
+#include "Session.h"
+
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace mlir::tx {
+
+/// Calls `use` with the IR of `source`.
+template <typename T>
+static llvm::Expected<T>
+withIr(const Source &source, const LoadOptions &options,
+       function_ref<llvm::Expected<T>(ModuleOp, const Session &)> use) {
+  ForkGuard guard;
+  Session session(source.getName());
+  OwningOpRef<ModuleOp> module =
+      loadModule(source, session.getContext(), options);
+  if (!module)
+    return session.getError();
+  return use(*module, session);
+}
+
+llvm::Expected<Module> Module::store(ModuleOp module, StringRef name) {
+  std::string bytes;
+  llvm::raw_string_ostream os(bytes);
+  if (failed(writeBytecodeToFile(module, os)))
+    return llvm::createStringError(name + ": cannot be written as bytecode");
+  return Module(Source::copy(SourceFormat::Mlir, bytes, name));
+}
+
+llvm::Expected<Module> Module::load(const Source &source,
+                                    const LoadOptions &options) {
+  return withIr<Module>(source, options, [&](ModuleOp module, const Session &) {
+    return store(module, source.getName());
+  });
+}
+
+static llvm::Error parsePipeline(StringRef pipeline, OpPassManager &manager) {
+  registerCompilerPasses();
+  std::string reason;
+  llvm::raw_string_ostream os(reason);
+  pipeline = pipeline.trim();
+  if (!pipeline.starts_with("builtin.module(")) {
+    if (succeeded(parsePassPipeline(pipeline, manager, os)))
+      return llvm::Error::success();
+  } else if (FailureOr<OpPassManager> parsed = parsePassPipeline(pipeline, os);
+             succeeded(parsed)) {
+    manager = std::move(*parsed);
+    return llvm::Error::success();
+  }
+  return llvm::createStringError("invalid pass pipeline: " +
+                                 StringRef(reason).rtrim());
+}
+
+llvm::Expected<Module> Module::runPasses(StringRef pipeline) const {
+  auto run = [&](ModuleOp module,
+                 const Session &session) -> llvm::Expected<Module> {
+    auto manager = PassManager::on<ModuleOp>(module.getContext(),
+                                             PassManager::Nesting::Implicit);
+    if (llvm::Error error = parsePipeline(pipeline, manager))
+      return error;
+    if (failed(manager.run(module)))
+      return session.getError();
+    return store(module, source.getName());
+  };
+  return withIr<Module>(source, {}, run);
+}
+
+llvm::Expected<std::string> Module::print() const {
+  return withIr<std::string>(source, {}, [](ModuleOp module, const Session &) {
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    return text;
+  });
+}
+
+} // namespace mlir::tx

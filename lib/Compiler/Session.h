@@ -1,0 +1,36 @@
+// An MLIR context whose diagnostics become error strings.
+
+#ifndef TENSOR_OPT_LIB_COMPILER_SESSION_H
+#define TENSOR_OPT_LIB_COMPILER_SESSION_H
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/MLIRContext.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mlir::tx {
+
+/// Keeps the first error, since later ones follow from it. Starts no threads,
+/// and is for one thread at a time, under a `ForkGuard`.
+class Session {
+public:
+  /// An error whose location names no line is put down to `modelName`.
+  explicit Session(StringRef modelName);
+
+  MLIRContext *getContext() { return &context; }
+
+  /// For use after a failure.
+  llvm::Error getError() const;
+
+private:
+  void record(Diagnostic &diagnostic);
+
+  MLIRContext context;
+  std::string modelName;
+  std::string message;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_COMPILER_SESSION_H

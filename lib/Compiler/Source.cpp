@@ -1,0 +1,36 @@
+// Sources from files and from memory.
+
+#include "tensor-opt/Compiler/Source.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+#include <optional>
+
+namespace mlir::tx {
+
+llvm::Expected<Source> Source::read(llvm::StringRef path) {
+  auto format = llvm::StringSwitch<std::optional<SourceFormat>>(path)
+                    .EndsWithLower(".mlir", SourceFormat::Mlir)
+                    .EndsWithLower(".mlirbc", SourceFormat::Mlir)
+                    .EndsWithLower(".onnx", SourceFormat::Onnx)
+                    .EndsWithLower(".pb", SourceFormat::GraphDef)
+                    .Default(std::nullopt);
+  if (!format)
+    return llvm::createStringError(
+        path +
+        ": unknown kind of model: expected .mlir, .mlirbc, .onnx or .pb");
+  // Not mapped: the file may have changed when a call imports it again.
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                            /*RequiresNullTerminator=*/true,
+                                            /*IsVolatile=*/true);
+  if (!buffer)
+    return llvm::createStringError(path + ": " + buffer.getError().message());
+  return Source{*format, std::move(*buffer), {}};
+}
+
+Source Source::copy(SourceFormat format, llvm::StringRef bytes,
+                    llvm::StringRef name) {
+  return {format, llvm::MemoryBuffer::getMemBufferCopy(bytes, name), {}};
+}
+
+} // namespace mlir::tx

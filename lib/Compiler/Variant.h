@@ -1,0 +1,56 @@
+// One import of a model, ready to run on its device.
+
+#ifndef TENSOR_OPT_LIB_COMPILER_VARIANT_H
+#define TENSOR_OPT_LIB_COMPILER_VARIANT_H
+
+#include "tensor-opt/Compiler/Model.h"
+
+namespace mlir::tx {
+
+class Executable;
+class Session;
+
+/// What a variant takes for granted about one input of its model.
+struct Assumption {
+  bool holds(const Tensor &input) const;
+
+  /// All dynamic if only the rank matters.
+  std::optional<SmallVector<int64_t>> shape;
+  /// The variant then has a constant in place of the input.
+  std::optional<Tensor> value;
+};
+
+class Variant {
+public:
+  /// `assumptions` has one entry for each input of the model, or none at all.
+  /// `options` must pin and bind accordingly.
+  static llvm::Expected<std::shared_ptr<const Variant>>
+  compile(const Source &source, const ModelOptions &options,
+          ArrayRef<Assumption> assumptions = {});
+  ~Variant();
+
+  ArrayRef<ValueInfo> getInputs() const { return model.inputs; }
+  ArrayRef<ValueInfo> getResults() const { return model.results; }
+
+  /// Both take all the inputs of the model, checked against its signature.
+  bool accepts(ArrayRef<Tensor> inputs) const;
+  llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
+                                          ArrayRef<Tensor> inputs) const;
+
+private:
+  Variant();
+  void dropIr();
+  llvm::Expected<SmallVector<Tensor>>
+  runInterpreter(ArrayRef<Tensor> arguments) const;
+
+  std::vector<Assumption> assumptions;
+  /// Either the executable is left, or the session and the model's IR.
+  std::unique_ptr<Executable> executable;
+  std::unique_ptr<Session> session;
+  mutable std::mutex sessionMutex;
+  LoadedModel model;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_COMPILER_VARIANT_H

@@ -1,0 +1,145 @@
+// Reads arrays through the buffer protocol, the quickest way, and writes them
+// through nanobind.
+
+#include "Arrays.h"
+
+#include <nanobind/ndarray.h>
+
+#include <array>
+#include <string>
+
+namespace mlir::tx::python {
+
+namespace {
+using Code = nb::dlpack::dtype_code;
+
+struct TypeInfo {
+  nb::dlpack::dtype getDlpackType() const {
+    return {static_cast<uint8_t>(code), bits, 1};
+  }
+
+  const char *name;
+  Code code;
+  uint8_t bits;
+  /// The buffer protocol's formats, whose sizes depend on the platform.
+  std::string_view formats;
+};
+} // namespace
+
+/// In the order of `TxElementType`.
+static constexpr std::array<TypeInfo, 13> kTypes = {{
+    {"bool", Code::Bool, 8, "?"},
+    {"int8", Code::Int, 8, "b"},
+    {"int16", Code::Int, 16, "h"},
+    {"int32", Code::Int, 32, "il"},
+    {"int64", Code::Int, 64, "lq"},
+    {"uint8", Code::UInt, 8, "B"},
+    {"uint16", Code::UInt, 16, "H"},
+    {"uint32", Code::UInt, 32, "IL"},
+    {"uint64", Code::UInt, 64, "LQ"},
+    {"float16", Code::Float, 16, "e"},
+    {"bfloat16", Code::Bfloat, 16, "x"},
+    {"float32", Code::Float, 32, "f"},
+    {"float64", Code::Float, 64, "d"},
+}};
+
+const char *getName(TxElementType type) { return kTypes[type].name; }
+
+template <typename Predicate>
+static std::optional<TxElementType> findType(Predicate matches) {
+  for (size_t index = 0; index < kTypes.size(); ++index)
+    if (matches(kTypes[index]))
+      return static_cast<TxElementType>(index);
+  return std::nullopt;
+}
+
+static std::optional<TxElementType> getElementType(const Py_buffer &buffer) {
+  // NumPy writes "=f" for an unaligned array, and "2x" for `V2`.
+  std::string_view format = buffer.format;
+  if (format.starts_with('=') || format == "2x")
+    format.remove_prefix(1);
+  return findType([&](const TypeInfo &type) {
+    return type.bits == 8 * buffer.itemsize && format.size() == 1 &&
+           type.formats.find(format[0]) != std::string_view::npos;
+  });
+}
+
+std::optional<TxTensor> ArrayLease::acquire(nb::handle array) {
+  if (std::string_view(Py_TYPE(array.ptr())->tp_name) != "numpy.ndarray")
+    return std::nullopt;
+  if (PyObject_GetBuffer(array.ptr(), &buffer,
+                         PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+    PyErr_Clear();
+    return std::nullopt;
+  }
+  std::optional<TxElementType> type = getElementType(buffer);
+  if (!type)
+    return std::nullopt;
+  return TxTensor{*type, static_cast<size_t>(buffer.ndim), buffer.shape,
+                  buffer.buf};
+}
+
+/// NumPy lacks bfloat16, so it gets the bits.
+static nb::dlpack::dtype getNumpyType(TxElementType type) {
+  return kTypes[type == TxBFloat16 ? TxUInt16 : type].getDlpackType();
+}
+
+/// Sizes are not negative, so they need no conversion.
+static const size_t *asUnsigned(const int64_t *sizes) {
+  return reinterpret_cast<const size_t *>(sizes);
+}
+
+nb::object viewDlpack(nb::handle capsule) {
+  using Imported = nb::ndarray<nb::ro>;
+  auto tensor = std::make_unique<Imported>();
+  if (!nb::try_cast(capsule, *tensor, /*convert=*/false))
+    raiseError("its DLPack capsule is invalid, or used already");
+  if (tensor->device_type() != nb::device::cpu::value &&
+      tensor->device_type() != nb::device::cuda_host::value)
+    raiseError("it is not in the CPU's memory");
+  nb::dlpack::dtype dtype = tensor->dtype();
+  std::optional<TxElementType> type = findType(
+      [&](const TypeInfo &info) { return info.getDlpackType() == dtype; });
+  if (!type)
+    raiseError("its element type (DLPack code " + std::to_string(dtype.code) +
+               ", " + std::to_string(dtype.bits) + " bits) is not supported");
+
+  const Imported &view = *tensor;
+  nb::capsule owner(tensor.release(), [](void *imported) noexcept {
+    delete static_cast<Imported *>(imported);
+  });
+  nb::object array = nb::ndarray<nb::numpy, nb::ro>(
+                         view.data(), view.ndim(), asUnsigned(view.shape_ptr()),
+                         owner, view.stride_ptr(), getNumpyType(*type))
+                         .cast();
+  return type == TxBFloat16 ? array.attr("view")("V2") : array;
+}
+
+template <typename... Framework>
+static nb::object exportResult(const TxResults *results, size_t index,
+                               nb::dlpack::dtype dtype) {
+  TxTensor tensor = txResultsGet(results, index);
+  nb::capsule owner(txResultsSelect(results, index), [](void *kept) noexcept {
+    txResultsDestroy(static_cast<TxResults *>(kept));
+  });
+  return nb::ndarray<Framework...>(tensor.data, tensor.rank,
+                                   asUnsigned(tensor.sizes), owner, nullptr,
+                                   dtype)
+      .cast();
+}
+
+nb::object toNumpy(const TxResults *results, size_t index) {
+  TxElementType type = txResultsGet(results, index).elementType;
+  nb::object array =
+      exportResult<nb::numpy>(results, index, getNumpyType(type));
+  if (type != TxBFloat16)
+    return array;
+  return nb::module_::import_("tensor_opt._arrays").attr("as_bfloat16")(array);
+}
+
+nb::object toDlpack(const TxResults *results, size_t index) {
+  TxElementType type = txResultsGet(results, index).elementType;
+  return exportResult<>(results, index, kTypes[type].getDlpackType());
+}
+
+} // namespace mlir::tx::python

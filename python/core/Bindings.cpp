@@ -1,0 +1,197 @@
+// `tensor_opt._core`: the C API as Python objects. `_core.pyi` has the types.
+
+#include "Arrays.h"
+#include "Support.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+using namespace mlir::tx::python;
+
+namespace {
+template <typename T>
+struct Object {
+  T *get() const { return owned.get(); }
+
+  Owned<T> owned;
+};
+using Source = Object<TxSource>;
+using Options = Object<TxOptions>;
+using Module = Object<TxModule>;
+using Model = Object<TxModel>;
+} // namespace
+
+static TxTensor view(nb::handle array, ArrayLease &lease) {
+  std::optional<TxTensor> tensor = lease.acquire(array);
+  if (!tensor)
+    throw nb::type_error("expected a normalized array");
+  return *tensor;
+}
+
+static void bindSource(nb::module_ &m) {
+  nb::enum_<TxFormat>(m, "Format")
+      .value("MLIR", TxFormatMlir)
+      .value("ONNX", TxFormatOnnx)
+      .value("GRAPHDEF", TxFormatGraphDef)
+      .value("TORCH", TxFormatTorch);
+  nb::class_<Source>(m, "Source")
+      .def_static("read",
+                  [](const nb::bytes &path) {
+                    return Source{create<TxSource>(txSourceRead, path.c_str())};
+                  })
+      .def_static(
+          "create",
+          [](TxFormat format, const nb::bytes &data, const nb::bytes &name) {
+            return Source{create<TxSource>(txSourceCreate, format, data.data(),
+                                           data.size(), name.c_str())};
+          })
+      .def("add_constant", [](Source &self, nb::handle array) {
+        ArrayLease lease;
+        call(txSourceAddConstant, self.get(), view(array, lease));
+      });
+  m.def("torch_ops", [] {
+    std::vector<std::string> names;
+    txForEachTorchOp(
+        [](const char *name, void *list) {
+          static_cast<std::vector<std::string> *>(list)->emplace_back(name);
+        },
+        &names);
+    nb::list list;
+    for (const std::string &name : names)
+      list.append(decode(name));
+    return list;
+  });
+}
+
+static void bindOptions(nb::module_ &m) {
+  nb::class_<Options>(m, "Options")
+      .def("__init__",
+           [](Options *self) {
+             new (self) Options{Owned<TxOptions>(txOptionsCreate())};
+           })
+      .def("set_device",
+           [](Options &self, const nb::bytes &device) {
+             check(txOptionsSetDevice(self.get(), device.c_str()));
+           })
+      .def("set_threads",
+           [](Options &self, unsigned threads) {
+             txOptionsSetThreads(self.get(), threads);
+           })
+      .def("set_entry",
+           [](Options &self, const nb::bytes &function) {
+             txOptionsSetEntry(self.get(), function.c_str());
+           })
+      .def("add_output",
+           [](Options &self, const nb::bytes &name) {
+             txOptionsAddOutput(self.get(), name.c_str());
+           })
+      .def("pin_shape",
+           [](Options &self, const nb::bytes &input,
+              const std::vector<std::optional<int64_t>> &shape) {
+             std::vector<int64_t> sizes;
+             sizes.reserve(shape.size());
+             for (std::optional<int64_t> size : shape)
+               sizes.push_back(size.value_or(TX_DYNAMIC));
+             check(txOptionsPinShape(self.get(), input.c_str(), sizes.size(),
+                                     sizes.data()));
+           })
+      .def("bind", [](Options &self, const nb::bytes &input, nb::handle array) {
+        ArrayLease lease;
+        call(txOptionsBind, self.get(), input.c_str(), view(array, lease));
+      });
+}
+
+static void bindModule(nb::module_ &m) {
+  nb::class_<Module>(m, "Module")
+      .def_static("load",
+                  [](const Source &source, const Options &options) {
+                    return Module{create<TxModule>(txModuleImport, source.get(),
+                                                   options.get())};
+                  })
+      .def("run_passes",
+           [](const Module &self, const nb::bytes &pipeline) {
+             return Module{create<TxModule>(txModuleRunPasses, self.get(),
+                                            pipeline.c_str())};
+           })
+      .def("print",
+           [](const Module &self) {
+             std::string printed;
+             auto keep = [](const char *text, void *string) {
+               *static_cast<std::string *>(string) = text;
+             };
+             call(txModulePrint, self.get(), keep, &printed);
+             return decode(printed);
+           })
+      .def("as_source", [](const Module &self) {
+        return Source{Owned<TxSource>(txModuleCreateSource(self.get()))};
+      });
+}
+
+static nb::tuple describe(TxValueInfo info) {
+  nb::list sizes;
+  for (int64_t size : std::span(info.sizes, info.rank))
+    sizes.append(size == TX_DYNAMIC ? nb::none() : nb::cast(size));
+  return nb::make_tuple(decode(info.name), getName(info.elementType),
+                        info.hasRank ? nb::object(nb::tuple(sizes))
+                                     : nb::none());
+}
+
+template <auto getCount, auto getInfo>
+static nb::list describeAll(const Model &model) {
+  nb::list infos;
+  for (size_t index = 0; index < getCount(model.get()); ++index)
+    infos.append(describe(getInfo(model.get(), index)));
+  return infos;
+}
+
+/// Returns `None` if an input must be normalized first, so that the usual call
+/// spends no time in Python.
+template <auto convert>
+static nb::object run(const Model &model, const nb::tuple &arrays) {
+  std::vector<ArrayLease> leases(arrays.size());
+  std::vector<TxTensor> inputs;
+  inputs.reserve(leases.size());
+  for (nb::handle array : arrays) {
+    std::optional<TxTensor> input = leases[inputs.size()].acquire(array);
+    if (!input)
+      return nb::none();
+    inputs.push_back(*input);
+  }
+  Owned<TxResults> results =
+      create<TxResults>(txModelRun, model.get(), inputs.data(), inputs.size());
+  nb::list converted;
+  for (size_t index = 0; index < txResultsGetCount(results.get()); ++index)
+    converted.append(convert(results.get(), index));
+  return converted;
+}
+
+static void bindModel(nb::module_ &m) {
+  nb::class_<Model>(m, "Model")
+      .def_static("compile",
+                  [](const Source &source, const Options &options) {
+                    return Model{create<TxModel>(txModelCompile, source.get(),
+                                                 options.get())};
+                  })
+      .def("specializes",
+           [](const Model &self) { return txModelSpecializes(self.get()); })
+      .def("compile_count",
+           [](const Model &self) { return txModelGetCompileCount(self.get()); })
+      .def("inputs", describeAll<txModelGetInputCount, txModelGetInput>)
+      .def("results", describeAll<txModelGetResultCount, txModelGetResult>)
+      .def("run_numpy", run<toNumpy>)
+      .def("run_dlpack", run<toDlpack>);
+}
+
+NB_MODULE(_core, m) {
+  // A daemon thread may hold a model until the process ends.
+  nb::set_leak_warnings(false);
+  bindSource(m);
+  bindOptions(m);
+  bindModule(m);
+  bindModel(m);
+  m.def("view_dlpack", viewDlpack);
+}

@@ -1,0 +1,46 @@
+// Errors, and what lets a daemon thread be in our code when Python exits.
+
+#include "Support.h"
+
+#include <unistd.h>
+
+/// The linker sends this module's registrations of static destructors here, so
+/// that none runs: LLVM's would pull its tables from under a daemon thread.
+// NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage)
+extern "C" int __wrap___cxa_atexit(void (*)(void *), void *, void *) {
+  return 0;
+}
+
+namespace mlir::tx::python {
+
+nb::str decode(std::string_view text) {
+  PyObject *decoded =
+      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace");
+  if (!decoded)
+    throw nb::python_error();
+  return nb::steal<nb::str>(decoded);
+}
+
+void raiseError(std::string_view message) {
+  nb::object type = nb::module_::import_("tensor_opt._errors").attr("Error");
+  PyErr_SetObject(type.ptr(), decode(message).ptr());
+  throw nb::python_error();
+}
+
+void check(TxError *error) {
+  if (Owned<TxError> owned{error})
+    raiseError(txErrorGetMessage(error));
+}
+
+GilRelease::~GilRelease() {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    // Python is exiting, and ends this thread by unwinding it. That would abort
+    // the process, so the thread waits for the end instead.
+    while (true)
+      pause();
+  }
+}
+
+} // namespace mlir::tx::python

@@ -1,0 +1,7 @@
+"""Compiles the shape, index and sampling ops of ONNX, TensorFlow and PyTorch models."""
+
+from ._errors import Error
+from ._model import Model, ValueInfo, compile
+from ._module import Module, import_model
+
+__all__ = ["Error", "Model", "Module", "ValueInfo", "compile", "import_model"]

@@ -1,0 +1,98 @@
+"""From whatever a caller passes to the dense NumPy arrays that the extension reads."""
+
+import math
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import Error
+
+Array: TypeAlias = NDArray[Any]
+
+# NumPy has no bfloat16 of its own, and saves that of ml_dtypes as this type too.
+_BFLOAT16_BITS = np.dtype("V2")
+
+
+def normalize(value: object, what: str, dtype: str | None = None) -> Array:
+    """Copies only what is strided or byte-swapped.
+
+    A Python scalar becomes a `dtype`, or else what NumPy makes of it. `what` begins an error.
+    """
+    try:
+        array = _view(value, dtype)
+        if array.dtype.kind == "V" and array.dtype.name == "bfloat16":
+            array = array.view(_BFLOAT16_BITS)
+        elif array.dtype != _BFLOAT16_BITS and not _is_number(array.dtype):
+            raise Error(f"its element type {array.dtype} is not supported")
+        native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+        return np.asarray(array, native, order="C")
+    except (Error, BufferError, MemoryError, RuntimeError, TypeError, ValueError) as error:
+        raise Error(f"{what}: {error}") from error
+
+
+def as_bfloat16(bits: Array) -> Array:
+    """The extension calls this for each bfloat16 result."""
+    try:
+        import ml_dtypes
+    except ImportError as error:
+        raise Error("NumPy needs the package ml_dtypes for a bfloat16 result") from error
+    return bits.view(ml_dtypes.bfloat16)
+
+
+def _is_number(dtype: np.dtype[Any]) -> bool:
+    return dtype.char in "?bhilqBHILQefd"
+
+
+def _view(value: Any, dtype: str | None) -> Array:
+    if isinstance(value, np.ndarray | np.generic):
+        return np.asarray(value)
+    if isinstance(value, int | float):
+        return np.asarray(value) if dtype is None else _convert_scalar(value, dtype)
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(value, torch.Tensor):
+        # `__dlpack__` is slower, refuses what requires gradients, and misses a lazy negation.
+        return _core.view_dlpack(torch.utils.dlpack.to_dlpack(value.resolve_neg()))
+    if hasattr(value, "__dlpack__"):
+        return _core.view_dlpack(_export_dlpack(value))
+    if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
+        return np.asarray(value)
+    raise Error(f"expected an array, but got {type(value).__name__}")
+
+
+def _export_dlpack(value: Any) -> object:
+    try:
+        # Only a versioned capsule can hold a read-only array.
+        return value.__dlpack__(max_version=(1, 0))
+    except TypeError:
+        return value.__dlpack__()
+
+
+def _convert_scalar(value: int | float, dtype: str) -> Array:
+    refusal = Error(f"{value!r} is not a value of type {dtype}")
+    try:
+        with np.errstate(all="ignore"):
+            array = np.array(value, "float32" if dtype == "bfloat16" else dtype)
+    except (OverflowError, ValueError):
+        raise refusal from None
+    if dtype == "bfloat16":
+        high, low = divmod(int(array.view(np.uint32)), 1 << 16)
+        if low or not _holds(array, value):
+            raise refusal
+        return np.array(high, np.uint16).view(_BFLOAT16_BITS)
+    if not _holds(array, value):
+        raise refusal
+    return array
+
+
+def _holds(array: Array, value: int | float) -> bool:
+    if array.item() == value:
+        return True
+    # 0.1 is no float32 exactly, but the nearest one prints as 0.1: no written digit is lost.
+    return (
+        isinstance(value, float)
+        and array.dtype.kind == "f"
+        and (math.isnan(value) or float(np.format_float_scientific(array[()])) == value)
+    )

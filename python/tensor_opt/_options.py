@@ -1,0 +1,75 @@
+"""Checks the keywords of `compile` and `import_model`, and hands them to the extension."""
+
+import operator
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import SupportsIndex, TypeAlias
+
+from . import _arrays, _core
+from ._errors import Error
+
+Shapes: TypeAlias = Mapping[str, Sequence[int | None]]
+Bindings: TypeAlias = Mapping[str, object]
+
+
+def encode(text: object, what: str) -> bytes:
+    """A C string."""
+    if not isinstance(text, str) or "\0" in text:
+        raise Error(f"{what} must be a string without NUL, but is {text!r}")
+    try:
+        return os.fsencode(text)
+    except UnicodeError as error:
+        raise Error(f"{what} cannot be encoded: {error}") from error
+
+
+def list_outputs(outputs: str | Iterable[str] | None) -> list[str] | None:
+    if outputs is None:
+        return None
+    if not isinstance(outputs, Iterable):
+        raise Error(f"outputs must be a list of names, but is {outputs!r}")
+    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    if not names or not all(isinstance(name, str) for name in names):
+        raise Error(f"outputs must be one or more names, but is {names!r}")
+    return names
+
+
+def make_options(
+    outputs: Sequence[str] | None,
+    entry: str | None,
+    shapes: Shapes | None,
+    bindings: Bindings | None,
+    device: str = "cpu",
+    threads: int | None = None,
+) -> _core.Options:
+    options = _core.Options()
+    options.set_device(encode(device, "device"))
+    if threads is not None:
+        options.set_threads(_count(threads, "threads", bits=32))
+    if entry is not None:
+        options.set_entry(encode(entry, "entry"))
+    for name in outputs or ():
+        options.add_output(encode(name, "an output"))
+    for name, shape in _items(shapes, "shapes"):
+        if not isinstance(shape, Iterable):
+            raise Error(f"the shape of input {name!r} must be a list of sizes, but is {shape!r}")
+        what = f"a size of input {name!r}"
+        sizes = [None if size is None else _count(size, what, bits=63) for size in shape]
+        options.pin_shape(encode(name, "a key of shapes"), sizes)
+    for name, value in _items(bindings, "bindings"):
+        array = _arrays.normalize(value, f"bound input {name!r}")
+        options.bind(encode(name, "a key of bindings"), array)
+    return options
+
+
+def _items(mapping: Mapping[str, object] | None, what: str) -> Iterable[tuple[str, object]]:
+    if mapping is None:
+        return ()
+    if not isinstance(mapping, Mapping):
+        raise Error(f"{what} must be a dict by input name, but is a {type(mapping).__name__}")
+    return mapping.items()
+
+
+def _count(value: object, what: str, bits: int) -> int:
+    if not isinstance(value, SupportsIndex) or not 0 <= operator.index(value) < 1 << bits:
+        raise Error(f"{what} must be a count, but is {value!r}")
+    return operator.index(value)
