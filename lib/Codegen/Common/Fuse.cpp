@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
@@ -22,12 +23,53 @@ using namespace mlir::tx;
 /// Keeps compile time linear in the size of the program.
 constexpr size_t kMaxKernelOps = 512;
 
+static bool isView(Operation *op) {
+  return isa_and_nonnull<tensor::CastOp, tensor::ExtractSliceOp,
+                         tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op);
+}
+
+/// Lowers `first` to the first op after `point` that may overwrite `tensor`.
+static void findUpdate(Value tensor, Operation *point, Operation *&first) {
+  for (OpOperand &use : tensor.getUses()) {
+    Operation *user = use.getOwner();
+    if (isView(user)) {
+      findUpdate(user->getResult(0), point, first);
+      continue;
+    }
+    auto update = dyn_cast<DestinationStyleOpInterface>(user);
+    if (update ? !update.isDpsInit(&use)
+               : !isa<LoopLikeOpInterface, scf::YieldOp>(user))
+      continue;
+    Operation *op = point->getBlock()->findAncestorOpInBlock(*user);
+    if (op && point->isBeforeInBlock(op) && op->isBeforeInBlock(first))
+      first = op;
+  }
+}
+
+/// The last op of its block that may read in place of `op`.
+static Operation *findLastReader(Operation *op) {
+  Operation *last = &op->getBlock()->back();
+  if (!op->getParentOfType<LoopLikeOpInterface>())
+    return last;
+  op->walk([&](Operation *reader) {
+    if (!isView(reader) && !isa<tensor::ExtractOp>(reader))
+      return;
+    Value tensor = reader->getOperand(0);
+    while (isView(tensor.getDefiningOp()))
+      tensor = tensor.getDefiningOp()->getOperand(0);
+    findUpdate(tensor, op, last);
+  });
+  return last;
+}
+
 SmallVector<tensor::ExtractOp> tx::getKernelReads(Operation *op) {
+  Operation *last = findLastReader(op);
   SmallVector<tensor::ExtractOp> reads;
   for (Operation *user : op->getUsers()) {
     auto read = dyn_cast<tensor::ExtractOp>(user);
     if (read && read->getParentOp()->getBlock() == op->getBlock() &&
-        isKernel(read->getParentOp()))
+        isKernel(read->getParentOp()) &&
+        !last->isBeforeInBlock(read->getParentOp()))
       reads.push_back(read);
   }
   return reads;
@@ -37,7 +79,8 @@ SmallVector<tensor::ExtractOp> tx::getKernelReads(Operation *op) {
 static void giveEachUseItsOwn(RewriterBase &rewriter, tensor::EmptyOp empty) {
   for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
     // A slice of it is written and then inserted, as one buffer.
-    if (!isa<linalg::LinalgOp, tensor::InsertSliceOp>(use.getOwner()))
+    if (!isa<linalg::LinalgOp, tensor::InsertSliceOp, LoopLikeOpInterface>(
+            use.getOwner()))
       continue;
     rewriter.setInsertionPoint(use.getOwner());
     use.set(rewriter.clone(*empty)->getResult(0));

@@ -236,7 +236,10 @@ static Value evaluateElementwise(GraphBuilder &b, Operation *op) {
 
 llvm::Expected<Value> tx::evaluateSmallOp(GraphBuilder &b, Operation *op) {
   if (!isa<EvaluateOpInterface>(op) || isa<ConstantOp>(op) ||
-      !isSmall(op->getResult(0)) || !llvm::all_of(op->getOperands(), isSmall))
+      !llvm::all_of(op->getOperands(), isSmall))
+    return Value();
+  // A search finds no more than its operands hold, though no type says so.
+  if (!isSmall(op->getResult(0)) && !isa<NmsOp, NonzeroOp>(op))
     return Value();
   if (llvm::all_of(op->getOperands(), isConstant)) {
     llvm::Expected<Tensor> result = evaluateWith(op);

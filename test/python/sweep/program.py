@@ -1,6 +1,7 @@
 """Writes cases as one MLIR function, and checks it on each device."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,8 +13,10 @@ class Case:
     """One op and its expected result.
 
     In `text`, `{name}` is an operand, `{name.type}` its type and `{result}` the result's type.
-    An operand is an array, another case, a list of indices or a tuple of NumPy scalars. Where no
-    framework defines the values, `has_oracle` is false and `expected` gives only the type.
+    An operand is an array, another case, a list of indices, a tuple of NumPy scalars or a `Bare`.
+    Where no framework defines the values, `has_oracle` is false and `expected` gives only the type.
+    The operands named in `static_last` have a static last size. An op that allows only one result
+    type gives it in `result_type`.
     """
 
     text: str
@@ -21,12 +24,21 @@ class Case:
     operands: dict = field(default_factory=dict)
     op_class: str = "exact"
     has_oracle: bool = True
+    result_type: str | None = None
+    static_last: tuple = ()
 
     def __post_init__(self):
         self.expected = np.asarray(self.expected)
         producers = [x for x in self.operands.values() if isinstance(x, Case)]
         if any(producer.op_class == "blend" for producer in producers):
             self.op_class = "blend"
+
+
+@dataclass
+class Bare:
+    """An operand outside any list or tensor: an `int` for an index, or a NumPy scalar."""
+
+    value: int | np.generic
 
 
 def value_of(operand):
@@ -91,7 +103,16 @@ class Program:
         bits = scalar.view(f"u{scalar.itemsize}")
         return self._define(f"arith.constant {bits:#x} : {mlir_type}")
 
+    def _bare(self, value, is_dynamic):
+        if not isinstance(value, int):
+            return self._scalar(value, is_dynamic)
+        if is_dynamic:
+            return self._argument(np.int64(value), "index")
+        return self._define(f"arith.constant {value} : index")
+
     def _operand(self, operand, is_dynamic):
+        if isinstance(operand, Bare):
+            return self._bare(operand.value, is_dynamic())
         if isinstance(operand, list):
             entries = [self._argument(np.int64(i), "index") if is_dynamic() else i for i in operand]
         elif isinstance(operand, tuple):
@@ -104,6 +125,10 @@ class Program:
         if id(source) not in self._values:
             self._values[id(source)] = self._write(source)
         return self._values[id(source)]
+
+    def _claim_last_size(self, value, array):
+        claimed = re.sub(r"\?(?=x[a-z])", str(array.shape[-1]), value.type)
+        return Value(self._define(f"tensor.cast {value} : {value.type} to {claimed}"), claimed)
 
     def _write(self, source):
         array, is_op = value_of(source), isinstance(source, Case)
@@ -118,7 +143,10 @@ class Program:
         mlir_type = f"tensor<{sizes}{element_type(array.dtype)}>"
         if not is_op:
             return self._argument(array, mlir_type)
+        mlir_type = source.result_type or mlir_type
         operands = {name: self._operand(x, is_dynamic) for name, x in source.operands.items()}
+        for name in source.static_last:
+            operands[name] = self._claim_last_size(operands[name], value_of(source.operands[name]))
         return Value(self._define(source.text.format(result=mlir_type, **operands)), mlir_type)
 
 

@@ -7,7 +7,9 @@ import pytest
 from harness import run, run_error
 
 from sweep.draw import INT64_MAX, INT64_MIN
+from sweep.index_cases import GATHER_TYPES, SCATTER_TYPES
 from sweep.program import Case, Program
+from sweep.selection_cases import nms_op
 
 X = np.zeros((5, 7), np.float32)
 EMPTY = np.zeros((0, 7), np.float32)
@@ -51,6 +53,38 @@ def gather(indices, modes="", x=X, result=X):
     return op(f"gather {{x}}[{{i}}] axis 1 {modes}", result, types, x=x, i=indices)
 
 
+def gather_nd(indices, modes="", x=X):
+    result = zeros(*indices.shape[:-1], *[1] * (x.ndim - indices.shape[-1] - ("batch" in modes)))
+    return Case(
+        f"tx.gather_nd {{x}}[{{i}}] {modes}" + GATHER_TYPES,
+        result,
+        {"x": x, "i": indices},
+        static_last=("i",),
+    )
+
+
+def gather_elements(indices, modes=""):
+    return Case(
+        f"tx.gather_elements {{x}}[{{i}}] axis 1 {modes}" + GATHER_TYPES, X, {"x": X, "i": indices}
+    )
+
+
+def scatter_nd(indices, updates, x=X):
+    operands = {"x": x, "i": indices, "u": updates}
+    return Case("tx.scatter_nd sum {x}[{i}], {u}" + SCATTER_TYPES, x, operands, static_last=("i",))
+
+
+def scatter_elements(indices, updates):
+    text = "tx.scatter_elements replace {x}[{i}], {u} axis 1" + SCATTER_TYPES
+    return Case(text, X, {"x": X, "i": indices, "u": updates})
+
+
+def insert_slice(start, size, stride):
+    types = "{u.type} into {x.type} -> {result}"
+    text = "insert_slice {u} into {x} {a} {b}"
+    return op(text, X, types, x=X, u=zeros(5, size), a=[0, start], b=[1, stride])
+
+
 def invert(permutation):
     return op("invert_permutation {x}", permutation, "{result}", x=permutation)
 
@@ -66,9 +100,31 @@ def crop(x=IMAGE, boxes=BOXES, which=(0, 1, 0), sizes=(2, 2)):
     return op(text, IMAGE, types, x=x, b=boxes, w=np.int64(which), m=list(sizes))
 
 
+def roi_align(x=IMAGE, boxes=BOXES, which=(0, 1, 0), sizes=(2, 2)):
+    text = "roi_align {x}, {b}, {w} axes [1, 2] to {m}"
+    types = "{x.type}, {b.type}, {w.type} -> {result}"
+    return op(text, IMAGE, types, x=x, b=boxes, w=np.int64(which), m=list(sizes))
+
+
+def affine_grid(theta, sizes=(2, 2)):
+    return op("affine_grid {x} to {m}", IMAGE, x=theta, m=list(sizes))
+
+
 def grid_sample(x=IMAGE, grid=GRID):
     text = "grid_sample {x}, {g} linear border axes [1, 2]"
     return op(text, IMAGE, "{x.type}, {g.type} -> {result}", x=x, g=grid)
+
+
+def matmul(a, b):
+    return op("matmul {a}, {b}", a, "{a.type}, {b.type} -> {result}", a=a, b=b)
+
+
+def top_k(k, x=X):
+    return op("top_k largest {x} axis 1 to {k}", np.int64(x), x=x, k=[k])
+
+
+def nms(boxes=(2, 3, 4), limit=1):
+    return nms_op(zeros(*boxes), zeros(2, 1, 3), [], limit, 0.5)
 
 
 def divide(name, dtype):
@@ -124,24 +180,54 @@ ERRORS = {
     "gather with an empty result": (gather(np.int32([11]), x=EMPTY), 11),
     "gather from an empty axis": (gather(np.int32([0]), x=zeros(5, 0)), 0),
     "gather batch": (gather(np.zeros((4, 2), np.int32), "batch_dims 1"), 4),
+    "gather_nd bound of each axis": (gather_nd(np.int32([[4, 6], [6, 4], [0, 9]])), 6),
+    "gather_nd of depth 1": (gather_nd(np.int64([[-6]]), "wrap_negative"), -6),
+    "gather_nd with an empty result": (gather_nd(np.int32([[1, 8]]), x=zeros(5, 7, 0)), 8),
+    "gather_nd batch": (gather_nd(np.zeros((4, 2), np.int32), "batch_dims 1", IMAGE), 4),
+    "gather_elements index": (gather_elements(np.int32([[0, -8]]), "wrap_negative"), -8),
+    "gather_elements size": (gather_elements(np.zeros((6, 1), np.int32)), 6),
+    "scatter_nd index": (scatter_nd(np.int64([[0, 0], [0, -1]]), zeros(2)), -1),
+    "scatter_nd into nothing": (scatter_nd(np.int64([[3]]), zeros(1, 7), EMPTY), 3),
+    "scatter_nd of empty slices": (scatter_nd(np.int64([[9]]), zeros(1, 0), zeros(5, 0)), 9),
+    "scatter_nd count": (scatter_nd(np.int64([[0]]), zeros(3, 7)), 3),
+    "scatter_nd slice": (scatter_nd(np.int64([[0]]), zeros(1, 9)), 9),
+    "scatter_elements index": (scatter_elements(np.int32([[7]]), zeros(1, 1)), 7),
+    "scatter_elements size": (scatter_elements(np.zeros((6, 1), np.int32), zeros(6, 1)), 6),
+    "scatter_elements updates": (scatter_elements(np.int32([[0]]), zeros(1, 4)), 4),
+    "insert_slice start": (insert_slice(-1, 2, 1), -1),
+    "insert_slice past the end": (insert_slice(1, 4, 2), 7),
+    "insert_slice end wraps to start": (insert_slice(1, 5, 2**62), 7),
+    "insert_slice backwards": (insert_slice(4, 2, -1), -1),
     "invert_permutation repeat": (invert(np.int32([4, 0, 1, 4, 2, 3])), 4),
     "invert_permutation negative": (invert(np.int64([0, -1])), -1),
     "invert_permutation too large": (invert(np.int64([0, 2**40 + 1])), 2**40 + 1),
     "resize negative": (resize(-2), -2),
     "resize too large": (resize(2**30 + 1), 2**30 + 1),
     "resize empty axis": (resize(3, EMPTY), "empty"),
-    "resize zero scale": (resize(3, scale=1e-60), "scale"),
-    "resize negative scale": (resize(3, scale=-2.5), "scale"),
-    "resize infinite scale": (resize(3, scale=1e60), "scale"),
-    "resize NaN scale": (resize(3, scale=np.nan), "scale"),
+    "resize zero scale": (resize(3, scale=1e-60), "1e-60"),
+    "resize negative scale": (resize(3, scale=-2.5), -2.5),
+    "resize infinite scale": (resize(3, scale=1e60), "1e+60"),
+    "resize NaN scale": (resize(3, scale=np.nan), "nan"),
     "crop box index": (crop(which=(0, 6, 9)), 6),
     "crop negative box index": (crop(which=(0, 1, -1)), -1),
     "crop box count": (crop(which=(0,) * 6), 6),
     "crop box length": (crop(boxes=zeros(3, 6)), 6),
-    "crop NaN box": (crop(boxes=BOXES + np.float32([0, 0, np.nan, 0])), "finite"),
-    "crop infinite box": (crop(boxes=BOXES - np.float32([np.inf, 0, 0, 0])), "finite"),
+    "crop NaN box": (crop(boxes=BOXES + np.float32([0, 0, np.nan, 0])), "nan of box 0"),
+    "crop infinite box": (crop(boxes=BOXES - np.float32([np.inf, 0, 0, 0])), "-inf of box 0"),
     "crop to nothing": (crop(sizes=(2, 0)), 0),
     "crop empty image": (crop(x=IMAGE[:, :0]), 0),
+    "roi_align box index": (roi_align(which=(0, 6, -1)), 6),
+    "roi_align box count": (roi_align(which=(0,) * 6), 6),
+    "roi_align NaN box": (
+        roi_align(boxes=np.float16(BOXES + [[0], [np.nan], [0]])),
+        "nan of box 1",
+    ),
+    "roi_align huge box": (roi_align(boxes=BOXES + np.float32([0, 0, 1e5, 2e5])), "2e+10"),
+    "roi_align endless box": (roi_align(boxes=BOXES + np.float32([-3e38, 0, 3e38, 0])), "inf"),
+    "roi_align negative size": (roi_align(sizes=(2, -3)), -3),
+    "roi_align empty image": (roi_align(x=IMAGE[:, :0]), 0),
+    "affine_grid theta": (affine_grid(zeros(1, 2, 9)), 9),
+    "affine_grid negative size": (affine_grid(zeros(1, 2, 3), (-4, 2)), -4),
     "grid_sample batch": (grid_sample(grid=zeros(6, 4, 4, 2)), 6),
     "grid_sample point length": (grid_sample(grid=zeros(2, 4, 4, 9)), 9),
     "grid_sample empty image": (grid_sample(x=IMAGE[:, :, :0]), 0),
@@ -154,6 +240,16 @@ ERRORS = {
         op("select {c}, {a}, {b}", types="{c.type}, {result}", c=zeros(5, 9) > 0, a=X, b=X + 1),
         9,
     ),
+    "arg_reduce empty axis": (op("arg_reduce largest {x} axis 0", np.int64([0]), x=EMPTY), "empty"),
+    "matmul depth": (matmul(X, zeros(9, 2)), 9),
+    "matmul batch": (matmul(zeros(2, 3, 3), zeros(6, 3, 3)), 6),
+    "top_k past the size": (top_k(8), 8),
+    "top_k negative": (top_k(-1), -1),
+    "top_k of no lines": (top_k(9, EMPTY), 9),
+    "nms box length": (nms(boxes=(2, 3, 5)), 5),
+    "nms batch": (nms(boxes=(6, 3, 4)), 6),
+    "nms box count": (nms(boxes=(2, 9, 4)), 9),
+    "nms negative limit": (nms(limit=-7), -7),
     "div by zero": (divide("div", np.int32), "zero"),
     "floor_div by zero": (divide("floor_div", np.int64), "zero"),
     "rem by zero": (divide("rem", np.uint8), "zero"),

@@ -12,7 +12,8 @@ def Tx_ReduceOp : Tx_InferredOp<"reduce"> {
     so a NaN wins; on `i1` they are all and any. Integers wrap. Floats are added
     and multiplied in any order, in `f32` or wider, and rounded once. An empty
     axis gives the combiner's identity: 0, 1, or the type's greatest or least
-    value, which for floats is an infinity.
+    value, which for floats is an infinity. Every sum starts from that +0, so
+    none is -0.
 
     - C1: `axes` are distinct axes of the input.
     - C2: the combiner is not `replace`, and for `i1` it is `min` or `max`.

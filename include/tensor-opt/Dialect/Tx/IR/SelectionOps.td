@@ -56,7 +56,7 @@ def Tx_UniqueOp : Tx_PositionOp<"unique"> {
     `result[i]` is the number of slice `i`. Equal slices share a number, and
     numbers count from 0 in order of first appearance, or with `sorted` in the
     ascending, lexicographic order of `tx.sort`. The two zeros are equal, and
-    NaN equals nothing. This is the inverse that every framework's `unique`
+    a slice with a NaN equals no other. This is the inverse that every framework's `unique`
     returns; the values, first positions and counts are scatters by it.
 
     - C1: `axis` is an axis of the input.
