@@ -1,1 +1,3 @@
-tx_add_library(TxInterpreter Evaluate.cpp Interpreter.cpp Scalar.cpp LINK TxDialect TxReference)
+tx_add_library(TxInterpreter
+  Evaluate.cpp Frame.cpp Interpreter.cpp Scalar.cpp Updater.cpp
+  LINK TxDialect TxReference)

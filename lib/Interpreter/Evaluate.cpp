@@ -3,6 +3,7 @@
 #include "tensor-opt/Interpreter/Evaluate.h"
 
 #include "Scalar.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -59,17 +60,24 @@ static Expected<Tensor> joinScalars(RankedTensorType type,
   return result;
 }
 
+/// Upstream makes these of branches, so the operands may differ in size.
+static bool isChoice(Operation *op) {
+  return isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger();
+}
+
 static Results dispatch(Operation *op, ArrayRef<Tensor> operands) {
   if (Attribute constant; matchPattern(op, m_Constant(&constant)))
     return single(toTensor(constant));
+  if (isChoice(op))
+    return single(operands[operands[0].getElements<uint8_t>().front() ? 1 : 2]);
   return TypeSwitch<Operation *, Results>(op)
       .Case([&](EvaluateOpInterface evaluable) {
         return single(evaluable.evaluate(operands));
       })
       .Case([&](AssertOp check) {
         return require(operands[0],
-                       fillPlaceholders(check.getMessage(), [&](size_t k) {
-                         return std::to_string(getIndex(operands[k + 1]));
+                       formatMessage(check.getMessage(), [&](size_t k) {
+                         return getIndex(operands[k + 1]);
                        }));
       })
       .Case([&](cf::AssertOp check) {
@@ -97,7 +105,7 @@ bool canEvaluate(Operation *op) {
   auto isKnown = [](Type type) { return getElementType(type).has_value(); };
   return llvm::all_of(op->getOperandTypes(), isKnown) &&
          llvm::all_of(op->getResultTypes(), isKnown) &&
-         (matchPattern(op, m_Constant()) || isScalarOp(op) ||
+         (matchPattern(op, m_Constant()) || isScalarOp(op) || isChoice(op) ||
           isa<EvaluateOpInterface, AssertOp, cf::AssertOp, tensor::CastOp,
               tensor::DimOp, tensor::ExtractOp, tensor::FromElementsOp>(op));
 }

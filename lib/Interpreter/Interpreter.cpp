@@ -2,92 +2,168 @@
 
 #include "tensor-opt/Interpreter/Interpreter.h"
 
+#include "Frame.h"
+#include "Updater.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/SymbolTable.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Interpreter/Evaluate.h"
 #include "tensor-opt/Reference/Error.h"
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <map>
 
 namespace mlir::tx {
-namespace {
-
-using Results = llvm::Expected<SmallVector<Tensor>>;
-
-/// The values of one call. Each is dropped at its last use.
-class Frame {
-public:
-  void define(ValueRange values, ArrayRef<Tensor> tensors) {
-    for (auto [value, tensor] : llvm::zip_equal(values, tensors))
-      if (!value.use_empty())
-        live.try_emplace(value, LiveValue{tensor, value.getNumUses()});
-  }
-
-  SmallVector<Tensor> use(ValueRange values) {
-    SmallVector<Tensor> tensors;
-    for (Value value : values) {
-      auto entry = live.find(value);
-      tensors.push_back(entry->second.tensor);
-      if (--entry->second.usesLeft == 0)
-        live.erase(entry);
-    }
-    return tensors;
-  }
-
-private:
-  struct LiveValue {
-    Tensor tensor;
-    unsigned usesLeft;
-  };
-
-  DenseMap<Value, LiveValue> live;
-};
-
-} // namespace
 
 /// Turns endless recursion into an error before the stack runs out.
 static constexpr int kMaxCallDepth = 200;
 
-static Results runFunction(func::FuncOp function, ArrayRef<Tensor> inputs,
-                           int depth);
+namespace {
 
-static Results runOp(Operation *op, ArrayRef<Tensor> operands, int depth) {
-  auto call = dyn_cast<func::CallOp>(op);
-  if (!call)
-    return evaluateOp(op, operands);
+using Tensors = SmallVector<Tensor>;
+using Results = llvm::Expected<Tensors>;
+
+/// Tensors are moved along, so that a last reference stays the only one.
+class Interpreter {
+public:
+  Results runFunction(func::FuncOp function, Tensors inputs);
+
+private:
+  /// Returns the operands of the terminator.
+  Results runRegion(Region &region, Tensors arguments);
+  Results runOp(Operation *op, Tensors operands);
+  Results run(func::CallOp op, Tensors operands);
+  Results run(scf::IfOp op, Tensors operands);
+  Results run(scf::IndexSwitchOp op, Tensors operands);
+  Results run(scf::ForOp op, Tensors operands);
+  Results run(scf::WhileOp op, Tensors operands);
+
+  std::map<Operation *, Lifetimes> lifetimes;
+  Updater updater;
+  Frame *frame = nullptr;
+  int depth = 0;
+};
+
+} // namespace
+
+static APInt readInteger(const Tensor &scalar, Type type) {
+  return cast<IntegerAttr>(toAttribute(scalar, type)).getValue();
+}
+
+static bool isTrue(const Tensor &condition) {
+  return condition.getElements<uint8_t>().front() != 0;
+}
+
+Results Interpreter::run(func::CallOp op, Tensors operands) {
   if (depth == kMaxCallDepth)
     return blameOp(op, ref::makeError("calls are nested more than {} deep",
                                       kMaxCallDepth));
-  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
-      op, call.getCalleeAttr());
-  return runFunction(callee, operands, depth + 1);
+  llvm::SaveAndRestore nested(depth, depth + 1);
+  return runFunction(SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
+                         op, op.getCalleeAttr()),
+                     std::move(operands));
 }
 
-static Results runFunction(func::FuncOp function, ArrayRef<Tensor> inputs,
-                           int depth) {
+Results Interpreter::run(scf::IfOp op, Tensors operands) {
+  Region &region =
+      isTrue(operands[0]) ? op.getThenRegion() : op.getElseRegion();
+  return region.empty() ? Tensors() : runRegion(region, {});
+}
+
+Results Interpreter::run(scf::IndexSwitchOp op, Tensors operands) {
+  for (auto [value, region] :
+       llvm::zip_equal(op.getCases(), op.getCaseRegions()))
+    if (value == operands[0].getElements<int64_t>().front())
+      return runRegion(region, {});
+  return runRegion(op.getDefaultRegion(), {});
+}
+
+Results Interpreter::run(scf::ForOp op, Tensors operands) {
+  Type type = op.getInductionVar().getType();
+  // With two more bits, either kind is signed and the last step cannot wrap.
+  auto read = [&](const Tensor &scalar) {
+    APInt value = readInteger(scalar, type);
+    return op.getUnsignedCmp() ? value.zext(value.getBitWidth() + 2)
+                               : value.sext(value.getBitWidth() + 2);
+  };
+  APInt index = read(operands[0]), end = read(operands[1]),
+        step = read(operands[2]);
+  if (!step.isStrictlyPositive())
+    return blameOp(
+        op, ref::makeError("step {} is not positive", step.getSExtValue()));
+  operands.erase(operands.begin(),
+                 operands.begin() + op.getNumControlOperands());
+  for (; index.slt(end); index += step) {
+    llvm::Expected<Tensor> position =
+        toTensor(IntegerAttr::get(type, index.trunc(index.getBitWidth() - 2)));
+    if (!position)
+      return blameOp(op, position.takeError());
+    operands.insert(operands.begin(), *position);
+    Results next = runRegion(op.getRegion(), std::move(operands));
+    if (!next)
+      return next;
+    operands = std::move(*next);
+  }
+  return operands;
+}
+
+Results Interpreter::run(scf::WhileOp op, Tensors operands) {
+  while (true) {
+    Results passed = runRegion(op.getBefore(), std::move(operands));
+    if (!passed)
+      return passed;
+    bool goesOn = isTrue(passed->front());
+    passed->erase(passed->begin());
+    if (!goesOn)
+      return passed;
+    Results next = runRegion(op.getAfter(), std::move(*passed));
+    if (!next)
+      return next;
+    operands = std::move(*next);
+  }
+}
+
+Results Interpreter::runOp(Operation *op, Tensors operands) {
+  return TypeSwitch<Operation *, Results>(op)
+      .Case<func::CallOp, scf::IfOp, scf::IndexSwitchOp, scf::ForOp,
+            scf::WhileOp>(
+          [&](auto flow) { return run(flow, std::move(operands)); })
+      .Case([&](InsertSliceOp insert) { return updater.run(insert, operands); })
+      .Default([&](Operation *) { return evaluateOp(op, operands); });
+}
+
+Results Interpreter::runRegion(Region &region, Tensors arguments) {
+  Block &block = region.front();
+  frame->define(block.getArguments(), std::move(arguments));
+  for (Operation &op : block.without_terminator()) {
+    Results results = runOp(&op, frame->start(&op));
+    if (!results)
+      return results;
+    frame->end(&op, std::move(*results));
+  }
+  Operation *terminator = block.getTerminator();
+  if (terminator->hasSuccessors())
+    return blameOp(terminator,
+                   ref::makeError("the interpreter cannot run a branch"));
+  return frame->start(terminator);
+}
+
+Results Interpreter::runFunction(func::FuncOp function, Tensors inputs) {
   if (function.isExternal())
     return blameOp(function,
                    ref::makeError("@{} has no body", function.getName()));
-  Frame frame;
-  frame.define(function.getArguments(), inputs);
-  Block &body = function.front();
-  for (Operation &op : body.without_terminator()) {
-    Results results = runOp(&op, frame.use(op.getOperands()), depth);
-    if (!results)
-      return results;
-    frame.define(op.getResults(), *results);
-  }
-  Operation *terminator = body.getTerminator();
-  if (!isa<func::ReturnOp>(terminator))
-    return blameOp(terminator,
-                   ref::makeError("the interpreter cannot run a branch"));
-  return frame.use(terminator->getOperands());
+  Frame own(lifetimes.try_emplace(function, function.getBody()).first->second);
+  llvm::SaveAndRestore current(frame, &own);
+  return runRegion(function.getBody(), std::move(inputs));
 }
 
 Results interpret(func::FuncOp function, ArrayRef<Tensor> inputs) {
   if (llvm::Error error =
           checkTypes("input", inputs, function.getArgumentTypes()))
     return blameOp(function, std::move(error));
-  return runFunction(function, inputs, /*depth=*/0);
+  return Interpreter().runFunction(function, Tensors(inputs));
 }
 
 } // namespace mlir::tx
