@@ -1,5 +1,7 @@
 // Upstream's bufferization, under the rules of our entry points.
 
+#include "Carried.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -104,8 +106,12 @@ struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
     options.allowReturnAllocsFromLoops = true;
     options.setFunctionBoundaryTypeConversion(
         LayoutMapOption::IdentityLayoutMap);
+    tx::prepareCarriedTensors(getOperation());
+    OneShotAnalysisState analysis(getOperation(), options);
     BufferizationState state;
-    if (failed(runOneShotModuleBufferize(getOperation(), options, state)))
+    if (failed(analyzeModuleOp(getOperation(), analysis)) ||
+        failed(tx::insertCopies(getOperation(), analysis, state)) ||
+        failed(bufferizeModuleOp(getOperation(), options, state)))
       return signalPassFailure();
     getOperation().walk(lowerExpansion);
     getOperation().walk(lowerDenseCollapse);

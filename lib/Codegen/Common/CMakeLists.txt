@@ -1,6 +1,7 @@
 tx_add_library(TxCodegenCommon
   Access.cpp
   Bufferize.cpp
+  Carried.cpp
   FreeBuffers.cpp
   Fuse.cpp
   FusionCost.cpp

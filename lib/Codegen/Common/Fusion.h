@@ -8,7 +8,9 @@
 
 namespace mlir::tx {
 
-/// The reads of `op`'s results by kernels in its own block.
+/// The reads of `op`'s results by kernels in its own block. In a loop, those
+/// after an update of what `op` reads are left out: were they to read that
+/// tensor themselves, each iteration would have to copy it.
 SmallVector<tensor::ExtractOp> getKernelReads(Operation *op);
 
 /// If `op` is a reshape, slice or cast, points the kernels that read it at its

@@ -39,6 +39,7 @@ void tx::populateTxToLinalgPatterns(
   addSearchLowerings(lowerings);
   addResizeLowering(lowerings);
   addWarpLowerings(lowerings);
+  addBoxLowerings(lowerings);
 }
 
 /// Ops that only move elements or read sizes, whatever their sign.
@@ -96,6 +97,24 @@ static void checkClaimedSizes(tensor::CastOp op,
           "axis " + Twine(axis) + " has size {}, but the cast claims {}");
 }
 
+/// Canonicalization makes a select of a branch that only chooses a tensor. As
+/// an elementwise op, it would be taken to have operands of one size.
+static void restoreBranch(arith::SelectOp op) {
+  if (!isa<TensorType>(op.getType()) ||
+      !op.getCondition().getType().isInteger())
+    return;
+  auto yield = [](Value value) {
+    return [=](OpBuilder &builder, Location loc) {
+      scf::YieldOp::create(builder, loc, value);
+    };
+  };
+  OpBuilder builder(op);
+  op->replaceAllUsesWith(
+      scf::IfOp::create(builder, op.getLoc(), op.getCondition(),
+                        yield(op.getTrueValue()), yield(op.getFalseValue())));
+  op.erase();
+}
+
 namespace {
 struct ConvertTxToLinalgPass
     : tx::impl::ConvertTxToLinalgPassBase<ConvertTxToLinalgPass> {
@@ -120,6 +139,8 @@ struct ConvertTxToLinalgPass
         recordOriginalTypes(function, converter);
       else if (auto castOp = dyn_cast<tensor::CastOp>(op))
         checkClaimedSizes(castOp, options);
+      else if (auto select = dyn_cast<arith::SelectOp>(op))
+        restoreBranch(select);
     });
 
     ConversionTarget target(*context);
