@@ -1,4 +1,5 @@
 tx_add_library(TxReference
+  AffineGrid.cpp
   CropAndResize.cpp
   Elements.cpp
   GridSample.cpp
@@ -7,6 +8,8 @@ tx_add_library(TxReference
   Modes.cpp
   Reduction.cpp
   Resize.cpp
+  ResizeFilter.cpp
+  RoiAlign.cpp
   Selection.cpp
   Shape.cpp
   Tensor.cpp)

@@ -76,46 +76,57 @@ public:
 
   /// The address of the nearest pixel, or null if it is outside.
   const std::byte *findNearest(Position at) const {
-    return find(at, getAxisTaps(at, kY)[0], getAxisTaps(at, kX)[0]);
+    SmallVector<int64_t, 5> from(at);
+    for (auto [axis, taps] : llvm::zip_equal(axes, getPointTaps(at))) {
+      if (!isOnAxis(taps.front(), axis))
+        return nullptr;
+      from[axis] = taps.front().pixel;
+    }
+    return locate(image, from);
   }
 
   template <typename T>
   T blend(Position at) const {
-    Taps columns = getAxisTaps(at, kX);
-    T sum = 0;
-    for (Tap row : getAxisTaps(at, kY)) {
-      T rowSum = 0;
-      for (Tap column : columns)
-        if (const std::byte *pixel = find(at, row, column))
-          rowSum += static_cast<T>(column.weight) *
-                    *reinterpret_cast<const T *>(pixel);
-      sum += static_cast<T>(row.weight) * rowSum;
-    }
-    return sum;
+    SmallVector<int64_t, 5> from(at);
+    return blendFrom<T>(0, getPointTaps(at), from);
   }
 
 private:
-  static constexpr int kY = 0;
-  static constexpr int kX = 1;
-
-  Taps getAxisTaps(Position at, int which) const {
-    int64_t n = image.getShape()[axes[which]];
-    // The grid holds x before y.
-    std::array<int64_t, 4> point = {at[0], at[axes[kY]], at[axes[kX]],
-                                    which == kX ? 0 : 1};
-    return grid.getElementType() == ElementType::F64
-               ? getTaps(elementAt<double>(grid, point), n, modes)
-               : getTaps(elementAt<float>(grid, point), n, modes);
+  /// The taps of each of `axes`.
+  SmallVector<Taps, 3> getPointTaps(Position at) const {
+    SmallVector<int64_t, 5> point{at[0]};
+    for (int64_t axis : axes)
+      point.push_back(at[axis]);
+    // The grid holds x first.
+    point.push_back(std::ssize(axes));
+    SmallVector<Taps, 3> taps;
+    for (int64_t axis : axes) {
+      --point.back();
+      int64_t n = image.getShape()[axis];
+      taps.push_back(grid.getElementType() == ElementType::F64
+                         ? getTaps(elementAt<double>(grid, point), n, modes)
+                         : getTaps(elementAt<float>(grid, point), n, modes));
+    }
+    return taps;
   }
 
-  const std::byte *find(Position at, Tap row, Tap column) const {
-    SmallVector<int64_t, 4> from(at);
-    from[axes[kY]] = row.pixel;
-    from[axes[kX]] = column.pixel;
-    for (int64_t axis : axes)
-      if (from[axis] < 0 || from[axis] >= image.getShape()[axis])
-        return nullptr;
-    return locate(image, from);
+  bool isOnAxis(Tap tap, int64_t axis) const {
+    return tap.pixel >= 0 && tap.pixel < image.getShape()[axis];
+  }
+
+  /// Blends along `axes` from the `k`th on. `from` holds the other indices.
+  template <typename T>
+  T blendFrom(size_t k, ArrayRef<Taps> taps,
+              MutableArrayRef<int64_t> from) const {
+    if (k == axes.size())
+      return elementAt<T>(image, from);
+    T sum = 0;
+    for (Tap tap : taps[k]) {
+      from[axes[k]] = tap.pixel;
+      if (isOnAxis(tap, axes[k]))
+        sum += static_cast<T>(tap.weight) * blendFrom<T>(k + 1, taps, from);
+    }
+    return sum;
   }
 
   const Tensor &image;
@@ -132,9 +143,9 @@ Expected<Tensor> gridSample(const Tensor &input, const Tensor &grid,
   if (grid.getShape()[0] != shape[0])
     return makeError("the grid has batch size {}, but the input has {}",
                      grid.getShape()[0], shape[0]);
-  if (grid.getShape()[3] != 2)
-    return makeError("a grid point has {} coordinates, not 2",
-                     grid.getShape()[3]);
+  if (grid.getShape().back() != std::ssize(axes))
+    return makeError("a grid point has {} coordinates, not {}",
+                     grid.getShape().back(), axes.size());
   for (auto [k, axis] : llvm::enumerate(axes)) {
     if (llvm::Error error = checkSampledSize("input", shape[axis], axis, 1))
       return error;

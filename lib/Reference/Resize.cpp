@@ -2,26 +2,16 @@
 
 #include "Blend.h"
 #include "Elements.h"
+#include "ResizeAxis.h"
 #include "tensor-opt/Reference/Sampling.h"
+#include "tensor-opt/Reference/SamplingModes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"
-
-#include <optional>
 
 using llvm::Expected;
 
 namespace mlir::tx::ref {
 namespace {
-
-/// A resized axis, in the letters of the op's description.
-struct Axis {
-  int64_t number;
-  int64_t n;
-  int64_t m;
-  std::optional<double> scale;
-  float p = 0;
-  float q = 0;
-};
 
 /// The pixels of one axis that make up an output, and their weights.
 template <typename T>
@@ -32,50 +22,67 @@ struct Taps {
 
 } // namespace
 
-/// Where output `index` is read.
-static float getCoordinate(const Axis &axis, int64_t index,
-                           const ResizeModes &modes) {
+float ResizeAxis::scaled(float x) const {
+  auto from = static_cast<float>(n);
+  auto to = static_cast<float>(m);
+  if (modes.coord == CoordMode::HalfPixelCornerRatio)
+    return m > 1 ? x * ((from - 1) / (to - 1)) : 0;
+  if (modes.arith == CoordArith::Div)
+    return x / (scale ? static_cast<float>(*scale) : to / from);
+  return x * (scale ? static_cast<float>(1 / *scale) : from / to);
+}
+
+float ResizeAxis::getCoordinate(int64_t index) const {
   auto i = static_cast<float>(index);
-  auto n = static_cast<float>(axis.n);
-  auto m = static_cast<float>(axis.m);
-  auto lastPixel = static_cast<float>(axis.n - 1);
-  auto lastOutput = static_cast<float>(axis.m - 1);
-  float s = axis.scale ? static_cast<float>(*axis.scale) : m / n;
-  float r = axis.scale ? static_cast<float>(1 / *axis.scale) : n / m;
-  bool divides = modes.arith == CoordArith::Div;
-  auto scaled = [&](float x) { return divides ? x / s : x * r; };
+  auto from = static_cast<float>(n);
+  auto to = static_cast<float>(m);
+  auto lastPixel = static_cast<float>(n - 1);
+  auto lastOutput = static_cast<float>(m - 1);
+  float s = scale ? static_cast<float>(*scale) : to / from;
 
   switch (modes.coord) {
   case CoordMode::Asymmetric:
     return scaled(i);
   case CoordMode::HalfPixel:
+  case CoordMode::HalfPixelCornerRatio:
     return scaled(i + 0.5F) - 0.5F;
   case CoordMode::PytorchHalfPixel:
-    return axis.m == 1 ? 0 : scaled(i + 0.5F) - 0.5F;
+    return m == 1 ? 0 : scaled(i + 0.5F) - 0.5F;
   case CoordMode::TfHalfPixelForNn:
     return scaled(i + 0.5F);
   case CoordMode::HalfPixelSymmetric: {
-    float offset = (n / 2) * (1 - m / (s * n));
+    float offset = (from / 2) * (1 - to / (s * from));
     return static_cast<float>(offset + (static_cast<double>(index) + 0.5) / s -
                               0.5);
   }
   case CoordMode::AlignCorners: {
-    float span = axis.scale ? s * n - 1 : lastOutput;
+    float span = scale ? s * from - 1 : lastOutput;
     if (span <= 0)
       return 0;
-    return divides ? i * lastPixel / span : i * (lastPixel / span);
+    return modes.arith == CoordArith::Div ? i * lastPixel / span
+                                          : i * (lastPixel / span);
   }
   case CoordMode::TfCropAndResize:
-    if (axis.m == 1)
-      return 0.5F * (axis.p + axis.q) * lastPixel;
-    return axis.p * lastPixel + i * (axis.q - axis.p) * lastPixel / lastOutput;
+    if (m == 1)
+      return 0.5F * (p + q) * lastPixel;
+    return p * lastPixel + i * (q - p) * lastPixel / lastOutput;
+  case CoordMode::TfScaleAndTranslate:
+    return getCentre(index) - 0.5F;
   }
   llvm_unreachable("unknown coordinate mode");
 }
 
-static bool isExtrapolated(const Axis &axis, float c,
-                           const ResizeModes &modes) {
-  return modes.coord == CoordMode::TfCropAndResize && !isInside(c, axis.n);
+float ResizeAxis::getCentre(int64_t index) const {
+  if (modes.coord == CoordMode::TfScaleAndTranslate)
+    return scaled(static_cast<float>(index) + 0.5F) - scaled(t);
+  return getCoordinate(index) + 0.5F;
+}
+
+bool ResizeAxis::isExtrapolated(int64_t index) const {
+  if (modes.coord == CoordMode::TfScaleAndTranslate)
+    return !isInside(getCentre(index), n + 1);
+  return modes.coord == CoordMode::TfCropAndResize &&
+         !isInside(getCoordinate(index), n);
 }
 
 static int64_t getNearestPixel(float coordinate, int64_t n, Rounding rounding) {
@@ -95,7 +102,8 @@ static int64_t getNearestPixel(float coordinate, int64_t n, Rounding rounding) {
   llvm_unreachable("unknown rounding");
 }
 
-static Expected<Tensor> resizeNearest(const Tensor &input, ArrayRef<Axis> axes,
+static Expected<Tensor> resizeNearest(const Tensor &input,
+                                      ArrayRef<ResizeAxis> axes,
                                       ArrayRef<int64_t> shape,
                                       const ResizeModes &modes) {
   Expected<Tensor> extrapolation =
@@ -106,10 +114,10 @@ static Expected<Tensor> resizeNearest(const Tensor &input, ArrayRef<Axis> axes,
   SmallVector<int64_t> from;
   return copyElements(input.getElementType(), shape, [&](Position at) {
     from.assign(at);
-    for (const Axis &axis : axes) {
-      float c = getCoordinate(axis, at[axis.number], modes);
-      if (isExtrapolated(axis, c, modes))
+    for (const ResizeAxis &axis : axes) {
+      if (axis.isExtrapolated(at[axis.number]))
         return extrapolation->getData();
+      float c = axis.getCoordinate(at[axis.number]);
       from[axis.number] = getNearestPixel(c, axis.n, modes.rounding);
     }
     return locate(input, from);
@@ -152,7 +160,7 @@ static Taps<T> getCubicTaps(float coordinate, int64_t n,
 /// Blends along `axes`, the last one first. `from` holds the other indices.
 template <typename T>
 static T blend(const Tensor &input, MutableArrayRef<int64_t> from,
-               ArrayRef<Axis> axes, ArrayRef<Taps<T>> taps,
+               ArrayRef<ResizeAxis> axes, ArrayRef<Taps<T>> taps,
                const ResizeModes &modes) {
   if (axes.empty())
     return elementAt<T>(input, from);
@@ -169,18 +177,18 @@ static T blend(const Tensor &input, MutableArrayRef<int64_t> from,
 }
 
 template <typename T>
-static Expected<Tensor> resizeBlended(const Tensor &input, ArrayRef<Axis> axes,
-                                      ArrayRef<int64_t> shape,
-                                      const ResizeModes &modes) {
+static Expected<Tensor>
+resizeBlended(const Tensor &input, ArrayRef<ResizeAxis> axes,
+              ArrayRef<int64_t> shape, const ResizeModes &modes) {
   SmallVector<int64_t> from;
   SmallVector<Taps<T>, 4> taps;
   return computeElements<T>(
       input.getElementType(), shape, [&](Position at) -> T {
         taps.clear();
-        for (const Axis &axis : axes) {
-          float c = getCoordinate(axis, at[axis.number], modes);
-          if (isExtrapolated(axis, c, modes))
+        for (const ResizeAxis &axis : axes) {
+          if (axis.isExtrapolated(at[axis.number]))
             return modes.extrapolation;
+          float c = axis.getCoordinate(at[axis.number]);
           taps.push_back(modes.kernel == Kernel::Cubic
                              ? getCubicTaps<T>(c, axis.n, modes)
                              : getLinearTaps<T>(c, axis.n, modes.upperTap));
@@ -190,7 +198,25 @@ static Expected<Tensor> resizeBlended(const Tensor &input, ArrayRef<Axis> axes,
       });
 }
 
-static llvm::Error check(const Axis &axis) {
+template <typename T>
+static Expected<Tensor> resizeFiltered(Tensor pixels,
+                                       ArrayRef<ResizeAxis> axes) {
+  for (const ResizeAxis &axis : llvm::reverse(axes)) {
+    Expected<Tensor> filtered = filterAxis(pixels, axis);
+    if (!filtered)
+      return filtered;
+    pixels = *filtered;
+  }
+  return computeElements<T>(pixels.getElementType(), pixels.getShape(),
+                            [&](Position at) -> T {
+                              for (const ResizeAxis &axis : axes)
+                                if (axis.isExtrapolated(at[axis.number]))
+                                  return axis.modes.extrapolation;
+                              return elementAt<T>(pixels, at);
+                            });
+}
+
+static llvm::Error check(const ResizeAxis &axis) {
   if (llvm::Error error = checkSampledSize("input", axis.n, axis.number, 0))
     return error;
   if (llvm::Error error = checkSampledSize("output", axis.m, axis.number, 0))
@@ -207,17 +233,20 @@ static llvm::Error check(const Axis &axis) {
 
 Expected<Tensor> resize(const Tensor &input, ArrayRef<int64_t> axes,
                         ArrayRef<int64_t> sizes, ArrayRef<double> scales,
-                        ArrayRef<float> roi, const ResizeModes &modes) {
+                        ArrayRef<float> roi, ArrayRef<float> translations,
+                        const ResizeModes &modes) {
   SmallVector<int64_t> shape(input.getShape());
-  SmallVector<Axis> resized;
+  SmallVector<ResizeAxis> resized;
   for (auto [k, number] : llvm::enumerate(axes)) {
-    Axis axis{number, shape[number], sizes[k], std::nullopt};
+    ResizeAxis axis{modes, number, shape[number], sizes[k]};
     if (!scales.empty())
       axis.scale = scales[k];
     if (!roi.empty()) {
       axis.p = roi[k];
       axis.q = roi[axes.size() + k];
     }
+    if (!translations.empty())
+      axis.t = translations[k];
     if (llvm::Error error = check(axis))
       return error;
     shape[number] = axis.m;
@@ -227,7 +256,8 @@ Expected<Tensor> resize(const Tensor &input, ArrayRef<int64_t> axes,
   if (modes.kernel == Kernel::Nearest)
     return resizeNearest(input, resized, shape, modes);
   return withBlendType(input, [&]<typename T>(const Tensor &pixels, T) {
-    return resizeBlended<T>(pixels, resized, shape, modes);
+    return isFilter(modes) ? resizeFiltered<T>(pixels, resized)
+                           : resizeBlended<T>(pixels, resized, shape, modes);
   });
 }
 

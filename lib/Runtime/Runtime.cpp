@@ -75,9 +75,8 @@ private:
   static void onFail(TxContext *context, const char *source,
                      const char *message, const int64_t *values) {
     from(context).error =
-        std::string(source) + ": " + fillPlaceholders(message, [&](size_t k) {
-          return std::to_string(values[k]);
-        });
+        std::string(source) + ": " +
+        formatMessage(message, [&](size_t k) { return values[k]; });
   }
 
   ThreadPool &threads;

@@ -8,16 +8,25 @@
 
 namespace mlir::tx::ref {
 
-/// `scales` and `roi` may be empty.
+/// `scales`, `roi` and `translations` may be empty.
 llvm::Expected<Tensor> resize(const Tensor &input, ArrayRef<int64_t> axes,
                               ArrayRef<int64_t> sizes, ArrayRef<double> scales,
-                              ArrayRef<float> roi, const ResizeModes &modes);
+                              ArrayRef<float> roi, ArrayRef<float> translations,
+                              const ResizeModes &modes);
 
 llvm::Expected<Tensor> cropAndResize(const Tensor &input, const Tensor &boxes,
                                      const Tensor &boxIndices,
                                      ArrayRef<int64_t> axes,
                                      ArrayRef<int64_t> sizes, Kernel kernel,
                                      float extrapolation);
+
+llvm::Expected<Tensor> roiAlign(const Tensor &input, const Tensor &boxes,
+                                const Tensor &boxIndices,
+                                ArrayRef<int64_t> axes, ArrayRef<int64_t> sizes,
+                                const RoiModes &modes);
+
+llvm::Expected<Tensor> affineGrid(const Tensor &theta, ArrayRef<int64_t> sizes,
+                                  bool alignCorners, int64_t unitBase);
 
 struct GridModes {
   Kernel kernel = Kernel::Nearest;

@@ -1,6 +1,8 @@
 tx_add_library(TxToLinalg
+  Boxes.cpp
   Checks.cpp
   Combine.cpp
+  Filter.cpp
   IndexOps.cpp
   Loops.cpp
   Lowering.cpp
@@ -9,6 +11,7 @@ tx_add_library(TxToLinalg
   ReductionOps.cpp
   Reshape.cpp
   Resize.cpp
+  ResizeAxis.cpp
   Sampler.cpp
   Scalar.cpp
   Scatters.cpp

@@ -113,6 +113,7 @@ void addSortLowerings(LoweringPatterns &patterns);
 void addSearchLowerings(LoweringPatterns &patterns);
 void addResizeLowering(LoweringPatterns &patterns);
 void addWarpLowerings(LoweringPatterns &patterns);
+void addBoxLowerings(LoweringPatterns &patterns);
 
 /// Fails unless each element of `indices` is in `[lowest, n)`. `message` takes
 /// the element and `n`.

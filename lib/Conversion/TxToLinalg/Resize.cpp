@@ -1,188 +1,108 @@
-// Lowering of `tx.resize`: one kernel for nearest, else one for each axis.
+// Lowering of `tx.resize`: one kernel for nearest, else a pass for each axis.
 
+#include "Filter.h"
+#include "ResizeAxis.h"
 #include "Sampler.h"
+
+#include "tensor-opt/Reference/SamplingModes.h"
 
 #include <deque>
 
 using namespace mlir;
 using namespace mlir::tx;
 
-namespace {
-/// The map from an output index to a coordinate, in its stated order.
-struct CoordinateMap {
-  Scalar operator()(Scalar i) const;
-  Scalar scale(Scalar x) const;
-  Scalar alignCorners(Scalar i) const;
-  Scalar getScale() const;
-
-  CoordMode mode;
-  CoordArith arith;
-  /// In `f32`.
-  Scalar n;
-  Scalar m;
-  /// In `f64`, if given.
-  Scalar givenScale;
-  Scalar roiStart;
-  Scalar roiEnd;
-};
-} // namespace
-
-Scalar CoordinateMap::getScale() const {
-  return givenScale ? givenScale.to(n.getType()) : m / n;
-}
-
-Scalar CoordinateMap::scale(Scalar x) const {
-  if (arith == CoordArith::Div)
-    return x / getScale();
-  if (!givenScale)
-    return x * (n / m);
-  return x * (givenScale.constant(1) / givenScale).to(n.getType());
-}
-
-Scalar CoordinateMap::alignCorners(Scalar i) const {
-  Scalar length = givenScale ? getScale() * n : m;
-  Scalar span = n - 1.0;
-  Scalar steps = length - 1.0;
-  Scalar c = arith == CoordArith::Mul ? i * (span / steps) : i * span / steps;
-  return choose(length > 1.0, c, 0.0);
-}
-
-Scalar CoordinateMap::operator()(Scalar i) const {
-  switch (mode) {
-  case CoordMode::Asymmetric:
-    return scale(i);
-  case CoordMode::HalfPixel:
-    return scale(i + 0.5) - 0.5;
-  case CoordMode::PytorchHalfPixel: {
-    Scalar c = scale(i + 0.5) - 0.5;
-    return choose(m > 1.0, c, 0.0);
-  }
-  case CoordMode::TfHalfPixelForNn:
-    return scale(i + 0.5);
-  case CoordMode::HalfPixelSymmetric: {
-    Type f64 = Float64Type::get(n.getType().getContext());
-    Scalar s = getScale();
-    Scalar shortfall = 1.0 - m / (s * n);
-    Scalar offset = (n / 2.0 * shortfall).to(f64);
-    Scalar centre = i.to(f64) + 0.5;
-    return (offset + centre / s.to(f64) - 0.5).to(n.getType());
-  }
-  case CoordMode::AlignCorners:
-    return alignCorners(i);
-  case CoordMode::TfCropAndResize: {
-    Scalar span = n - 1.0;
-    Scalar steps = m - 1.0;
-    Scalar start = roiStart * span;
-    Scalar c = start + i * (roiEnd - roiStart) * span / steps;
-    Scalar middle = (roiStart + roiEnd) * 0.5 * span;
-    return choose(m > 1.0, c, middle);
-  }
-  }
-  llvm_unreachable("unknown coordinate mode");
-}
-
-/// The sampler of entry `k` of the op's axes.
-static AxisSampler createSampler(Lowering &l, ResizeOp op,
-                                 ResizeOp::Adaptor adaptor, size_t k) {
-  int64_t axis = op.getAxes()[k];
-  Size n = l.sizes.getDim(adaptor.getInput(), axis);
-  Type f32 = l.builder.getF32Type();
-  ResizeModes modes = op.getModes();
-  CoordinateMap map{modes.coord,
-                    modes.arith,
-                    l.getScalar(n).to(f32),
-                    l.getScalar(l.shape[axis]).to(f32),
-                    {},
-                    {},
-                    {}};
-  if (!adaptor.getScales().empty()) {
-    map.givenScale = l.getScalar(adaptor.getScales()[k]);
-    Scalar scale = map.getScale();
-    Scalar positive = scale > 0.0;
-    l.check(
-        positive & (scale < std::numeric_limits<double>::infinity()),
-        ("scale of axis " + Twine(axis) + " is not positive and finite").str(),
-        {});
-  }
-  if (!adaptor.getRoi().empty()) {
-    map.roiStart = l.getScalar(adaptor.getRoi()[k]);
-    map.roiEnd = l.getScalar(adaptor.getRoi()[op.getAxes().size() + k]);
-  }
-
-  SamplerModes samplerModes;
-  samplerModes.kernel = modes.kernel;
-  samplerModes.rounding = modes.rounding;
-  samplerModes.upperTap = modes.upperTap;
-  samplerModes.cubicA = modes.cubicA;
-  samplerModes.phaseSteps = modes.phaseSteps;
-  samplerModes.excludeOutside = modes.excludeOutside;
-  samplerModes.extrapolates = modes.coord == CoordMode::TfCropAndResize;
+static AxisSampler createSampler(Lowering &l, const ResizeAxis &axis) {
+  SamplerModes modes;
+  modes.kernel = axis.modes.kernel;
+  modes.rounding = axis.modes.rounding;
+  modes.upperTap = axis.modes.upperTap;
+  modes.cubicA = axis.modes.cubicA;
+  modes.phaseSteps = axis.modes.phaseSteps;
+  modes.excludeOutside = axis.modes.excludeOutside;
   return {l,
-          samplerModes,
-          n,
+          modes,
+          axis.inputSize,
           getComputeType(l.elementType),
-          l.shape[axis],
-          [&l, map](Indices position) {
-            return map(l.getScalar(position[0]).to(map.n.getType()));
+          axis.outputSize,
+          [&l, &axis](Indices position) {
+            return axis.getCoordinate(
+                l.getScalar(position[0]).to(axis.n.getType()));
           }};
 }
 
-namespace {
-struct ResizedAxis {
-  int64_t axis;
-  const AxisSampler *sampler;
-};
-} // namespace
+/// One kernel that resamples `axes` of `input`, which gives `extents`. `finish`
+/// gets each element in `type`, and its position.
+static Value sample(Lowering &l, Value input, ArrayRef<ResizeAxis> axes,
+                    ArrayRef<Size> extents, Type type, Type resultType,
+                    function_ref<Scalar(Scalar, Indices)> finish) {
+  std::deque<AxisSampler> samplers;
+  for (const ResizeAxis &axis : axes)
+    samplers.push_back(createSampler(l, axis));
+  return l.generate(extents, resultType, [&](Indices position) {
+    SmallVector<SampledAxis> sampled;
+    for (auto [axis, sampler] : llvm::zip_equal(axes, samplers))
+      sampled.push_back(
+          {axis.number, &sampler, sampler.getTaps(position[axis.number])});
+    auto read = [&](Indices at) { return l.read(input, at).to(type); };
+    return finish(blendAxes(sampled, Shape(position), read), position);
+  });
+}
 
-/// Resamples `axes` of `input` at `position`, and keeps its other axes.
-static Scalar sample(Lowering &l, Value input, ArrayRef<ResizedAxis> axes,
-                     Indices position, Type type) {
-  if (axes.empty())
-    return l.read(input, position).to(type);
-  const ResizedAxis &outer = axes.front();
-  return outer.sampler->blend(
-      outer.sampler->getTaps(position[outer.axis]), [&](Size pixel) {
-        Shape source(position);
-        source[outer.axis] = pixel;
-        return sample(l, input, axes.drop_front(), source, type);
-      });
+/// For each output of `axis`, whether it is read from the input, as `i32`.
+static Value tabulateOnAxis(Lowering &l, const ResizeAxis &axis) {
+  Type i32 = l.builder.getI32Type();
+  return l.generate(axis.outputSize, i32, [&](Indices position) {
+    Scalar isOnAxis =
+        axis.isOnAxis(l.getScalar(position[0]).to(axis.n.getType()));
+    return choose(isOnAxis, isOnAxis.constant(1, i32), 0.0);
+  });
 }
 
 static Value lowerResize(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor) {
-  std::deque<AxisSampler> samplers;
-  SmallVector<ResizedAxis> axes;
-  for (auto [k, axis] : llvm::enumerate(op.getAxes()))
-    axes.push_back(
-        {axis, &samplers.emplace_back(createSampler(l, op, adaptor, k))});
+  SmallVector<ResizeAxis, 2> axes;
+  for (size_t k : llvm::seq(op.getAxes().size()))
+    axes.emplace_back(l, op, adaptor, k);
   // Outer axes go first, so that a later pass reads single rows of the one
   // before, which can then stay in the cache.
-  llvm::sort(axes, [](auto &a, auto &b) { return a.axis < b.axis; });
+  llvm::sort(axes, [](auto &a, auto &b) { return a.number < b.number; });
 
-  bool blends = op.getKernel() != Kernel::Nearest;
+  ResizeModes modes = op.getModes();
+  SmallVector<Value> onAxis;
+  if (!op.getRoi().empty() || !op.getTranslations().empty())
+    for (const ResizeAxis &axis : axes)
+      onAxis.push_back(tabulateOnAxis(l, axis));
+
+  bool blends = modes.kernel != Kernel::Nearest;
   Type type = blends ? getComputeType(l.elementType) : l.elementType;
   Value input = adaptor.getInput();
   Shape extents = l.sizes.getShape(input);
-  ArrayRef<ResizedAxis> remaining = axes;
-  for (; blends && remaining.size() > 1; remaining = remaining.drop_front()) {
-    extents[remaining.front().axis] = l.shape[remaining.front().axis];
-    input = l.generate(extents, type, [&](Indices position) {
-      return sample(l, input, remaining.front(), position, type);
-    });
+  ArrayRef<ResizeAxis> remaining = axes;
+  // The last kernel has room for one narrow blend.
+  size_t lastAxes = isFilter(modes) ? 0 : 1;
+  while (blends && remaining.size() > lastAxes) {
+    const ResizeAxis &axis = remaining.consume_front();
+    extents[axis.number] = axis.outputSize;
+    input = isFilter(modes)
+                ? filterAxis(l, input, axis, extents)
+                : sample(l, input, axis, extents, type, type,
+                         [](Scalar value, Indices) { return value; });
   }
+  if (remaining.empty() && onAxis.empty() && type == l.elementType)
+    return input;
 
-  return l.generate(l.shape, l.elementType, [&](Indices position) {
-    Scalar value =
-        sample(l, input, remaining, position, type).to(l.elementType);
-    if (op.getCoord() != CoordMode::TfCropAndResize)
+  auto finish = [&](Scalar value, Indices position) {
+    value = value.to(l.elementType);
+    if (onAxis.empty())
       return value;
     Type f32 = l.builder.getF32Type();
-    Scalar outside = convert(value.constant(op.getModes().extrapolation, f32),
-                             f32, op.getType().getElementType());
-    for (auto [axis, sampler] : axes)
-      value = choose(sampler->getTaps(position[axis]).onAxis != 0.0, value,
-                     outside);
+    Scalar outside = convert(value.constant(modes.extrapolation, f32), f32,
+                             op.getType().getElementType());
+    for (auto [axis, table] : llvm::zip_equal(axes, onAxis))
+      value =
+          choose(l.read(table, position[axis.number]) != 0.0, value, outside);
     return value;
-  });
+  };
+  return sample(l, input, remaining, l.shape, type, l.elementType, finish);
 }
 
 void tx::addResizeLowering(LoweringPatterns &patterns) {

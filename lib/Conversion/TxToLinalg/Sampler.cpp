@@ -1,6 +1,7 @@
 #include "Sampler.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -11,11 +12,11 @@ AxisSampler::AxisSampler(Lowering &l, SamplerModes modes, Size n,
     : l(l), modes(std::move(modes)), blendType(blendType),
       last(l.getScalar(n - 1).to(l.builder.getI32Type())),
       getCoordinate(std::move(getCoordinate)) {
-  if (l.options.strategy == Strategy::Portable)
+  if (l.options.strategy == Strategy::Portable || domain.empty())
     return;
   SmallVector<Type> types(getPixelCount(), last.getType());
   types.append(getWeightCount(), blendType);
-  if (this->modes.extrapolates)
+  if (this->modes.margin)
     types.push_back(last.getType());
   tables = l.generate(domain, types, [&](Indices position) {
     Taps taps = locate(this->getCoordinate(position));
@@ -47,7 +48,7 @@ AxisSampler::Taps AxisSampler::getTaps(Indices position) const {
                      ArrayRef(entries).take_front(getPixelCount()));
   llvm::append_range(
       taps.weights, ArrayRef(entries).slice(getPixelCount(), getWeightCount()));
-  if (modes.extrapolates)
+  if (modes.margin)
     taps.onAxis = entries.back();
   return taps;
 }
@@ -68,9 +69,11 @@ static Scalar roundCoordinate(Scalar c, std::optional<Rounding> rounding) {
 AxisSampler::Taps AxisSampler::locate(Scalar coordinate) const {
   Taps taps;
   Scalar edge = last.to(coordinate.getType());
-  if (modes.extrapolates)
-    taps.onAxis = choose((coordinate >= 0.0) & (coordinate <= edge),
-                         last.constant(1), 0.0);
+  if (modes.margin) {
+    Scalar isAbove = coordinate >= -*modes.margin;
+    Scalar isInside = isAbove & (coordinate <= edge + *modes.margin);
+    taps.onAxis = choose(isInside, last.constant(1), 0.0);
+  }
 
   // Clamping as a float makes the conversion to a pixel defined. Three pixels
   // past the edge, every tap of every kernel is outside.
@@ -125,19 +128,17 @@ void AxisSampler::locateCubic(Scalar coordinate, Taps &taps) const {
     weight = weight / total;
 }
 
-/// Ruling out overflow lets code generation see that taps are neighbours.
-static Scalar advance(Scalar pixel, Scalar distance) {
+Scalar tx::advance(Scalar pixel, Scalar distance) {
   return pixel.create<arith::AddIOp>(pixel, distance,
                                      arith::IntegerOverflowFlags::nsw);
 }
 
-// Only blends may be contracted: a fused coordinate picks other pixels.
-static Scalar blendProduct(Scalar weight, Scalar value) {
+Scalar tx::blendProduct(Scalar weight, Scalar value) {
   return value.create<arith::MulFOp>(weight, value,
                                      arith::FastMathFlags::contract);
 }
 
-static Scalar blendSum(Scalar lhs, Scalar rhs) {
+Scalar tx::blendSum(Scalar lhs, Scalar rhs) {
   return lhs.create<arith::AddFOp>(lhs, rhs, arith::FastMathFlags::contract);
 }
 
@@ -176,4 +177,48 @@ Scalar AxisSampler::blend(const Taps &taps,
     sum = blendSum(sum, blendProduct(taps.weights[k], readPixel(pixel)));
   }
   return sum;
+}
+
+std::array<std::pair<Size, Scalar>, 2>
+AxisSampler::getLinearPair(const Taps &taps) const {
+  Scalar low = taps.pixels[0];
+  Scalar high = advance(low, low.constant(1));
+  return {{{l.getSize(clamp(low, 0.0, last)), 1.0 - taps.weights[0]},
+           {l.getSize(clamp(high, 0.0, last)), taps.weights[0]}}};
+}
+
+Scalar tx::blendAxes(ArrayRef<SampledAxis> axes, Shape source,
+                     function_ref<Scalar(Indices)> read) {
+  if (axes.empty())
+    return read(source);
+  const SampledAxis &outer = axes.front();
+  return outer.sampler->blend(outer.taps, [&](Size pixel) {
+    source[outer.number] = pixel;
+    return blendAxes(axes.drop_front(), source, read);
+  });
+}
+
+Scalar tx::accumulate(Lowering &l, Size count, int64_t maxUnrolled,
+                      Scalar total, function_ref<Scalar(Size, Scalar)> step) {
+  if (int64_t known = count.getConstant().value_or(INT64_MAX);
+      known <= maxUnrolled) {
+    for (int64_t k = 0; k < known; ++k)
+      total = step(k, total);
+    return total;
+  }
+  auto buildBody = [&](OpBuilder &, Location, Value k, ValueRange totals) {
+    Value next = step(l.sizes.get(k), l.getScalar(totals[0]));
+    scf::YieldOp::create(l.builder, next);
+  };
+  Value begin = l.sizes.materialize(Size(0));
+  Value end = l.sizes.materialize(count);
+  Value one = l.sizes.materialize(Size(1));
+  return l.getScalar(
+      scf::ForOp::create(l.builder, begin, end, one, Value(total), buildBody)
+          .getResult(0));
+}
+
+Size tx::toMessageValue(Lowering &l, Scalar number) {
+  return l.getSize(number.create<arith::BitcastOp>(
+      l.builder.getI64Type(), number.to(l.builder.getF64Type())));
 }

@@ -18,8 +18,9 @@ struct SamplerModes {
   bool excludeOutside = false;
   /// A tap outside the axis counts as 0, not as the edge pixel.
   bool zeroOutside = false;
-  /// The caller wants to know whether a coordinate lies on the axis.
-  bool extrapolates = false;
+  /// If set, the caller wants to know whether a coordinate is at most so far
+  /// from `[0, n-1]`.
+  std::optional<double> margin;
   /// Moves the coordinate of each cubic tap, if set.
   std::function<Scalar(Scalar)> foldTap;
 };
@@ -29,7 +30,8 @@ public:
   using CoordinateFn = std::function<Scalar(Indices)>;
 
   /// Samples an axis of size `n` at `getCoordinate` of each position in
-  /// `domain`. Under the CPU strategy the taps are tabulated right here.
+  /// `domain`. Under the CPU strategy the taps are tabulated right here,
+  /// unless `domain` is omitted because it has no fixed sizes.
   AxisSampler(Lowering &l, SamplerModes modes, Size n, Type blendType,
               ArrayRef<Size> domain, CoordinateFn getCoordinate);
 
@@ -40,7 +42,7 @@ public:
     SmallVector<Scalar, 4> pixels;
     /// None for nearest, the upper tap's for linear, four for cubic.
     SmallVector<Scalar, 4> weights;
-    /// Nonzero if the coordinate is in `[0, n-1]`. Only if it `extrapolates`.
+    /// Nonzero if the coordinate is within the `margin`, if there is one.
     Scalar onAxis;
   };
   Taps getTaps(Indices position) const;
@@ -48,6 +50,9 @@ public:
   /// Blends what `read` gives for each tap. It only asks for indices on the
   /// axis.
   Scalar blend(const Taps &taps, function_ref<Scalar(Size)> read) const;
+
+  /// The two pixels of a linear blend, on the axis, each with its weight.
+  std::array<std::pair<Size, Scalar>, 2> getLinearPair(const Taps &taps) const;
 
 private:
   Taps locate(Scalar coordinate) const;
@@ -63,6 +68,32 @@ private:
   CoordinateFn getCoordinate;
   SmallVector<Value> tables;
 };
+
+/// An axis of a tensor, and the taps of one position on it.
+struct SampledAxis {
+  int64_t number;
+  const AxisSampler *sampler;
+  AxisSampler::Taps taps;
+};
+
+/// Blends along `axes`, the last one first. `source` gives the other indices.
+Scalar blendAxes(ArrayRef<SampledAxis> axes, Shape source,
+                 function_ref<Scalar(Indices)> read);
+
+/// Ruling out overflow lets code generation see that taps are neighbours.
+Scalar advance(Scalar pixel, Scalar distance);
+
+/// Only blends may be contracted: a fused coordinate picks other pixels.
+Scalar blendProduct(Scalar weight, Scalar value);
+Scalar blendSum(Scalar lhs, Scalar rhs);
+
+/// Applies `step` to `total` for each `k` below `count`: in a loop, unless
+/// `count` is a constant up to `maxUnrolled`.
+Scalar accumulate(Lowering &l, Size count, int64_t maxUnrolled, Scalar total,
+                  function_ref<Scalar(Size k, Scalar total)> step);
+
+/// A float as the value of a message's `{}<f64>`.
+Size toMessageValue(Lowering &l, Scalar number);
 
 } // namespace mlir::tx
 

@@ -26,11 +26,11 @@ func.func @nearest_is_one_kernel(%x: tensor<4x5xi8>) -> tensor<7x9xi8> {
 }
 
 // CHECK-LABEL: @linear_goes_from_outer_to_inner_axes(
-// CPU-DAG:       linalg.generic {{.+}} : tensor<7xi32>, tensor<7xf64>)
-// CPU-DAG:       linalg.generic {{.+}} : tensor<9xi32>, tensor<9xf64>)
+// CPU:           linalg.generic {{.+}} : tensor<7xi32>, tensor<7xf64>)
 // PORTABLE-NOT:  xi32>
 // CHECK:         %[[ROWS:.+]] = linalg.generic {{.+}} : tensor<7x5xf64>)
 // CHECK-COUNT-2:   tensor.extract %arg0
+// CPU:           linalg.generic {{.+}} : tensor<9xi32>, tensor<9xf64>)
 // CHECK:         linalg.generic {{.+}} : tensor<7x9xf64>)
 // CHECK-COUNT-2:   tensor.extract %[[ROWS]][
 func.func @linear_goes_from_outer_to_inner_axes(%x: tensor<4x5xf64>) -> tensor<7x9xf64> {
@@ -86,4 +86,69 @@ func.func @grid_sample_masks_pixels(%x: tensor<1x3x4x5xf64>, %g: tensor<1x7x9x2x
 func.func @folded_taps_need_no_mask(%x: tensor<1x3x4x5xf64>, %g: tensor<1x7x9x2xf32>) -> tensor<1x3x7x9xf64> {
   %0 = tx.grid_sample %x, %g cubic reflection axes [2, 3] : tensor<1x3x4x5xf64>, tensor<1x7x9x2xf32> -> tensor<1x3x7x9xf64>
   return %0 : tensor<1x3x7x9xf64>
+}
+
+// CHECK-LABEL: @few_taps_are_unrolled(
+// CHECK:         linalg.generic {{.+}} : tensor<3x4xf64>)
+// CHECK:         linalg.generic {{.+}} : tensor<4x7xf64>)
+// CHECK-COUNT-3:   tensor.extract %arg0
+// CHECK-NOT:     tensor.extract %arg0
+// CHECK-NOT:     linalg.generic
+func.func @few_taps_are_unrolled(%x: tensor<12x7xf64>) -> tensor<4x7xf64> {
+  %0 = tx.resize %x area asymmetric axes [0] to [4] : tensor<12x7xf64> -> tensor<4x7xf64>
+  return %0 : tensor<4x7xf64>
+}
+
+// On the CPU the loop over taps goes around the kernel, which stays flat.
+// CHECK-LABEL: @unknown_taps_take_a_loop(
+// CHECK:         math.sin
+// PORTABLE:      linalg.generic {{.+}} : tensor<4x7xf64>)
+// PORTABLE:        scf.for {{.+}} -> (f64)
+// PORTABLE:          tensor.extract %arg0
+// CPU:           scf.for {{.+}} -> (tensor<4x7xf64>)
+// CPU:             linalg.generic {{.+}} : tensor<4x7xf64>)
+// CPU-COUNT-8:       tensor.extract %arg0
+// CHECK-NOT:     math.sin
+func.func @unknown_taps_take_a_loop(%x: tensor<?x7xf64>) -> tensor<4x7xf64> {
+  %0 = tx.resize %x lanczos3 half_pixel axes [0] to [4] exclude_outside antialias : tensor<?x7xf64> -> tensor<4x7xf64>
+  return %0 : tensor<4x7xf64>
+}
+
+// CHECK-LABEL: @volume_has_eight_taps(
+// CHECK-COUNT-8: tensor.extract %arg0
+// CHECK-NOT:     tensor.extract %arg0
+func.func @volume_has_eight_taps(%x: tensor<1x3x4x5x6xf64>, %g: tensor<1x2x7x9x3xf32>) -> tensor<1x3x2x7x9xf64> {
+  %0 = tx.grid_sample %x, %g linear border axes [2, 3, 4] : tensor<1x3x4x5x6xf64>, tensor<1x2x7x9x3xf32> -> tensor<1x3x2x7x9xf64>
+  return %0 : tensor<1x3x2x7x9xf64>
+}
+
+// CHECK-LABEL: @affine_grid_fuses_only_its_base(
+// CHECK:         linalg.generic {{.+}} : tensor<9xf32>)
+// CHECK:           math.fma
+// CHECK:         linalg.generic {{.+}} : tensor<2x7x9x2xf32>)
+// CHECK-NOT:       math.fma
+// CHECK:         return
+func.func @affine_grid_fuses_only_its_base(%t: tensor<2x2x3xf32>) -> tensor<2x7x9x2xf32> {
+  %0 = tx.affine_grid %t to [7, 9] : tensor<2x2x3xf32> -> tensor<2x7x9x2xf32>
+  return %0 : tensor<2x7x9x2xf32>
+}
+
+// CHECK-LABEL: @roi_align_with_a_ratio_is_flat(
+// CPU:           linalg.generic {{.+}} : tensor<2x3x7xi32>, tensor<2x3x7xf64>, tensor<2x3x7xi32>)
+// CHECK:         linalg.generic {{.+}} : tensor<3x1x7x9xf64>)
+// CHECK-COUNT-16:  tensor.extract %arg0
+// CHECK-NOT:     tensor.extract %arg0
+func.func @roi_align_with_a_ratio_is_flat(%x: tensor<2x1x4x5xf64>, %b: tensor<3x4xf32>, %i: tensor<3xi32>) -> tensor<3x1x7x9xf64> {
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [7, 9] sampling_ratio 2 : tensor<2x1x4x5xf64>, tensor<3x4xf32>, tensor<3xi32> -> tensor<3x1x7x9xf64>
+  return %0 : tensor<3x1x7x9xf64>
+}
+
+// CHECK-LABEL: @adaptive_roi_align_loops(
+// CHECK:         linalg.generic {{.+}} : tensor<3x1x7x9xf64>)
+// CHECK-COUNT-2:   scf.for
+// CHECK-COUNT-4:     tensor.extract %arg0
+// CHECK-NOT:     tensor.extract %arg0
+func.func @adaptive_roi_align_loops(%x: tensor<2x1x4x5xf64>, %b: tensor<3x4xf32>, %i: tensor<3xi32>) -> tensor<3x1x7x9xf64> {
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [7, 9] max_weighted_tap : tensor<2x1x4x5xf64>, tensor<3x4xf32>, tensor<3xi32> -> tensor<3x1x7x9xf64>
+  return %0 : tensor<3x1x7x9xf64>
 }

@@ -173,3 +173,69 @@ func.func @linear_grid_sample_of_splat_stays(%g: tensor<1x3x3x2xf32>) -> tensor<
   %0 = tx.grid_sample %x, %g linear border axes [2, 3] : tensor<1x1x2x2xf32>, tensor<1x3x3x2xf32> -> tensor<1x1x3x3xf32>
   return %0 : tensor<1x1x3x3xf32>
 }
+
+// CHECK-LABEL: @filter_of_constant(
+// CHECK-NEXT:    %[[V0:.+]] = tx.constant dense<[1.500000e+00, 6.000000e+00]>
+// CHECK-NEXT:    return %[[V0]]
+func.func @filter_of_constant() -> tensor<2xf32> {
+  %x = tx.constant dense<[1.0, 2.0, 4.0, 8.0]> : tensor<4xf32>
+  %0 = tx.resize %x average asymmetric axes [0] to [2] : tensor<4xf32> -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// CHECK-LABEL: @filters_to_the_same_size_stay(
+// CHECK:         tx.resize %arg0 gaussian
+// CHECK:         tx.resize %arg0 linear tf_scale_and_translate
+func.func @filters_to_the_same_size_stay(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
+  %s = arith.constant 1.0 : f64
+  %t = arith.constant 1.0 : f32
+  %0 = tx.resize %x gaussian half_pixel axes [0] to [4] : tensor<4xf32> -> tensor<4xf32>
+  %1 = tx.resize %x linear tf_scale_and_translate axes [0] to [4] scales [%s] translations [%t] : tensor<4xf32> -> tensor<4xf32>
+  return %0, %1 : tensor<4xf32>, tensor<4xf32>
+}
+
+// CHECK-LABEL: @corner_ratio_to_the_same_size(
+// CHECK-NEXT:    return %arg0
+func.func @corner_ratio_to_the_same_size(%x: tensor<1x5xf32>) -> tensor<1x5xf32> {
+  %0 = tx.resize %x nearest half_pixel_corner_ratio axes [0, 1] to [1, 5] : tensor<1x5xf32> -> tensor<1x5xf32>
+  return %0 : tensor<1x5xf32>
+}
+
+// CHECK-LABEL: @affine_grid_of_constant(
+// CHECK-NEXT:    %[[V0:.+]] = tx.constant dense<{{\[+}}-5.000000e-01, 3.000000e+00], [1.500000e+00, 3.000000e+00]]]]>
+// CHECK-NEXT:    return %[[V0]]
+func.func @affine_grid_of_constant() -> tensor<1x1x2x2xf32> {
+  %t = tx.constant dense<[[[2.0, 0.0, 0.5], [0.0, 1.0, 3.0]]]> : tensor<1x2x3xf32>
+  %0 = tx.affine_grid %t to [1, 2] : tensor<1x2x3xf32> -> tensor<1x1x2x2xf32>
+  return %0 : tensor<1x1x2x2xf32>
+}
+
+// CHECK-LABEL: @roi_align_of_constants(
+// CHECK-NEXT:    %[[V0:.+]] = tx.constant dense<2.000000e+00>
+// CHECK-NEXT:    return %[[V0]]
+func.func @roi_align_of_constants() -> tensor<1x1x1x1xf32> {
+  %x = tx.constant dense<[[[[0.0, 4.0]]]]> : tensor<1x1x1x2xf32>
+  %b = tx.constant dense<[[0.0, 0.0, 2.0, 1.0]]> : tensor<1x4xf32>
+  %i = tx.constant dense<0> : tensor<1xi32>
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [1, 1] aligned : tensor<1x1x1x2xf32>, tensor<1x4xf32>, tensor<1xi32> -> tensor<1x1x1x1xf32>
+  return %0 : tensor<1x1x1x1xf32>
+}
+
+// CHECK-LABEL: @empty_roi_align_that_checks_boxes_stays(
+// CHECK-NEXT:    tx.roi_align
+func.func @empty_roi_align_that_checks_boxes_stays(%x: tensor<1x0x2x2xf32>, %b: tensor<1x4xf32>, %i: tensor<1xi32>)
+    -> tensor<1x0x3x3xf32> {
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [3, 3] : tensor<1x0x2x2xf32>, tensor<1x4xf32>, tensor<1xi32> -> tensor<1x0x3x3xf32>
+  return %0 : tensor<1x0x3x3xf32>
+}
+
+// CHECK-LABEL: @constant_sizes(
+// CHECK-NEXT:    tx.roi_align %arg0, %arg1, %arg2 axes [2, 3] to [2, 3]
+// CHECK-NEXT:    tx.affine_grid %arg3 to [3, 2]
+func.func @constant_sizes(%x: tensor<1x1x4x4xf32>, %b: tensor<1x4xf32>, %i: tensor<1xi32>, %t: tensor<1x2x3xf32>)
+    -> (tensor<1x1x2x3xf32>, tensor<1x3x2x2xf32>) {
+  %c = arith.constant 2 : index
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [%c, 3] sampling_ratio 2 : tensor<1x1x4x4xf32>, tensor<1x4xf32>, tensor<1xi32> -> tensor<1x1x2x3xf32>
+  %1 = tx.affine_grid %t to [3, %c] : tensor<1x2x3xf32> -> tensor<1x3x2x2xf32>
+  return %0, %1 : tensor<1x1x2x3xf32>, tensor<1x3x2x2xf32>
+}

@@ -40,3 +40,49 @@ func.func @grid_sample(%x: tensor<2x3x8x?xbf16>, %g: tensor<?x5x0x2xf64>) {
   %2 = tx.grid_sample %x, %g nearest reflection axes [2, 3] round_before_fold : tensor<2x3x8x?xbf16>, tensor<?x5x0x2xf64> -> tensor<2x3x5x0xbf16>
   return
 }
+
+// CHECK-LABEL: @filters(
+func.func @filters(%x: tensor<?x4xf32>, %s: f64, %t: f32) {
+  // CHECK-NEXT: tx.resize %arg0 lanczos1 half_pixel axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  %0 = tx.resize %x lanczos1 half_pixel axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 lanczos3 half_pixel axes [1] to [3] antialias : tensor<?x4xf32> -> tensor<?x3xf32>
+  %1 = tx.resize %x lanczos3 half_pixel axes [1] to [3] antialias : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 lanczos5 tf_scale_and_translate axes [1] to [3] scales [%arg1] translations [%arg2] exclude_outside antialias : tensor<?x4xf32> -> tensor<?x3xf32>
+  %2 = tx.resize %x lanczos5 tf_scale_and_translate axes [1] to [3] scales [%s] translations [%t] exclude_outside antialias : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 gaussian asymmetric axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  %3 = tx.resize %x gaussian asymmetric axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 box half_pixel_corner_ratio axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  %4 = tx.resize %x box half_pixel_corner_ratio axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 mitchell half_pixel axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  %5 = tx.resize %x mitchell half_pixel axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 area align_corners axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  %6 = tx.resize %x area align_corners axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  // CHECK-NEXT: tx.resize %arg0 average asymmetric axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  %7 = tx.resize %x average asymmetric axes [1] to [3] : tensor<?x4xf32> -> tensor<?x3xf32>
+  return
+}
+
+// CHECK-LABEL: @volume(
+func.func @volume(%x: tensor<2x3x4x5x?xf32>, %g: tensor<?x6x7x8x3xf32>) {
+  // CHECK-NEXT: tx.grid_sample %arg0, %arg1 cubic zeros axes [2, 3, 4] : tensor<2x3x4x5x?xf32>, tensor<?x6x7x8x3xf32> -> tensor<2x3x6x7x8xf32>
+  %0 = tx.grid_sample %x, %g cubic zeros axes [2, 3, 4] : tensor<2x3x4x5x?xf32>, tensor<?x6x7x8x3xf32> -> tensor<2x3x6x7x8xf32>
+  return
+}
+
+// CHECK-LABEL: @affine_grid(
+func.func @affine_grid(%plane: tensor<2x2x3xf16>, %space: tensor<?x?x?xf64>, %n: index) {
+  // CHECK-NEXT: tx.affine_grid %arg0 to [%arg2, 0] : tensor<2x2x3xf16> -> tensor<2x?x0x2xf16>
+  %0 = tx.affine_grid %plane to [%n, 0] : tensor<2x2x3xf16> -> tensor<2x?x0x2xf16>
+  // CHECK-NEXT: tx.affine_grid %arg1 to [1, 2, 5] align_corners unit_base 1 : tensor<?x?x?xf64> -> tensor<?x1x2x5x3xf64>
+  %1 = tx.affine_grid %space to [1, 2, 5] align_corners unit_base 1 : tensor<?x?x?xf64> -> tensor<?x1x2x5x3xf64>
+  return
+}
+
+// CHECK-LABEL: @roi_align(
+func.func @roi_align(%x: tensor<2x3x?x?xf16>, %b: tensor<?x4xf32>, %i: tensor<5xi64>, %n: index) {
+  // CHECK-NEXT: tx.roi_align %arg0, %arg1, %arg2 axes [2, 3] to [7, %arg3] : tensor<2x3x?x?xf16>, tensor<?x4xf32>, tensor<5xi64> -> tensor<5x3x7x?xf16>
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [7, %n] : tensor<2x3x?x?xf16>, tensor<?x4xf32>, tensor<5xi64> -> tensor<5x3x7x?xf16>
+  // CHECK-NEXT: tx.roi_align %arg0, %arg1, %arg2 axes [1, 2] to [7, 7] sampling_ratio 2 aligned max_weighted_tap {spatial_scale = 2.500000e-01 : f64} : tensor<2x3x?x?xf16>, tensor<?x4xf32>, tensor<5xi64> -> tensor<5x7x7x?xf16>
+  %1 = tx.roi_align %x, %b, %i axes [1, 2] to [7, 7] sampling_ratio 2 aligned max_weighted_tap {spatial_scale = 2.500000e-01 : f64} : tensor<2x3x?x?xf16>, tensor<?x4xf32>, tensor<5xi64> -> tensor<5x7x7x?xf16>
+  return
+}

@@ -103,6 +103,26 @@ func.func @samplers(%x: tensor<2x8x8x3xf32>, %g: tensor<2x5x6x2xf32>, %b: tensor
   return %3 : tensor<5x4x4x3xf32>
 }
 
+// CHECK-LABEL: @roi_align(
+// CHECK-NEXT: tx.roi_align %arg0, %arg1, %arg2 axes [1, 2] to [4, 6]
+// CHECK-NEXT: return
+func.func @roi_align(%x: tensor<2x8x9x3xf32>, %b: tensor<5x4xf32>, %i: tensor<5xi32>) -> tensor<5x4x6x3xf32> {
+  %0 = tx.transpose %x [0, 3, 1, 2] : tensor<2x8x9x3xf32> -> tensor<2x3x8x9xf32>
+  %1 = tx.roi_align %0, %b, %i axes [2, 3] to [4, 6] sampling_ratio 2 : tensor<2x3x8x9xf32>, tensor<5x4xf32>, tensor<5xi32> -> tensor<5x3x4x6xf32>
+  %2 = tx.transpose %1 [0, 2, 3, 1] : tensor<5x3x4x6xf32> -> tensor<5x4x6x3xf32>
+  return %2 : tensor<5x4x6x3xf32>
+}
+
+// CHECK-LABEL: @volume(
+// CHECK-NEXT: tx.grid_sample %arg0, %arg1 linear border axes [1, 2, 3]
+// CHECK-NEXT: return
+func.func @volume(%x: tensor<1x3x4x5x2xf32>, %g: tensor<1x2x3x4x3xf32>) -> tensor<1x2x3x4x2xf32> {
+  %0 = tx.transpose %x [0, 4, 1, 2, 3] : tensor<1x3x4x5x2xf32> -> tensor<1x2x3x4x5xf32>
+  %1 = tx.grid_sample %0, %g linear border axes [2, 3, 4] : tensor<1x2x3x4x5xf32>, tensor<1x2x3x4x3xf32> -> tensor<1x2x2x3x4xf32>
+  %2 = tx.transpose %1 [0, 2, 3, 4, 1] : tensor<1x2x2x3x4xf32> -> tensor<1x2x3x4x2xf32>
+  return %2 : tensor<1x2x3x4x2xf32>
+}
+
 // CHECK-LABEL: @moved_batch_axis_stays(
 // CHECK: tx.transpose %arg0
 // CHECK: tx.grid_sample

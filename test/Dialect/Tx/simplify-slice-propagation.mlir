@@ -181,6 +181,45 @@ func.func @crop_and_resize_row_stays(%x: tensor<2x8x8x3xf32>, %b: tensor<5x4xf32
   return %1 : tensor<5x1x4x3xf32>
 }
 
+// CHECK-LABEL: @roi_align_box(
+// CHECK: tx.slice %arg1 [2, 0] [1, 4]
+// CHECK: tx.slice %arg2 [2] [1]
+// CHECK: tx.roi_align %arg0, %0, %1
+func.func @roi_align_box(%x: tensor<2x3x8x8xf32>, %b: tensor<5x4xf32>, %i: tensor<5xi32>) -> tensor<1x3x4x4xf32> {
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [4, 4] sampling_ratio 2 : tensor<2x3x8x8xf32>, tensor<5x4xf32>, tensor<5xi32> -> tensor<5x3x4x4xf32>
+  %1 = tx.slice %0 [2, 0, 0, 0] [1, 3, 4, 4] [1, 1, 1, 1] : tensor<5x3x4x4xf32> -> tensor<1x3x4x4xf32>
+  return %1 : tensor<1x3x4x4xf32>
+}
+
+// CHECK-LABEL: @roi_align_row_stays(
+// CHECK: tx.roi_align %arg0
+// CHECK: tx.slice
+func.func @roi_align_row_stays(%x: tensor<2x3x8x8xf32>, %b: tensor<5x4xf32>, %i: tensor<5xi32>) -> tensor<5x3x1x4xf32> {
+  %0 = tx.roi_align %x, %b, %i axes [2, 3] to [4, 4] sampling_ratio 2 : tensor<2x3x8x8xf32>, tensor<5x4xf32>, tensor<5xi32> -> tensor<5x3x4x4xf32>
+  %1 = tx.slice %0 [0, 0, 1, 0] [5, 3, 1, 4] [1, 1, 1, 1] : tensor<5x3x4x4xf32> -> tensor<5x3x1x4xf32>
+  return %1 : tensor<5x3x1x4xf32>
+}
+
+// CHECK-LABEL: @translated_row(
+// CHECK: %[[ROW:.+]] = tx.slice %arg0 [1, 0] [1, 9]
+// CHECK: tx.resize %[[ROW]] lanczos3 tf_scale_and_translate axes [1] to [6] scales [%{{.+}}] translations [%{{.+}}] exclude_outside antialias
+func.func @translated_row(%x: tensor<5x9xf32>) -> tensor<1x6xf32> {
+  %s = arith.constant 0.75 : f64
+  %t = arith.constant 1.25 : f32
+  %0 = tx.resize %x lanczos3 tf_scale_and_translate axes [1] to [6] scales [%s] translations [%t] exclude_outside antialias : tensor<5x9xf32> -> tensor<5x6xf32>
+  %1 = tx.slice %0 [1, 0] [1, 6] [1, 1] : tensor<5x6xf32> -> tensor<1x6xf32>
+  return %1 : tensor<1x6xf32>
+}
+
+// CHECK-LABEL: @volume_plane(
+// CHECK: tx.slice %arg1 [0, 0, 0, 3, 0] [1, 4, 5, 1, 3]
+// CHECK: tx.grid_sample %arg0, %0
+func.func @volume_plane(%x: tensor<1x3x4x4x4xf32>, %g: tensor<1x4x5x6x3xf32>) -> tensor<1x3x4x5x1xf32> {
+  %0 = tx.grid_sample %x, %g linear zeros axes [2, 3, 4] : tensor<1x3x4x4x4xf32>, tensor<1x4x5x6x3xf32> -> tensor<1x3x4x5x6xf32>
+  %1 = tx.slice %0 [0, 0, 0, 0, 3] [1, 3, 4, 5, 1] [1, 1, 1, 1, 1] : tensor<1x3x4x5x6xf32> -> tensor<1x3x4x5x1xf32>
+  return %1 : tensor<1x3x4x5x1xf32>
+}
+
 // CHECK-LABEL: @grid_sample_row(
 // CHECK: tx.slice %arg1 [0, 4, 0, 0] [1, 1, 6, 2]
 // CHECK: tx.grid_sample %arg0, %0

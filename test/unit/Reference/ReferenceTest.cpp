@@ -125,7 +125,7 @@ TEST(Math, CastSaturates) {
 TEST(Sampling, OnlyTheCeilTapIgnoresANanBesideAPixel) {
   auto resize = [](UpperTap upperTap) {
     return elementsOf<float>(
-               ref::resize(floats({1, kNan}), 0, 1, {}, {},
+               ref::resize(floats({1, kNan}), 0, 1, {}, {}, {},
                            {.kernel = Kernel::Linear, .upperTap = upperTap}))
         .at(0);
   };

@@ -146,7 +146,7 @@ void tx::detail::populateRefinementPatterns(RewritePatternSet &patterns) {
       patterns.getContext());
   // `tx.strided_slice` has its own rule, which reads constant operands.
   addSizeLists<IotaOp, ReshapeOp, BroadcastOp, TopKOp, ResizeOp,
-               CropAndResizeOp>(patterns);
+               CropAndResizeOp, AffineGridOp, RoiAlignOp>(patterns);
   addLists<SliceOp>(patterns,
                     {{&SliceOp::getStaticStarts, &SliceOp::setStaticStarts,
                       &SliceOp::getStartsMutable},

@@ -20,6 +20,7 @@ static bool picksOwnPixel(ResizeOp op, int64_t n) {
   case CoordMode::HalfPixel:
   case CoordMode::PytorchHalfPixel:
   case CoordMode::HalfPixelSymmetric:
+  case CoordMode::HalfPixelCornerRatio:
     return n <= kExactHalves;
   case CoordMode::TfHalfPixelForNn:
     return n <= kExactHalves && (op.getRounding() == Rounding::Floor ||
@@ -28,6 +29,7 @@ static bool picksOwnPixel(ResizeOp op, int64_t n) {
     return n <=
            (op.getArith() == CoordArith::Mul ? kExactHalves : kExactProducts);
   case CoordMode::TfCropAndResize:
+  case CoordMode::TfScaleAndTranslate:
     return false;
   }
   llvm_unreachable("unknown coordinate mode");
@@ -61,4 +63,14 @@ OpFoldResult GridSampleOp::fold(FoldAdaptor adaptor) {
   if (getKernel() == Kernel::Nearest && getPadding() != GridPadding::Zeros)
     return foldCopy(*this, adaptor.getOperands(), /*isIdentity=*/false);
   return foldToConstant(*this, adaptor.getOperands());
+}
+
+OpFoldResult AffineGridOp::fold(FoldAdaptor adaptor) {
+  return foldToConstant(*this, adaptor.getOperands());
+}
+
+OpFoldResult RoiAlignOp::fold(FoldAdaptor adaptor) {
+  return foldToConstant(
+      *this, adaptor.getOperands(),
+      {.mayRefuseValues = !tx::detail::isKnownEmpty(getBoxes())});
 }

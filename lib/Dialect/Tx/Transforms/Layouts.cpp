@@ -60,12 +60,14 @@ bool Transposition::mayCross(Operation *op) {
   if (auto gather = dyn_cast<GatherOp>(op))
     return gather.getType().getRank() == gather.getInput().getType().getRank();
   return LayoutBase::mayCross(op) ||
-         isa<ConcatOp, PadOp, ResizeOp, CropAndResizeOp, GridSampleOp>(op);
+         isa<ConcatOp, PadOp, ResizeOp, CropAndResizeOp, GridSampleOp,
+             RoiAlignOp>(op);
 }
 
 bool Transposition::crosses(Operation *op) const {
   // Batch axes stay in front.
-  int64_t batchAxes = isa<CropAndResizeOp, GridSampleOp>(op) ? 1 : 0;
+  int64_t batchAxes =
+      isa<CropAndResizeOp, GridSampleOp, RoiAlignOp>(op) ? 1 : 0;
   if (auto gather = dyn_cast<GatherOp>(op))
     batchAxes = gather.getBatchDims();
   return mayCross(op) &&
@@ -88,7 +90,7 @@ void Transposition::relabel(Operation *op) const {
   llvm::TypeSwitch<Operation *>(op)
       .Case<ConcatOp, GatherOp>([&](auto op) { op.setAxis(map(op.getAxis())); })
       // The list keeps its order, which is that of the blends.
-      .Case<ResizeOp, CropAndResizeOp, GridSampleOp>(
+      .Case<ResizeOp, CropAndResizeOp, GridSampleOp, RoiAlignOp>(
           [&](auto op) { op.setAxes(llvm::map_to_vector(op.getAxes(), map)); })
       .Case([&](SliceOp op) {
         op.setStaticStarts(permuteList(op.getMixedStarts(), permutation,

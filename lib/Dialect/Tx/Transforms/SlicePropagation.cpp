@@ -328,7 +328,7 @@ struct FoldSliceOfNearestResize : SliceRule<ResizeOp> {
       return std::nullopt;
     llvm::copy(llvm::seq(n), line->getElements<int64_t>().begin());
     auto read = llvm::expectedToOptional(
-        ref::resize(*line, {0}, m, scales, {}, op.getModes()));
+        ref::resize(*line, {0}, m, scales, {}, {}, op.getModes()));
     if (!read)
       return std::nullopt;
     SmallVector<int64_t> pixels;
@@ -357,12 +357,13 @@ struct FoldSliceOfNearestResize : SliceRule<ResizeOp> {
 };
 
 // slice(crop_and_resize(x, boxes)) -> crop_and_resize(slice x, slice boxes)
+// slice(roi_align(x, boxes)) -> roi_align(slice x, slice boxes)
 // (the resized axes stay whole)
-struct HoistSliceOfCropAndResize : SliceRule<CropAndResizeOp> {
-  using SliceRule::SliceRule;
+template <typename OpTy>
+struct HoistSliceOfCrops : SliceRule<OpTy> {
+  using SliceRule<OpTy>::SliceRule;
 
-  Recipe plan(CropAndResizeOp op, const Window &window,
-              Savings &savings) const override {
+  Recipe plan(OpTy op, const Window &window, Savings &savings) const override {
     ArrayRef<int64_t> axes = op.getAxes();
     if (!takesWhole(window, op, axes))
       return nullptr;
@@ -381,8 +382,10 @@ struct HoistSliceOfGridSample : SliceRule<GridSampleOp> {
   Recipe plan(GridSampleOp op, const Window &window,
               Savings &savings) const override {
     ArrayRef<int64_t> axes = op.getAxes();
-    Window grid = {window.front(), window[axes[0]], window[axes[1]],
-                   getWholeWindow(op.getGrid()).back()};
+    Window grid = {window.front()};
+    for (int64_t axis : axes)
+      grid.push_back(window[axis]);
+    grid.push_back(getWholeWindow(op.getGrid()).back());
     return planOnWindows(op, window, {widen(window, op.getInput(), axes), grid},
                          savings);
   }
@@ -436,6 +439,6 @@ void tx::populateSlicePropagationPatterns(RewritePatternSet &patterns) {
   patterns
       .add<HoistSliceOfConcat, HoistSliceOfPad, HoistSliceOfElementwise,
            HoistSliceOfGather, FoldSliceOfNearestResize, HoistSliceOfResize,
-           HoistSliceOfCropAndResize, HoistSliceOfGridSample, FoldSliceOfIota>(
-          patterns.getContext());
+           HoistSliceOfCrops<CropAndResizeOp>, HoistSliceOfCrops<RoiAlignOp>,
+           HoistSliceOfGridSample, FoldSliceOfIota>(patterns.getContext());
 }
