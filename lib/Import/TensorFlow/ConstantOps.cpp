@@ -2,6 +2,7 @@
 
 #include "Node.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
@@ -28,8 +29,19 @@ static Values convertPlaceholder(GraphBuilder &b, Node &node) {
   return {};
 }
 
+/// TensorFlow refuses a size that does not fit `type`. So the cast need not
+/// wrap, and whatever reads an entry back gets the size itself.
 static Value getShapeTensor(GraphBuilder &b, Value input, Type type) {
-  return castTo(b, getSizeTensor(b, b.getShape(input), getRank(input)), type);
+  if (getRank(input) == 0 || !type.isSignlessInteger(32))
+    return castTo(b, getSizeTensor(b, b.getShape(input), getRank(input)), type);
+  Values entries = llvm::map_to_vector(b.getShape(input), [&](Size size) {
+    if (size.getConstant())
+      return toTensor(b, size, type);
+    Value entry = arith::IndexCastOp::create(b.getOpBuilder(), b.getLoc(), type,
+                                             size.getValue());
+    return getScalarTensor(b, entry);
+  });
+  return stack(b, entries, 0);
 }
 
 static Values convertShapes(GraphBuilder &b, Node &node) {

@@ -11,6 +11,8 @@ using namespace mlir::tx::tf;
 static Values convertWhere(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
+  if (getRank(node.getInput(0)) == 0)
+    return {b.fail("the condition must have rank 1 or more")};
   return {nonzero(b, node.getInput(0))};
 }
 
