@@ -24,8 +24,9 @@ def normalize(value: object, what: str, dtype: str | None = None) -> Array:
     try:
         array = _view(value, dtype)
         if array.dtype.kind == "V" and array.dtype.name == "bfloat16":
-            array = array.view(_BFLOAT16_BITS)
-        elif array.dtype != _BFLOAT16_BITS and not _is_number(array.dtype):
+            bits = array.view(np.dtype("u2").newbyteorder(array.dtype.byteorder))
+            return np.asarray(bits, "u2", order="C").view(_BFLOAT16_BITS)
+        if array.dtype != _BFLOAT16_BITS and not _is_number(array.dtype):
             raise Error(f"its element type {array.dtype} is not supported")
         native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
         return np.asarray(array, native, order="C")
@@ -39,11 +40,12 @@ def as_bfloat16(bits: Array) -> Array:
         import ml_dtypes
     except ImportError as error:
         raise Error("NumPy needs the package ml_dtypes for a bfloat16 result") from error
-    return bits.view(ml_dtypes.bfloat16)
+    array: Array = bits.view(ml_dtypes.bfloat16)
+    return array
 
 
 def _is_number(dtype: np.dtype[Any]) -> bool:
-    return dtype.char in "?bhilqBHILQefd"
+    return dtype.kind in "biuf" and dtype.char in "?bhilqBHILQefd"
 
 
 def _view(value: Any, dtype: str | None) -> Array:
@@ -94,5 +96,5 @@ def _holds(array: Array, value: int | float) -> bool:
     return (
         isinstance(value, float)
         and array.dtype.kind == "f"
-        and (math.isnan(value) or float(np.format_float_scientific(array[()])) == value)
+        and (math.isnan(value) or float(np.format_float_scientific(array.flat[0])) == value)
     )

@@ -47,7 +47,7 @@ LAYOUTS = {
     "empty": lambda x: x[:, :0],
     "read-only": read_only,
     "unaligned": unaligned,
-    "swapped": lambda x: x if x.dtype == BFLOAT16 else x.astype(x.dtype.newbyteorder()),
+    "swapped": lambda x: x.view(f"u{x.itemsize}").byteswap().view(x.dtype.newbyteorder()),
     "subclass": lambda x: x.view(np.recarray),
 }
 
@@ -59,11 +59,12 @@ def matrices(device):
 def test_every_type_in_every_layout(device):
     model = matrices(device)
     assert [info.dtype for info in model.inputs] == list(TYPES)
+    numbers = np.arange(12).reshape(3, 4) % 5
     for layout in LAYOUTS.values():
-        inputs = [layout((np.arange(12).reshape(3, 4) % 5).astype(name)) for name in TYPES]
-        for name, found, given in zip(TYPES, model(*inputs), inputs, strict=True):
+        inputs = [layout(numbers.astype(name)) for name in TYPES]
+        for name, found in zip(TYPES, model(*inputs), strict=True):
             assert type(found) is np.ndarray and found.flags.writeable
-            assert_matches(found, np.asarray(given).astype(name))
+            assert_matches(found, np.asarray(layout(numbers)).astype("i8").astype(name))
 
 
 def test_pytorch_tensors_both_ways(device):
@@ -182,6 +183,7 @@ def test_scalar_types_and_result_counts(device):
         ((TABLE, [1]), "input 'rows': expected an array, but got list"),
         ((None, ROWS), "input 'table': expected an array, but got NoneType"),
         ((TABLE * 1j, ROWS), "input 'table': its element type complex64 is not supported"),
+        ((TABLE.astype("float8_e4m3b11fnuz"), ROWS), "input 'table': its element type float8"),
         ((TABLE, ROWS.astype("O")), "input 'rows': its element type object is not supported"),
         ((TABLE, ROWS.view("m8[s]")), "input 'rows': its element type timedelta64[s] is not"),
     ],
