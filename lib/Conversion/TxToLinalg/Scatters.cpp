@@ -36,6 +36,15 @@ static Value updateInOrder(Lowering &l, Value tensor, ArrayRef<Size> extents,
       .results[0];
 }
 
+/// The sizes of `updates`, with 0 for the first if any is 0, so that no loop
+/// runs along a huge axis of an empty tensor.
+static Shape getTrips(Lowering &l, Value updates) {
+  Shape trips = l.sizes.getShape(updates);
+  for (Size size : llvm::drop_begin(trips, trips.empty() ? 0 : 1))
+    trips[0] = select(size == 0, 0, trips[0]);
+  return trips;
+}
+
 namespace {
 /// What both scatters do with an update, once they know its target.
 class Updater {
@@ -83,8 +92,8 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
                       Shape(ArrayRef(l.shape).take_front(depth)),
                       op.getWrapNegative()};
   indexed.check(l);
-  Shape tuples = l.sizes.getShape(adaptor.getIndices());
-  tuples.pop_back();
+  Shape tuples = getTrips(l, adaptor.getUpdates());
+  tuples.truncate(op.getIndices().getType().getRank() - 1);
   if (isKnownEmpty(l.shape) || isKnownEmpty(tuples))
     return adaptor.getInput();
 
@@ -120,8 +129,7 @@ static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
       adaptor.getIndices(), axis, {l.shape[axis]}, op.getWrapNegative()};
   indexed.check(l);
   Updater updater(l, op, adaptor.getUpdates());
-  return updateInOrder(l, adaptor.getInput(),
-                       l.sizes.getShape(adaptor.getIndices()),
+  return updateInOrder(l, adaptor.getInput(), getTrips(l, adaptor.getUpdates()),
                        [&](Value tensor, Indices position) {
                          Shape target(position);
                          target[axis] = indexed.read(l, position);

@@ -182,3 +182,64 @@ func.func @compare_and_select(%a: tensor<4xui8>, %b: tensor<4xui8>) -> tensor<4x
   %1 = tx.select %0, %a, %b : tensor<4xi1>, tensor<4xui8>
   return %1 : tensor<4xui8>
 }
+
+// CHECK-LABEL: @functions_compute_in_f32(
+// CHECK:         math.exp %{{.+}} : f32
+// CHECK:         math.expm1 %{{.+}} : f32
+// CHECK:         math.log %{{.+}} : f32
+// CHECK:         math.log1p %{{.+}} : f32
+// CHECK:         math.log2 %{{.+}} : f32
+// CHECK:         math.erf %{{.+}} : f32
+// CHECK:         math.sin %{{.+}} : f32
+// CHECK:         math.cos %{{.+}} : f32
+// CHECK:         math.tan %{{.+}} : f32
+// CHECK:         math.asin %{{.+}} : f32
+// CHECK:         math.acos %{{.+}} : f32
+// CHECK:         math.atan %{{.+}} : f32
+// CHECK:         math.sinh %{{.+}} : f32
+// CHECK:         math.cosh %{{.+}} : f32
+// CHECK:         math.tanh %{{.+}} : f32
+// CHECK:         math.asinh %{{.+}} : f32
+// CHECK:         math.acosh %{{.+}} : f32
+// CHECK:         math.atanh %{{.+}} : f32
+func.func @functions_compute_in_f32(%x: tensor<4xf16>) -> tensor<4xf16> {
+  %0 = tx.exp %x : tensor<4xf16>
+  %1 = tx.expm1 %0 : tensor<4xf16>
+  %2 = tx.log %1 : tensor<4xf16>
+  %3 = tx.log1p %2 : tensor<4xf16>
+  %4 = tx.log2 %3 : tensor<4xf16>
+  %5 = tx.erf %4 : tensor<4xf16>
+  %6 = tx.sin %5 : tensor<4xf16>
+  %7 = tx.cos %6 : tensor<4xf16>
+  %8 = tx.tan %7 : tensor<4xf16>
+  %9 = tx.asin %8 : tensor<4xf16>
+  %10 = tx.acos %9 : tensor<4xf16>
+  %11 = tx.atan %10 : tensor<4xf16>
+  %12 = tx.sinh %11 : tensor<4xf16>
+  %13 = tx.cosh %12 : tensor<4xf16>
+  %14 = tx.tanh %13 : tensor<4xf16>
+  %15 = tx.asinh %14 : tensor<4xf16>
+  %16 = tx.acosh %15 : tensor<4xf16>
+  %17 = tx.atanh %16 : tensor<4xf16>
+  return %17 : tensor<4xf16>
+}
+
+// CHECK-LABEL: @shift_amounts_stay_below_the_width(
+// CHECK:         %[[C15:.+]] = arith.constant 15 : i16
+// CHECK:         %[[LEFT:.+]] = arith.minui %{{.+}}, %[[C15]]
+// CHECK:         arith.shli %{{.+}}, %[[LEFT]]
+// CHECK:         arith.select
+// CHECK:         %[[RIGHT:.+]] = arith.minui %{{.+}}, %[[C15]]
+// CHECK:         arith.shrsi %{{.+}}, %[[RIGHT]]
+func.func @shift_amounts_stay_below_the_width(%a: tensor<4xi16>, %b: tensor<4xi16>) -> tensor<4xi16> {
+  %0 = tx.shl %a, %b : tensor<4xi16>
+  %1 = tx.shr %0, %b : tensor<4xi16>
+  return %1 : tensor<4xi16>
+}
+
+// CHECK-LABEL: @bitcast(
+// CHECK:         arith.bitcast %{{.+}} : i32 to f32
+func.func @bitcast(%x: tensor<4xui32>) -> tensor<4xf32> {
+  %0 = tx.bitcast %x : tensor<4xui32> -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}

@@ -135,3 +135,59 @@ func.func @invert_twice_of_non_permutation_stays() -> tensor<3xi32> {
   %1 = tx.invert_permutation %0 : tensor<3xi32>
   return %1 : tensor<3xi32>
 }
+
+// CHECK-LABEL: @gathers_and_scatters_of_constants(
+// CHECK-DAG:     %[[ND:.+]] = tx.constant dense<[3, 2]>
+// CHECK-DAG:     %[[ELEMENTS:.+]] = tx.constant dense<{{.}}[2, 1], [3, 4]]>
+// CHECK-DAG:     %[[SUM:.+]] = tx.constant dense<{{.}}[1, 4], [6, 4]]>
+// CHECK-DAG:     %[[LAST:.+]] = tx.constant dense<{{.}}[3, 2], [1, 4]]>
+// CHECK-NEXT:    return %[[ND]], %[[ELEMENTS]], %[[SUM]], %[[LAST]]
+func.func @gathers_and_scatters_of_constants()
+    -> (tensor<2xi32>, tensor<2x2xi32>, tensor<2x2xi32>, tensor<2x2xi32>) {
+  %x = tx.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
+  %i = tx.constant dense<[[-1, 0], [0, 1]]> : tensor<2x2xi64>
+  %0 = tx.gather_nd %x[%i] wrap_negative : tensor<2x2xi32>, tensor<2x2xi64> -> tensor<2xi32>
+  %1 = tx.gather_elements %x[%i] axis 1 wrap_negative : tensor<2x2xi32>, tensor<2x2xi64> -> tensor<2x2xi32>
+  %2 = tx.scatter_nd sum %x[%i], %0 wrap_negative : tensor<2x2xi32>, tensor<2x2xi64>, tensor<2xi32> -> tensor<2x2xi32>
+  %3 = tx.scatter_elements replace %x[%i], %x axis 0 wrap_negative : tensor<2x2xi32>, tensor<2x2xi64>, tensor<2x2xi32> -> tensor<2x2xi32>
+  return %0, %1, %2, %3 : tensor<2xi32>, tensor<2x2xi32>, tensor<2x2xi32>, tensor<2x2xi32>
+}
+
+// CHECK-LABEL: @bad_index_into_a_splat_stays(
+// CHECK:         tx.gather_nd
+// CHECK-NEXT:    tx.gather_elements
+// CHECK-NEXT:    tx.scatter_nd
+// CHECK-NEXT:    tx.scatter_elements
+func.func @bad_index_into_a_splat_stays() -> (tensor<i32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) {
+  %x = tx.constant dense<7> : tensor<1xi32>
+  %u = tx.constant dense<7> : tensor<i32>
+  %i = tx.constant dense<-1> : tensor<1xi64>
+  %0 = tx.gather_nd %x[%i] : tensor<1xi32>, tensor<1xi64> -> tensor<i32>
+  %1 = tx.gather_elements %x[%i] axis 0 : tensor<1xi32>, tensor<1xi64> -> tensor<1xi32>
+  %2 = tx.scatter_nd replace %x[%i], %u : tensor<1xi32>, tensor<1xi64>, tensor<i32> -> tensor<1xi32>
+  %3 = tx.scatter_elements replace %x[%i], %x axis 0 : tensor<1xi32>, tensor<1xi64>, tensor<1xi32> -> tensor<1xi32>
+  return %0, %1, %2, %3 : tensor<i32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>
+}
+
+// CHECK-LABEL: @scatters_of_nothing(
+// CHECK-NEXT:    return %arg0
+func.func @scatters_of_nothing(%x: tensor<?x1xf32>, %i: tensor<0x1xi32>, %u: tensor<0x1xf32>) -> tensor<?x1xf32> {
+  %0 = tx.scatter_nd sum %x[%i], %u : tensor<?x1xf32>, tensor<0x1xi32>, tensor<0x1xf32> -> tensor<?x1xf32>
+  %1 = tx.scatter_elements sum %0[%i], %u axis 0 : tensor<?x1xf32>, tensor<0x1xi32>, tensor<0x1xf32> -> tensor<?x1xf32>
+  return %1 : tensor<?x1xf32>
+}
+
+// An empty tuple addresses the whole input.
+// CHECK-LABEL: @scatter_of_depth_0_stays(
+// CHECK-NEXT:    tx.scatter_nd
+func.func @scatter_of_depth_0_stays(%x: tensor<3xf32>, %i: tensor<2x0xi32>, %u: tensor<2x3xf32>) -> tensor<3xf32> {
+  %0 = tx.scatter_nd sum %x[%i], %u : tensor<3xf32>, tensor<2x0xi32>, tensor<2x3xf32> -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
+
+// CHECK-LABEL: @scatter_of_empty_slices_stays(
+// CHECK-NEXT:    tx.scatter_nd
+func.func @scatter_of_empty_slices_stays(%x: tensor<3x0xf32>, %i: tensor<1xi32>, %u: tensor<0xf32>) -> tensor<3x0xf32> {
+  %0 = tx.scatter_nd sum %x[%i], %u : tensor<3x0xf32>, tensor<1xi32>, tensor<0xf32> -> tensor<3x0xf32>
+  return %0 : tensor<3x0xf32>
+}

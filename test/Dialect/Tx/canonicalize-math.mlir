@@ -366,3 +366,71 @@ func.func @cast_that_saturates_stays(%x: tensor<?xi16>) -> tensor<?xi8> {
   %1 = tx.cast %0 : tensor<?xf32> -> tensor<?xi8>
   return %1 : tensor<?xi8>
 }
+
+// CHECK-LABEL: @shifts_and_powers_of_constants(
+// CHECK-DAG:     %[[SHL:.+]] = tx.constant dense<[0, 0, -96, 0]>
+// CHECK-DAG:     %[[SHR:.+]] = tx.constant dense<[-1, 0, -1, 0]>
+// CHECK-DAG:     %[[POW:.+]] = tx.constant dense<[-1, 0, 13, -95]>
+// CHECK-NEXT:    return %[[SHL]], %[[SHR]], %[[POW]]
+func.func @shifts_and_powers_of_constants() -> (tensor<4xi8>, tensor<4xi8>, tensor<4xi8>) {
+  %a = tx.constant dense<[-1, 0, -3, 3]> : tensor<4xi8>
+  %b = tx.constant dense<[-3, -1, 5, 8]> : tensor<4xi8>
+  %0 = tx.shl %a, %b : tensor<4xi8>
+  %1 = tx.shr %a, %b : tensor<4xi8>
+  %2 = tx.pow %a, %b : tensor<4xi8>
+  return %0, %1, %2 : tensor<4xi8>, tensor<4xi8>, tensor<4xi8>
+}
+
+// CHECK-LABEL: @neutral_amounts_and_exponent(
+// CHECK-NEXT:    return %arg0
+func.func @neutral_amounts_and_exponent(%x: tensor<4xi8>) -> tensor<4xi8> {
+  %zero = tx.constant dense<0> : tensor<4xi8>
+  %one = tx.constant dense<1> : tensor<4xi8>
+  %0 = tx.shl %x, %zero : tensor<4xi8>
+  %1 = tx.shr %0, %zero : tensor<4xi8>
+  %2 = tx.pow %1, %one : tensor<4xi8>
+  return %2 : tensor<4xi8>
+}
+
+// CHECK-LABEL: @neutral_constant_on_the_left_stays(
+// CHECK:         tx.shl
+// CHECK-NEXT:    tx.pow
+func.func @neutral_constant_on_the_left_stays(%x: tensor<4xi8>) -> tensor<4xi8> {
+  %zero = tx.constant dense<0> : tensor<4xi8>
+  %one = tx.constant dense<1> : tensor<4xi8>
+  %0 = tx.shl %zero, %x : tensor<4xi8>
+  %1 = tx.pow %one, %0 : tensor<4xi8>
+  return %1 : tensor<4xi8>
+}
+
+// CHECK-LABEL: @bitcast_of_constant_keeps_a_signalling_nan(
+// CHECK-NEXT:    tx.constant dense<[0x7F800001, 1.000000e+00]>
+func.func @bitcast_of_constant_keeps_a_signalling_nan() -> tensor<2xf32> {
+  %x = tx.constant dense<[0x7F800001, 0x3F800000]> : tensor<2xi32>
+  %0 = tx.bitcast %x : tensor<2xi32> -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// CHECK-LABEL: @bitcasts_compose(
+// CHECK-NEXT:    %[[V0:.+]] = tx.bitcast %arg0 : tensor<?xf16> -> tensor<?xi16>
+// CHECK-NEXT:    return %[[V0]], %arg0
+func.func @bitcasts_compose(%x: tensor<?xf16>) -> (tensor<?xi16>, tensor<?xf16>) {
+  %0 = tx.bitcast %x : tensor<?xf16> -> tensor<?xbf16>
+  %1 = tx.bitcast %0 : tensor<?xbf16> -> tensor<?xi16>
+  %2 = tx.bitcast %0 : tensor<?xbf16> -> tensor<?xf16>
+  return %1, %2 : tensor<?xi16>, tensor<?xf16>
+}
+
+// Bits that were an integer need not be a whole float.
+// CHECK-LABEL: @bitcast_is_no_cast(
+// CHECK-NEXT:    tx.bitcast
+// CHECK-NEXT:    tx.floor
+// CHECK-NEXT:    tx.cast
+// CHECK-NEXT:    tx.bitcast
+func.func @bitcast_is_no_cast(%x: tensor<?xi32>) -> tensor<?xf32> {
+  %0 = tx.bitcast %x : tensor<?xi32> -> tensor<?xf32>
+  %1 = tx.floor %0 : tensor<?xf32>
+  %2 = tx.cast %1 : tensor<?xf32> -> tensor<?xi32>
+  %3 = tx.bitcast %2 : tensor<?xi32> -> tensor<?xf32>
+  return %3 : tensor<?xf32>
+}

@@ -293,3 +293,88 @@ func.func @slices_whose_start_overflows_stay(%x: tensor<?xf32>) -> tensor<1xf32>
   %1 = tx.slice %0 [3] [1] [1] : tensor<4xf32> -> tensor<1xf32>
   return %1 : tensor<1xf32>
 }
+
+// CHECK-LABEL: @insertion_of_constants(
+// CHECK-NEXT:    %[[V0:.+]] = tx.constant dense<[1, 8, 3, 9]>
+// CHECK-NEXT:    return %[[V0]]
+func.func @insertion_of_constants() -> tensor<4xi32> {
+  %x = tx.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
+  %u = tx.constant dense<[8, 9]> : tensor<2xi32>
+  %0 = tx.insert_slice %u into %x [1] [2] : tensor<2xi32> into tensor<4xi32> -> tensor<4xi32>
+  return %0 : tensor<4xi32>
+}
+
+// CHECK-LABEL: @insertion_takes_constant_entries(
+// CHECK-NEXT:    tx.insert_slice %arg1 into %arg0 [2] [2]
+func.func @insertion_takes_constant_entries(%x: tensor<?xf32>, %u: tensor<2xf32>) -> tensor<?xf32> {
+  %c2 = arith.constant 2 : index
+  %0 = tx.insert_slice %u into %x [%c2] [%c2] : tensor<2xf32> into tensor<?xf32> -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: @insertion_that_fails_stays(
+// CHECK:         tx.insert_slice %arg1 into %arg0 [%{{.+}}] [1]
+func.func @insertion_that_fails_stays(%x: tensor<2xf32>, %u: tensor<2xf32>) -> tensor<2xf32> {
+  %c1 = arith.constant 1 : index
+  %0 = tx.insert_slice %u into %x [%c1] [1] : tensor<2xf32> into tensor<2xf32> -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// CHECK-LABEL: @insertion_of_everything_or_nothing(
+// CHECK-NEXT:    return %arg1, %arg0
+func.func @insertion_of_everything_or_nothing(%x: tensor<3xf32>, %all: tensor<3xf32>, %none: tensor<0xf32>, %i: index)
+    -> (tensor<3xf32>, tensor<3xf32>) {
+  %0 = tx.insert_slice %all into %x [0] [1] : tensor<3xf32> into tensor<3xf32> -> tensor<3xf32>
+  %1 = tx.insert_slice %none into %x [%i] [1] : tensor<0xf32> into tensor<3xf32> -> tensor<3xf32>
+  return %0, %1 : tensor<3xf32>, tensor<3xf32>
+}
+
+// CHECK-LABEL: @insertion_that_may_be_shorter_stays(
+// CHECK-NEXT:    tx.insert_slice
+func.func @insertion_that_may_be_shorter_stays(%x: tensor<?xf32>, %u: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = tx.insert_slice %u into %x [0] [1] : tensor<?xf32> into tensor<?xf32> -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: @slice_and_insertion_cancel(
+// CHECK-NEXT:    return %arg1, %arg0
+func.func @slice_and_insertion_cancel(%x: tensor<?xf32>, %u: tensor<2xf32>, %i: index, %n: index)
+    -> (tensor<2xf32>, tensor<?xf32>) {
+  %0 = tx.insert_slice %u into %x [%i] [2] : tensor<2xf32> into tensor<?xf32> -> tensor<?xf32>
+  %1 = tx.slice %0 [%i] [2] [2] : tensor<?xf32> -> tensor<2xf32>
+  %2 = tx.slice %x [%i] [%n] [1] : tensor<?xf32> -> tensor<?xf32>
+  %3 = tx.insert_slice %2 into %x [%i] [1] : tensor<?xf32> into tensor<?xf32> -> tensor<?xf32>
+  return %1, %3 : tensor<2xf32>, tensor<?xf32>
+}
+
+// CHECK-LABEL: @slice_and_insertion_of_other_elements_stay(
+// CHECK-NEXT:    %[[V0:.+]] = tx.insert_slice
+// CHECK-NEXT:    %[[V1:.+]] = tx.slice %[[V0]]
+// CHECK-NEXT:    %[[V2:.+]] = tx.insert_slice %[[V1]] into %[[V0]]
+// CHECK-NEXT:    %[[V3:.+]] = tx.insert_slice %[[V1]] into %arg0
+// CHECK-NEXT:    return %[[V2]], %[[V3]]
+func.func @slice_and_insertion_of_other_elements_stay(%x: tensor<5xf32>, %u: tensor<2xf32>)
+    -> (tensor<5xf32>, tensor<5xf32>) {
+  %0 = tx.insert_slice %u into %x [1] [2] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  %1 = tx.slice %0 [1] [2] [1] : tensor<5xf32> -> tensor<2xf32>
+  %2 = tx.insert_slice %1 into %0 [2] [1] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  %3 = tx.insert_slice %1 into %x [1] [1] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  return %2, %3 : tensor<5xf32>, tensor<5xf32>
+}
+
+// CHECK-LABEL: @overwritten_insertion(
+// CHECK-NEXT:    %[[V0:.+]] = tx.insert_slice %arg2 into %arg0 [%arg3] [1]
+// CHECK-NEXT:    return %[[V0]]
+func.func @overwritten_insertion(%x: tensor<5xf32>, %u: tensor<2xf32>, %v: tensor<2xf32>, %i: index) -> tensor<5xf32> {
+  %0 = tx.insert_slice %u into %x [%i] [1] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  %1 = tx.insert_slice %v into %0 [%i] [1] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  return %1 : tensor<5xf32>
+}
+
+// CHECK-LABEL: @partly_overwritten_insertion_stays(
+// CHECK-COUNT-2: tx.insert_slice
+func.func @partly_overwritten_insertion_stays(%x: tensor<5xf32>, %u: tensor<?xf32>, %v: tensor<?xf32>) -> tensor<5xf32> {
+  %0 = tx.insert_slice %u into %x [1] [1] : tensor<?xf32> into tensor<5xf32> -> tensor<5xf32>
+  %1 = tx.insert_slice %v into %0 [1] [1] : tensor<?xf32> into tensor<5xf32> -> tensor<5xf32>
+  return %1 : tensor<5xf32>
+}

@@ -85,3 +85,27 @@ func.func @select_c1_size(%c: tensor<?xi1>, %a: tensor<3xf32>, %b: tensor<4xf32>
   %0 = tx.select %c, %a, %b : tensor<?xi1>, (tensor<3xf32>, tensor<4xf32>) -> tensor<?xf32>
   return
 }
+
+// -----
+
+func.func @bitcast_c1_width(%x: tensor<4xf32>) {
+  // expected-error @+1 {{both element types have the same width}}
+  %0 = tx.bitcast %x : tensor<4xf32> -> tensor<4xi16>
+  return
+}
+
+// -----
+
+func.func @exp_of_integers(%x: tensor<4xi32>) {
+  // expected-error @+1 {{operand #0 must be}}
+  %0 = tx.exp %x : tensor<4xi32>
+  return
+}
+
+// -----
+
+func.func @shift_of_booleans(%a: tensor<4xi1>, %b: tensor<4xi1>) {
+  // expected-error @+1 {{operand #0 must be}}
+  %0 = tx.shl %a, %b : tensor<4xi1>
+  return
+}

@@ -133,3 +133,35 @@ func.func @slice_c3_last_index_that_wraps_to_0(%x: tensor<5xf32>) {
   %0 = tx.slice %x [0] [5] [4611686018427387904] : tensor<5xf32> -> tensor<5xf32>
   return
 }
+
+// -----
+
+func.func @insert_slice_c1_rank(%u: tensor<f32>, %x: tensor<5xf32>) {
+  // expected-error @+1 {{update has rank 0, but the input has rank 1}}
+  %0 = tx.insert_slice %u into %x [0] [1] : tensor<f32> into tensor<5xf32> -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @insert_slice_c1_list_length(%u: tensor<2xf32>, %x: tensor<5xf32>) {
+  // expected-error @+1 {{strides has 0 entries, but needs 1}}
+  %0 = tx.insert_slice %u into %x [0] [] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @insert_slice_c2_backwards(%u: tensor<2xf32>, %x: tensor<5xf32>) {
+  // expected-error @+1 {{stride -1 of axis 0 is not positive}}
+  %0 = tx.insert_slice %u into %x [4] [-1] : tensor<2xf32> into tensor<5xf32> -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @insert_slice_c3_past_the_end(%u: tensor<3xf32>, %x: tensor<5xf32>) {
+  // expected-error @+1 {{3 elements from 1 with stride 2 leave axis 0 of size 5}}
+  %0 = tx.insert_slice %u into %x [1] [2] : tensor<3xf32> into tensor<5xf32> -> tensor<5xf32>
+  return
+}

@@ -88,3 +88,57 @@ func.func @select(%c: tensor<4xi1>, %a: tensor<4xf32>, %b: tensor<?xf32>) {
   %1 = tx.select %c, %a, %b : tensor<4xi1>, (tensor<4xf32>, tensor<?xf32>) -> tensor<4xf32>
   return
 }
+
+// CHECK-LABEL: @functions(
+func.func @functions(%x: tensor<?xbf16>) {
+  // CHECK-NEXT: tx.exp %arg0 : tensor<?xbf16>
+  %0 = tx.exp %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.expm1 %arg0 : tensor<?xbf16>
+  %1 = tx.expm1 %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.log %arg0 : tensor<?xbf16>
+  %2 = tx.log %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.log1p %arg0 : tensor<?xbf16>
+  %3 = tx.log1p %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.log2 %arg0 : tensor<?xbf16>
+  %4 = tx.log2 %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.erf %arg0 : tensor<?xbf16>
+  %5 = tx.erf %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.sin %arg0 : tensor<?xbf16>
+  %6 = tx.sin %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.cos %arg0 : tensor<?xbf16>
+  %7 = tx.cos %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.tan %arg0 : tensor<?xbf16>
+  %8 = tx.tan %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.asin %arg0 : tensor<?xbf16>
+  %9 = tx.asin %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.acos %arg0 : tensor<?xbf16>
+  %10 = tx.acos %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.atan %arg0 : tensor<?xbf16>
+  %11 = tx.atan %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.sinh %arg0 : tensor<?xbf16>
+  %12 = tx.sinh %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.cosh %arg0 : tensor<?xbf16>
+  %13 = tx.cosh %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.tanh %arg0 : tensor<?xbf16>
+  %14 = tx.tanh %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.asinh %arg0 : tensor<?xbf16>
+  %15 = tx.asinh %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.acosh %arg0 : tensor<?xbf16>
+  %16 = tx.acosh %x : tensor<?xbf16>
+  // CHECK-NEXT: tx.atanh %arg0 : tensor<?xbf16>
+  %17 = tx.atanh %x : tensor<?xbf16>
+  return
+}
+
+// CHECK-LABEL: @bits(
+func.func @bits(%a: tensor<?xui16>) {
+  // CHECK-NEXT: tx.shl %arg0, %arg0 : tensor<?xui16>
+  %0 = tx.shl %a, %a : tensor<?xui16>
+  // CHECK-NEXT: tx.shr %arg0, %arg0 : tensor<?xui16>
+  %1 = tx.shr %a, %a : tensor<?xui16>
+  // CHECK-NEXT: tx.pow %arg0, %arg0 : tensor<?xui16>
+  %2 = tx.pow %a, %a : tensor<?xui16>
+  // CHECK-NEXT: tx.bitcast %arg0 : tensor<?xui16> -> tensor<?xf16>
+  %3 = tx.bitcast %a : tensor<?xui16> -> tensor<?xf16>
+  return
+}

@@ -30,3 +30,12 @@ func.func @slice(%x: tensor<?x7xi1>, %scalar: tensor<f32>, %i: index, %n: index,
   %2 = tx.slice %scalar [] [] [] : tensor<f32> -> tensor<f32>
   return
 }
+
+// CHECK-LABEL: @insert_slice(
+func.func @insert_slice(%x: tensor<?x7xi1>, %u: tensor<?x4xi1>, %scalar: tensor<f32>, %i: index) {
+  // CHECK-NEXT: tx.insert_slice %arg1 into %arg0 [%arg3, 0] [%arg3, 2] : tensor<?x4xi1> into tensor<?x7xi1> -> tensor<?x7xi1>
+  %0 = tx.insert_slice %u into %x [%i, 0] [%i, 2] : tensor<?x4xi1> into tensor<?x7xi1> -> tensor<?x7xi1>
+  // CHECK-NEXT: tx.insert_slice %arg2 into %arg2 [] [] : tensor<f32> into tensor<f32> -> tensor<f32>
+  %1 = tx.insert_slice %scalar into %scalar [] [] : tensor<f32> into tensor<f32> -> tensor<f32>
+  return
+}

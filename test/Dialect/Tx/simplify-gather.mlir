@@ -167,3 +167,61 @@ func.func @inverse_of_iota_that_may_wrap_stays(%n: index) -> tensor<?xi32> {
   %1 = tx.invert_permutation %0 : tensor<?xi32>
   return %1 : tensor<?xi32>
 }
+
+// CHECK-LABEL: @tuples_of_one(
+// CHECK: %[[I:.+]] = tx.reshape %arg1 to [2, %{{.+}}]
+// CHECK: tx.gather %arg0[%[[I]]] axis 1 batch_dims 1 wrap_negative
+func.func @tuples_of_one(%x: tensor<2x5x3xf32>, %i: tensor<2x?x1xi32>) -> tensor<2x?x3xf32> {
+  %0 = tx.gather_nd %x[%i] batch_dims 1 wrap_negative : tensor<2x5x3xf32>, tensor<2x?x1xi32> -> tensor<2x?x3xf32>
+  return %0 : tensor<2x?x3xf32>
+}
+
+// CHECK-LABEL: @tuples_of_two_stay(
+// CHECK: tx.gather_nd
+func.func @tuples_of_two_stay(%x: tensor<2x5xf32>, %i: tensor<?x2xi32>) -> tensor<?xf32> {
+  %0 = tx.gather_nd %x[%i] : tensor<2x5xf32>, tensor<?x2xi32> -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: @elements_of_the_last_axis(
+// CHECK: tx.gather %arg0[%arg1] axis 1 batch_dims 1
+func.func @elements_of_the_last_axis(%x: tensor<2x?xf32>, %i: tensor<2x?xi64>) -> tensor<2x?xf32> {
+  %0 = tx.gather_elements %x[%i] axis 1 : tensor<2x?xf32>, tensor<2x?xi64> -> tensor<2x?xf32>
+  return %0 : tensor<2x?xf32>
+}
+
+// CHECK-LABEL: @elements_of_whole_rows(
+// CHECK: tx.gather %arg0[%arg1] axis 1 batch_dims 1
+func.func @elements_of_whole_rows(%x: tensor<2x5x4xf32>, %i: tensor<2x3xi64>) -> tensor<2x3x4xf32> {
+  %0 = tx.broadcast %i to [2, 3, 4] axes [0, 1] : tensor<2x3xi64> -> tensor<2x3x4xi64>
+  %1 = tx.gather_elements %x[%0] axis 1 : tensor<2x5x4xf32>, tensor<2x3x4xi64> -> tensor<2x3x4xf32>
+  return %1 : tensor<2x3x4xf32>
+}
+
+// CHECK-LABEL: @elements_of_perhaps_fewer_rows_stay(
+// CHECK: tx.gather_elements
+func.func @elements_of_perhaps_fewer_rows_stay(%x: tensor<?x5xf32>, %i: tensor<?x5xi64>) -> tensor<?x5xf32> {
+  %0 = tx.gather_elements %x[%i] axis 1 : tensor<?x5xf32>, tensor<?x5xi64> -> tensor<?x5xf32>
+  return %0 : tensor<?x5xf32>
+}
+
+// CHECK-LABEL: @elements_that_vary_along_a_row_stay(
+// CHECK: tx.broadcast
+// CHECK: tx.gather_elements
+func.func @elements_that_vary_along_a_row_stay(%x: tensor<5x4xf32>, %i: tensor<4xi64>) -> tensor<4x4xf32> {
+  %0 = tx.broadcast %i to [4, 4] axes [1] : tensor<4xi64> -> tensor<4x4xi64>
+  %1 = tx.gather_elements %x[%0] axis 0 : tensor<5x4xf32>, tensor<4x4xi64> -> tensor<4x4xf32>
+  return %1 : tensor<4x4xf32>
+}
+
+// A gather would check the indices even if the rows are empty.
+// CHECK-LABEL: @elements_of_rows_that_may_be_empty_stay(
+// CHECK: tx.broadcast
+// CHECK: tx.gather_elements
+func.func @elements_of_rows_that_may_be_empty_stay(%x: tensor<5x?xf32>, %i: tensor<4xi64>) -> tensor<4x?xf32> {
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c1 : tensor<5x?xf32>
+  %0 = tx.broadcast %i to [4, %n] axes [0] : tensor<4xi64> -> tensor<4x?xi64>
+  %1 = tx.gather_elements %x[%0] axis 0 : tensor<5x?xf32>, tensor<4x?xi64> -> tensor<4x?xf32>
+  return %1 : tensor<4x?xf32>
+}

@@ -147,6 +147,9 @@ def Tx_BitcastOp : Tx_TensorOp<"bitcast", [
 ]> {
   let summary = "Reads each element's bits as another type";
   let description = [{
+    Every bit is kept, those of a NaN too. Which NaN an arithmetic op gives may
+    differ between devices, and this op shows it.
+
     - C1: the two element types have the same width.
 
     ```mlir
