@@ -32,6 +32,7 @@ typedef struct TxContext {
                       int64_t count, int64_t cost);
   /// Records why the entry point is about to fail. `source` is plain text that
   /// names the op; each `{}` in `message` stands for the next of `values`.
+  /// In `{}<f64>` that value holds the bits of a `double`.
   void (*fail)(struct TxContext *context, const char *source,
                const char *message, const int64_t *values);
   /// Exceeds every `worker` that `parallelFor` passes.

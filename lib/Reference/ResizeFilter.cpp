@@ -132,13 +132,13 @@ static Expected<Tensor> filter(const Tensor &input, const ResizeAxis &axis) {
       spans.push_back(getSpan<T>(axis, index));
     from.assign(at);
     int64_t j = spans[index].first;
-    T sum = 0;
-    for (T weight : spans[index].weights) {
+    double sum = 0;
+    for (double weight : spans[index].weights) {
       from[axis.number] = std::clamp<int64_t>(j++, 0, axis.n - 1);
       if (weight != 0)
         sum += weight * elementAt<T>(input, from);
     }
-    return sum;
+    return static_cast<T>(sum);
   });
 }
 

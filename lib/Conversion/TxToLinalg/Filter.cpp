@@ -243,8 +243,8 @@ Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
         return blendSum(
             sum, blendProduct(weight, choose(weight != 0.0, value, zero)));
       };
-      return accumulate(l, count, kMaxTapsAtOnce,
-                        sums ? l.read(sums, position) : zero, addTap);
+      Scalar sum = accumulate(l, count, kMaxTapsAtOnce, zero, addTap);
+      return sums ? l.read(sums, position) + sum : sum;
     });
   };
   if (!takesRounds)

@@ -69,10 +69,10 @@ def Tx_ResizeOp : Tx_InferredOp<"resize", [AttrSizedOperandSegments]> {
 
     Two filters have no `c`:
 
-    - `area` weighs pixel `j` by the overlap of `[j, j+1]` with
-      `f32{i*r}` to `f32{(i+1)*r}`, divided by `r`, or by 1 if it holds both ends.
-      `r` is `f32{n/m}`, or `f32{(n-1)/(m-1)}` under `align_corners` if `n` and
-      `m` exceed 1. A `j` past the axis stands for the edge pixel.
+    - `area` weighs pixel `j` by the overlap of `[j, j+1]` with the range from
+      `f32{i*r}` to `f32{(i+1)*r}`, divided by `r`, or by 1 if it holds both
+      ends. `r` is `f32{n/m}`, or `f32{(n-1)/(m-1)}` under `align_corners` if
+      `n` and `m` exceed 1. A `j` past the axis stands for the edge pixel.
     - `average` is the mean of the pixels `floor(i*n/m)` to
       `ceil((i+1)*n/m) - 1`.
 
