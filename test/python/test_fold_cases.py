@@ -3,23 +3,20 @@
 import re
 
 import numpy as np
-import onnx
 import pytest
+import tensor_opt
 from fold_cases import CASES
 from harness import assert_matches, optimize, run
-from onnx_import.graph import run_onnxruntime, translate
+from onnx_import.oracle import run_onnxruntime
 
 # Two choices of the dynamic sizes, by name.
 SIZES = [{"n": 2, "w": 5}, {"n": 1, "w": 3}]
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_reaches_simplest_form(name, tmp_path, rng):
+def test_reaches_simplest_form(name, rng):
     model, most = CASES[name]
-    onnx.save(model, tmp_path / "model.onnx")
-    status, imported = translate(tmp_path / "model.onnx")
-    assert status == 0, imported
-    text = optimize(imported, "--tx-simplify")
+    text = optimize(str(tensor_opt.import_model(model)), "--tx-simplify")
 
     ops = re.findall(r"^ +(?:%\S+ = )?(\w+\.\w+)", text, re.MULTILINE)
     ops = [op for op in ops if op not in ("func.func", "tx.constant", "arith.constant")]

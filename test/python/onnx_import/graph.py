@@ -1,12 +1,13 @@
 """Builds ONNX models from calls, and checks them against ONNX Runtime."""
 
-import subprocess
-
 import numpy as np
 import onnx
-import onnxruntime
-from harness import BIN_DIR, assert_matches, run
+import pytest
+import tensor_opt
+from harness import assert_matches
 from onnx import helper, numpy_helper
+
+from .oracle import run_onnxruntime
 
 # In turn: all is known; input sizes are not; nor are sizes, bounds, pads and scales.
 FORMS = ("static", "dynamic", "runtime")
@@ -65,7 +66,7 @@ class Graph:
         outputs = [helper.make_empty_tensor_value_info(name) for name, _ in self.outputs]
         graph = helper.make_graph(self.nodes, "main", self.inputs, outputs, self.constants)
         opsets = [helper.make_opsetid("", self.opset)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
     def save(self, folder):
         onnx.save(self.model(), folder / "model.onnx")
@@ -75,12 +76,14 @@ class Graph:
         node = next(node for node in self.nodes if output in node.output)
         known = self.feeds | {c.name: numpy_helper.to_array(c) for c in self.constants}
         operands = {name: known.get(name) for name in node.input}
-        return f"{helper.printable_node(node)} with {operands}"
+        return f"{helper.printable_node(node)} in opset {self.opset} with {operands}"
 
-    def check(self, folder, device, expected=None):
+    def check(self, device, expected=None):
         """Compares each output with `expected`, or else with ONNX Runtime's."""
         expected = expected or run_onnxruntime(self.model(), self.feeds)
-        found = run(self.save(folder), self.feeds.values(), device, len(self.outputs))
+        self.compare(run(self.model(), self.feeds.values(), device), expected)
+
+    def compare(self, found, expected):
         for (name, op_class), actual, wanted in zip(self.outputs, found, expected, strict=True):
             try:
                 assert_matches(actual, wanted, op_class)
@@ -89,25 +92,36 @@ class Graph:
                 raise
 
 
-def run_onnxruntime(model, feeds):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, feeds)
+def run(source, inputs, device="interpreter", **options):
+    """The results of a model or its file, as a list."""
+    results = tensor_opt.compile(source, device, **options)(*inputs)
+    return list(results) if isinstance(results, tuple) else [results]
 
 
-def translate(path, *options):
-    """The exit status of tensor-translate, and the IR or the error."""
-    command = [BIN_DIR / "tensor-translate", "--import-onnx", path, *options]
-    done = subprocess.run(command, capture_output=True, timeout=600, check=False)
-    text = (done.stderr if done.returncode else done.stdout).decode(errors="replace")
-    assert done.returncode in (0, 1), f"tensor-translate died with {done.returncode}: {text}"
-    return done.returncode, text
+def run_error(source, inputs, device):
+    with pytest.raises(tensor_opt.Error) as caught:
+        run(source, inputs, device)
+    return str(caught.value)
 
 
-def import_error(path, *options):
-    status, text = translate(path, *options)
-    assert status == 1, f"expected an error, but got {text}"
-    assert text.count("error:") == 1, text
-    return text
+def import_error(source, **options):
+    with pytest.raises(tensor_opt.Error) as caught:
+        tensor_opt.import_model(source, **options)
+    return str(caught.value)
+
+
+def parse(text, opset=19):
+    """A model in ONNX's text format, which may call functions of the domain `local`."""
+    header = f'<ir_version: 10, opset_import: ["" : {opset}, "local" : 1]>'
+    return onnx.parser.parse_model(header + text)
+
+
+def check_calls(model, device, calls):
+    """Compiles a model once, and compares it with ONNX Runtime on each list of inputs."""
+    compiled = tensor_opt.compile(model, device)
+    for call in calls:
+        feeds = {info.name: to_array(x) for info, x in zip(model.graph.input, call, strict=True)}
+        found = compiled(*feeds.values())
+        found = found if isinstance(found, tuple) else [found]
+        for actual, wanted in zip(found, run_onnxruntime(model, feeds), strict=True):
+            assert_matches(actual, wanted)

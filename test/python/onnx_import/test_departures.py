@@ -8,8 +8,8 @@ from .graph import FORMS, Graph
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_matches_reference_evaluator(form, device, rng, tmp_path):
-    g = Graph(19, form)
+def test_matches_reference_evaluator(form, device, rng):
+    g = Graph(20, form)
     x = g.input(rng.random([5, 7], "f4"))
     aligned = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
     g.output(g.Resize(x, "", g.parameter([1.5, 0.5]), **aligned), "blend")
@@ -20,15 +20,28 @@ def test_matches_reference_evaluator(form, device, rng, tmp_path):
     g.output(g.Resize(pixels, "", "", g.parameter([1, 10]), mode="cubic"))
     for mode in "reflect", "wrap":
         g.output(g.Pad(x, g.parameter([11, 0, 6, 9]), mode=mode))
+    g.output(g.TopK(x, g.parameter([3]), sorted=0, results=2)[1])
+    line, points = (
+        g.input(rng.random([2, 3, 5], "f4")),
+        g.input(rng.random([2, 4, 1], "f4") * 3 - 1.5),
+    )
+    for mode, padding in ("linear", "zeros"), ("nearest", "border"), ("cubic", "reflection"):
+        g.output(g.GridSample(line, points, mode=mode, padding_mode=padding), "blend")
+    volume = g.input(rng.random([1, 2, 3, 4, 5], "f4"))
+    g.output(
+        g.GridSample(volume, g.input(rng.random([1, 1, 2, 2, 3], "f4")), mode="cubic"), "blend"
+    )
     g.output(g.Clip(g.input([np.inf, -np.inf]), 0.0))
     g.output(g.Mod(g.input([2**53 + 1]), g.parameter([2]), fmod=1))
-    g.check(tmp_path, device, ReferenceEvaluator(g.model()).run(None, g.feeds))
+    g.check(device, ReferenceEvaluator(g.model()).run(None, g.feeds))
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_matches_numpy(form, device, tmp_path):
+def test_matches_numpy(form, device):
     g, x = Graph(19, form), np.float32([1, 2, 3])
     g.output(g.Pad(g.input(x), g.parameter([-5, 4]), 9.0))
     values, amounts = np.uint8([255, 255]), np.uint8([8, 200])
     g.output(g.BitShift(g.input(values), g.input(amounts), direction="RIGHT"))
-    g.check(tmp_path, device, [np.pad(x, (0, 4), constant_values=9)[5:], values >> amounts])
+    g.output(g.NonZero(g.input(2.0)))
+    padded = np.pad(x, (0, 4), constant_values=9)[5:]
+    g.check(device, [padded, values >> amounts, np.argwhere(np.float32(2)).T])

@@ -1,14 +1,16 @@
 """Model files as people really save them, and as they get damaged."""
 
 import os
+import subprocess
 
 import numpy as np
 import onnx
 import pytest
-from harness import BFLOAT16, assert_matches, run
-from onnx import TensorProto, helper
+import tensor_opt
+from harness import BFLOAT16, BIN_DIR, assert_matches
+from onnx import TensorProto, helper, numpy_helper
 
-from .graph import Graph, import_error, translate
+from .graph import Graph, import_error, parse, run
 
 
 def save(model, folder):
@@ -23,12 +25,12 @@ def scaled():
     return g.model()
 
 
-def run_scaled(path, options=()):
-    return run(path, [np.float32([1, 2])], "interpreter", options=options)[0].tolist()
+def run_scaled(source, **options):
+    return run(source, [np.float32([1, 2])], **options)[0].tolist()
 
 
 @pytest.mark.parametrize("raw", [False, True])
-def test_every_element_type(raw, tmp_path):
+def test_every_element_type(raw):
     arrays = [np.array([True, False])]
     arrays += [np.array([-1.5, 3], dtype) for dtype in ("f2", BFLOAT16, "f4", "f8")]
     for dtype in "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8":
@@ -38,7 +40,7 @@ def test_every_element_type(raw, tmp_path):
         data_type = helper.np_dtype_to_tensor_dtype(array.dtype)
         values = array.tobytes() if raw else array
         g.output(g.Constant(value=helper.make_tensor("", data_type, [2], values, raw)))
-    g.check(tmp_path, "interpreter", arrays)
+    g.check("interpreter", arrays)
 
 
 def test_unsorted_nodes(tmp_path):
@@ -52,25 +54,45 @@ def test_initializer_listed_as_input_is_a_default(tmp_path):
     model.graph.input.append(helper.make_tensor_value_info("c0", TensorProto.FLOAT, [2]))
     path = save(model, tmp_path)
     assert run_scaled(path) == [-3, -8]
-    np.save(tmp_path / "c.npy", np.float32([5, 6]))
-    assert run_scaled(path, ["--bind", f"c0={tmp_path / 'c.npy'}"]) == [-5, -12]
+    assert run_scaled(path, bindings={"c0": np.float32([5, 6])}) == [-5, -12]
 
 
 def test_odd_names_survive_printing(tmp_path):
     model = scaled()
     name = 'a "b"\n{} %0 é\\'
     model.graph.input[0].name = model.graph.node[0].input[0] = model.graph.node[0].name = name
-    status, text = translate(save(model, tmp_path), "--mlir-print-debuginfo")
-    assert status == 0, text
-    assert run_scaled(text) == [-3, -8]
+    command = [BIN_DIR / "tensor-translate", "--import-onnx", "--mlir-print-debuginfo"]
+    text = subprocess.check_output([*command, save(model, tmp_path)], text=True)
+    assert run_scaled(tensor_opt.Module.parse(text)) == [-3, -8]
 
 
-def test_inputs_and_initializers_as_outputs(tmp_path, device):
+def test_inputs_and_initializers_as_outputs(device):
     g = Graph()
     x = g.input([1.0, 2.0])
     for name in x, g.constant([3]), x:
         g.output(name)
-    g.check(tmp_path, device, [g.feeds[x], np.int64([3]), g.feeds[x]])
+    g.check(device, [g.feeds[x], np.int64([3]), g.feeds[x]])
+
+
+def test_chosen_outputs_leave_out_the_other_nodes():
+    model = scaled()
+    model.graph.node[1].op_type = "Conv"
+    found = run(model, [np.float32([1, 2])], outputs=["v0_0", "c0", "x0"])
+    assert [array.tolist() for array in found] == [[3, 8], [3, 4], [1, 2]]
+    assert "op Conv: node 'n1'" in import_error(model, outputs=["v1_0"])
+    assert "output 'gone': no node computes it" in import_error(model, outputs=["gone"])
+
+
+@pytest.mark.parametrize("indices", [[1, 5], [[0, 1], [1, 2]]], ids=["linear", "tuples"])
+def test_sparse_tensors(indices):
+    values = numpy_helper.from_array(np.float32([5, 6]), "sparse")
+    sparse = helper.make_sparse_tensor(values, numpy_helper.from_array(np.int64(indices)), [2, 3])
+    g = Graph()
+    g.output(g.Constant(sparse_value=sparse))
+    g.output("sparse")
+    model = g.model()
+    model.graph.sparse_initializer.append(sparse)
+    assert [array.tolist() for array in run(model, [])] == [[[0, 5, 0], [0, 0, 6]]] * 2
 
 
 def with_external_data(folder, **entries):
@@ -94,6 +116,24 @@ def test_external_data_as_onnx_saves_it(tmp_path):
     onnx.save(scaled(), tmp_path / "model.onnx", save_as_external_data=True, size_threshold=0)
     (found,) = run(tmp_path / "model.onnx", [np.float32([1, 2])], "interpreter")
     assert_matches(found, np.float32([-3, -8]))
+
+
+def test_external_data_in_subgraphs_and_functions(tmp_path):
+    model = parse("""
+        main (bool c) => (float[2] y) {
+          y = If(c) <then_branch = a () => (w) <float[2] w = {1, 2}> {},
+                     else_branch = b () => (v) { v = local.Get() }>
+        }
+        <domain: "local", opset_import: ["" : 19]>
+        Get () => (v) { v = Constant<value = float[2] {3, 4}>() }""")
+    tensors = [model.graph.node[0].attribute[0].g.initializer[0]]
+    tensors.append(model.functions[0].node[0].attribute[0].t)
+    for tensor in tensors:
+        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name))
+    path = tmp_path / "model.onnx"
+    onnx.save(model, path, save_as_external_data=True, size_threshold=0, convert_attribute=True)
+    assert all(tensor.data_location == TensorProto.EXTERNAL for tensor in tensors)
+    assert [run(path, [np.bool_(c)])[0].tolist() for c in (True, False)] == [[1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize(
@@ -129,19 +169,43 @@ def test_truncated_files(tmp_path):
         assert "not an ONNX model" in message or "truncated" in message
 
 
-def test_damaged_files_never_crash(rng, tmp_path, request):
+BRANCHING = """
+    main (float[n] x, int64 trips) => (y, items) <float[1] one = {1}> {
+      y, items = Loop(trips, , x) <body = body (int64 i, bool c, v) => (c, next, first) {
+        first = local.Head<count = [1]>(v)
+        small = Less(first, one)
+        next = If(small) <then_branch = a () => (p) { p = Concat<axis = 0>(v, one) },
+                          else_branch = b () => (q) { q = Softmax(v) }>
+      }>
+    }
+    <domain: "local", opset_import: ["" : 19]>
+    Head <count> (v) => (head) {
+      k = Constant<value_ints: ints = @count>()
+      head, at = TopK(v, k)
+    }"""
+
+
+def chain():
     g = Graph(19, "dynamic")
     x = g.Pad(g.Slice(g.input(np.zeros([2, 4], "f4")), [1], [9], [1], [2]), [0, 1, -1, 2])
     x = g.Resize(g.Reshape(x, g.Concat(g.Shape(x, end=1), [-1], axis=0)), "", [1.0, 1.5])
     g.output(g.Gather(g.Split(g.Transpose(x, perm=[1, 0]), [1, 5], results=2)[1], [0]))
-    content, path = np.frombuffer(g.model().SerializeToString(), "u1"), tmp_path / "model.onnx"
-    statuses = set()
-    for _ in range(1000 if request.config.getoption("long") else 100):
+    return g.model()
+
+
+@pytest.mark.parametrize("build", [chain, lambda: parse(BRANCHING)], ids=["chain", "branching"])
+def test_damaged_files_never_crash(build, rng, tmp_path, request):
+    content, path = np.frombuffer(build().SerializeToString(), "u1"), tmp_path / "model.onnx"
+    attempts, refused = 3000 if request.config.getoption("long") else 300, 0
+    for _ in range(attempts):
         damaged = content.copy()
         damaged[rng.integers(len(content))] = rng.integers(256)
         damaged.tofile(path)
-        statuses.add(translate(path)[0])
-    assert statuses == {0, 1}
+        try:
+            tensor_opt.import_model(path)
+        except tensor_opt.Error:
+            refused += 1
+    assert 0 < refused < attempts
 
 
 def edit(path, value):

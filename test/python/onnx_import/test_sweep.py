@@ -1,4 +1,4 @@
-"""Every imported op against ONNX Runtime. Each function adds random cases to one model."""
+"""Edge cases of shapes, slices and sampling against ONNX Runtime, many to a model."""
 
 import itertools
 import math
@@ -8,6 +8,7 @@ import pytest
 from onnx import TensorProto
 
 from .graph import FORMS, Graph
+from .ops import op_types
 
 END, FRONT = 2**63 - 1, -(2**63)
 SWEEPS = []
@@ -352,8 +353,9 @@ def grid_samples(g, rng):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize(("build", "opset"), SWEEPS)
-def test_matches_onnxruntime(build, opset, form, device, rng, tmp_path, request):
+def test_matches_onnxruntime(build, opset, form, device, rng, request, supports):
     for _ in range(10 if request.config.getoption("long") else 1):
         g = Graph(opset, form)
         build(g, rng)
-        g.check(tmp_path, device)
+        supports("onnx", *op_types(g.model().graph))
+        g.check(device)
