@@ -150,8 +150,10 @@ Shape SizeTable::factorize(ArrayRef<Size> product) {
 
 void SizeTable::eraseDeadOps() {
   numberNewOps();
-  scopes.front().block->walk<WalkOrder::PostOrder, ReverseIterator>(
-      [](Operation *op) {
+  // A block's own walk goes forwards, whatever its iterator.
+  scopes.front()
+      .block->getParent()
+      ->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
         if (isOpTriviallyDead(op))
           op->erase();
       });
