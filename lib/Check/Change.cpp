@@ -15,6 +15,7 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
 #include "tensor-opt/Interpreter/Evaluate.h"
+#include "tensor-opt/Interpreter/Interpreter.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -85,6 +86,7 @@ private:
   Operation *findUnknownOp();
   SetVector<Operation *> getCloseCut();
   Verdict compareCut(const SetVector<Operation *> &oldOps, uint64_t seed);
+  Verdict judgeAround(Operation *unknown, uint64_t seed);
   bool mayHaveSeenThrough(Value input);
 
   /// The untouched op of `before` that `now` is, or null.
@@ -309,10 +311,35 @@ Verdict Change::compareCut(const SetVector<Operation *> &oldOps,
   if (verdict.kind == Verdict::Failed)
     for (Value input : oldInputs)
       if (mayHaveSeenThrough(input))
-        return unknownOp(input.getDefiningOp()
-                             ? input.getDefiningOp()
-                             : input.getParentBlock()->getParentOp());
+        return judgeAround(input.getDefiningOp()
+                               ? input.getDefiningOp()
+                               : input.getParentBlock()->getParentOp(),
+                           seed);
   return verdict;
+}
+
+/// A branch or loop cannot be cut out, so the whole functions are compared, if
+/// the interpreter knows all that they hold.
+Verdict Change::judgeAround(Operation *unknown, uint64_t seed) {
+  auto old = dyn_cast<func::FuncOp>(before.snapshot.getFunction());
+  auto now = dyn_cast<func::FuncOp>(after.snapshot.getFunction());
+  if (!isInterpretedFlow(unknown) || !old ||
+      old.getFunctionType() != now.getFunctionType())
+    return unknownOp(unknown);
+  Operation *other = nullptr;
+  for (func::FuncOp function : {old, now})
+    function.getBody().walk([&](Operation *op) {
+      if (!canEvaluate(op) && !isInterpretedFlow(op) &&
+          !isa<func::ReturnOp>(op))
+        other = op;
+    });
+  if (other)
+    return unknownOp(other);
+  OwningOpRef<func::FuncOp> first = old.clone();
+  OwningOpRef<func::FuncOp> second = now.clone();
+  first->setName("before");
+  second->setName("after");
+  return compare(*first, *second, seed);
 }
 
 std::optional<Verdict> Change::judge(uint64_t seed) {
@@ -326,7 +353,7 @@ std::optional<Verdict> Change::judge(uint64_t seed) {
       before.ops.insert(old);
   addProducers(before);
   if (Operation *unknown = findUnknownOp())
-    return unknownOp(unknown);
+    return judgeAround(unknown, seed);
 
   SetVector<Operation *> cut = getCloseCut();
   Verdict close = compareCut(cut, seed);
@@ -336,7 +363,7 @@ std::optional<Verdict> Change::judge(uint64_t seed) {
       cut.size() == before.ops.size() ? close : compareCut(before.ops, seed);
   if (wide.kind == Verdict::Failed && addPremises()) {
     if (Operation *unknown = findUnknownOp())
-      return unknownOp(unknown);
+      return judgeAround(unknown, seed);
     wide = compareCut(before.ops, seed);
   }
   // The close cut makes the smaller reproducer.

@@ -8,7 +8,7 @@
 #include "mlir/IR/Verifier.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
-#include "tensor-opt/Interpreter/Evaluate.h"
+#include "tensor-opt/Interpreter/Interpreter.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <algorithm>
@@ -23,6 +23,11 @@ using namespace mlir::tx::check;
 static constexpr int kValidRuns = 32;
 static constexpr int kMaxRuns = 1000;
 static constexpr int64_t kElementBudget = 1 << 20;
+
+/// A loop may never end, so a run is given up after this many ops in regions.
+/// Each counts as some elements.
+static constexpr int64_t kMaxNestedSteps = 1 << 12;
+static constexpr int64_t kStepElements = 64;
 
 /// A reproducer leaves out the elements of larger inputs.
 static constexpr int64_t kMaxPrintedElements = 256;
@@ -68,34 +73,32 @@ static bool hasTooLargeResult(Operation *op, ArrayRef<Tensor> operands) {
 
 static Run run(func::FuncOp function, ArrayRef<Tensor> inputs) {
   Run run;
-  DenseMap<Value, Tensor> values;
-  auto define = [&](ValueRange names, ArrayRef<Tensor> tensors) {
-    for (auto [name, tensor] : llvm::zip_equal(names, tensors)) {
-      values.try_emplace(name, tensor);
-      run.elements += tensor.getNumElements();
+  int64_t steps = 0;
+  auto observe = [&](Operation *op, ArrayRef<Tensor> operands) -> llvm::Error {
+    for (const Tensor &operand : operands)
+      run.elements += operand.getNumElements();
+    bool isNested = op->getParentOp() != function;
+    if (isNested) {
+      ++steps;
+      run.elements += kStepElements;
     }
+    run.opsDone += !isNested;
+    if (steps <= kMaxNestedSteps && !hasTooLargeResult(op, operands))
+      return llvm::Error::success();
+    run.status = Run::TooLarge;
+    return llvm::createStringError("too large");
   };
-  auto getOperands = [&](Operation *op) -> SmallVector<Tensor> {
-    return llvm::map_to_vector(op->getOperands(),
-                               [&](Value value) { return values.at(value); });
-  };
-  define(function.getArguments(), inputs);
-  for (Operation &op : function.front().without_terminator()) {
-    SmallVector<Tensor> operands = getOperands(&op);
-    if (hasTooLargeResult(&op, operands)) {
-      run.status = Run::TooLarge;
-      return run;
-    }
-    llvm::Expected<SmallVector<Tensor>> results = evaluateOp(&op, operands);
-    if (!results) {
-      run.status = Run::Failed;
-      run.error = llvm::toString(results.takeError());
-      return run;
-    }
-    define(op.getResults(), *results);
-    ++run.opsDone;
+  llvm::Expected<SmallVector<Tensor>> results =
+      interpret(function, inputs, observe);
+  // The last op to start was the terminator, or did not finish.
+  --run.opsDone;
+  if (results) {
+    run.results = std::move(*results);
+    return run;
   }
-  run.results = getOperands(function.front().getTerminator());
+  run.error = llvm::toString(results.takeError());
+  if (run.status != Run::TooLarge)
+    run.status = Run::Failed;
   return run;
 }
 
@@ -189,6 +192,6 @@ Verdict tx::check::compare(func::FuncOp before, func::FuncOp after,
   if (validRuns > 0)
     return {};
   return Verdict::unchecked(largeRuns > failedRuns
-                                ? "a tensor is too large"
+                                ? "a tensor is too large or a loop too long"
                                 : "no valid input was found");
 }

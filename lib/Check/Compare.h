@@ -25,7 +25,7 @@ struct Verdict {
 };
 
 /// Passes if `after` gives every bit of `before`'s results on the inputs tried
-/// for which `before` succeeds. Both are one block of evaluable ops.
+/// for which `before` succeeds. The interpreter must know all their ops.
 Verdict compare(func::FuncOp before, func::FuncOp after, uint64_t seed);
 
 } // namespace mlir::tx::check

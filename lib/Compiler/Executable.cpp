@@ -95,6 +95,10 @@ FailureOr<std::unique_ptr<Executable>> Executable::compile(func::FuncOp entry) {
 Executable::Executable(std::unique_ptr<Impl> impl) : impl(std::move(impl)) {}
 Executable::~Executable() = default;
 
+TxEntry Executable::getEntry() const {
+  return reinterpret_cast<TxEntry>(impl->entry.address);
+}
+
 llvm::Expected<SmallVector<Tensor>>
 Executable::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs) const {
   if (inputs.size() != impl->inputs.size())
@@ -118,8 +122,7 @@ Executable::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs) const {
       llvm::map_to_vector(shapes, [](SmallVector<int64_t> &shape) {
         return TxBuffer{nullptr, shape.data()};
       });
-  runtime::CallResult call = runtime.call(
-      reinterpret_cast<TxEntry>(impl->entry.address), arguments, outputs);
+  runtime::CallResult call = runtime.call(getEntry(), arguments, outputs);
   if (call.error)
     return llvm::createStringError(*call.error);
 

@@ -28,9 +28,12 @@ using Results = llvm::Expected<Tensors>;
 /// Tensors are moved along, so that a last reference stays the only one.
 class Interpreter {
 public:
+  explicit Interpreter(Observer observe) : observe(observe) {}
+
   Results runFunction(func::FuncOp function, Tensors inputs);
 
 private:
+  Results readOperands(Operation *op);
   /// Returns the operands of the terminator.
   Results runRegion(Region &region, Tensors arguments);
   Results runOp(Operation *op, Tensors operands);
@@ -40,6 +43,7 @@ private:
   Results run(scf::ForOp op, Tensors operands);
   Results run(scf::WhileOp op, Tensors operands);
 
+  Observer observe;
   std::map<Operation *, Lifetimes> lifetimes;
   Updater updater;
   Frame *frame = nullptr;
@@ -134,11 +138,22 @@ Results Interpreter::runOp(Operation *op, Tensors operands) {
       .Default([&](Operation *) { return evaluateOp(op, operands); });
 }
 
+Results Interpreter::readOperands(Operation *op) {
+  Tensors operands = frame->start(op);
+  if (observe)
+    if (llvm::Error error = observe(op, operands))
+      return error;
+  return operands;
+}
+
 Results Interpreter::runRegion(Region &region, Tensors arguments) {
   Block &block = region.front();
   frame->define(block.getArguments(), std::move(arguments));
   for (Operation &op : block.without_terminator()) {
-    Results results = runOp(&op, frame->start(&op));
+    Results operands = readOperands(&op);
+    if (!operands)
+      return operands;
+    Results results = runOp(&op, std::move(*operands));
     if (!results)
       return results;
     frame->end(&op, std::move(*results));
@@ -147,7 +162,7 @@ Results Interpreter::runRegion(Region &region, Tensors arguments) {
   if (terminator->hasSuccessors())
     return blameOp(terminator,
                    ref::makeError("the interpreter cannot run a branch"));
-  return frame->start(terminator);
+  return readOperands(terminator);
 }
 
 Results Interpreter::runFunction(func::FuncOp function, Tensors inputs) {
@@ -159,11 +174,17 @@ Results Interpreter::runFunction(func::FuncOp function, Tensors inputs) {
   return runRegion(function.getBody(), std::move(inputs));
 }
 
-Results interpret(func::FuncOp function, ArrayRef<Tensor> inputs) {
+bool isInterpretedFlow(Operation *op) {
+  return isa<scf::IfOp, scf::IndexSwitchOp, scf::ForOp, scf::WhileOp,
+             scf::YieldOp, scf::ConditionOp>(op);
+}
+
+Results interpret(func::FuncOp function, ArrayRef<Tensor> inputs,
+                  Observer observe) {
   if (llvm::Error error =
           checkTypes("input", inputs, function.getArgumentTypes()))
     return blameOp(function, std::move(error));
-  return Interpreter().runFunction(function, Tensors(inputs));
+  return Interpreter(observe).runFunction(function, Tensors(inputs));
 }
 
 } // namespace mlir::tx

@@ -18,6 +18,9 @@ tx_add_unit_test(InterpreterTests Interpreter/InterpreterTest.cpp LINK TxInterpr
 tx_add_unit_test(CompilerTests
   Compiler/BoundsTest.cpp Compiler/ExecutableTest.cpp Compiler/Program.cpp
   LINK TxCompiler TxInterpreter)
+tx_add_unit_test(ControlFlowTests
+  Compiler/Program.cpp ControlFlow/BuilderTest.cpp ControlFlow/CostTest.cpp
+  LINK TxCompiler TxImportCommon TxInterpreter)
 tx_add_unit_test(RewriteTests
   Rewrites/ExhaustiveTest.cpp Rewrites/Graph.cpp Rewrites/Moves.cpp Rewrites/RandomGraphTest.cpp
   Rewrites/RewriteTest.cpp Rewrites/SimplestFormTest.cpp

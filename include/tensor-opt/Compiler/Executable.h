@@ -4,6 +4,7 @@
 #define TENSOR_OPT_COMPILER_EXECUTABLE_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tensor-opt-c/Runtime.h"
 #include "tensor-opt/Reference/Tensor.h"
 
 #include <memory>
@@ -28,6 +29,9 @@ public:
   /// and memory of `runtime`. The executable does not need the MLIR context.
   llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
                                           ArrayRef<Tensor> inputs) const;
+
+  /// For a caller with a `TxContext` of its own. Valid as long as this is.
+  TxEntry getEntry() const;
 
 private:
   struct Impl;

@@ -8,10 +8,18 @@
 
 namespace mlir::tx {
 
+/// Sees each op, terminators too, and its operands before it runs. An error
+/// ends the run, and is returned as it is.
+using Observer = function_ref<llvm::Error(Operation *, ArrayRef<Tensor>)>;
+
+/// Whether `op` is a branch or loop that `interpret` runs, or ends its region.
+bool isInterpretedFlow(Operation *op);
+
 /// Runs `function` on `inputs`; scalars are tensors of rank 0. An error starts
 /// with the op that raised it, as `describeOp` gives it.
 llvm::Expected<SmallVector<Tensor>> interpret(func::FuncOp function,
-                                              ArrayRef<Tensor> inputs);
+                                              ArrayRef<Tensor> inputs,
+                                              Observer observe = {});
 
 } // namespace mlir::tx
 

@@ -180,6 +180,20 @@ static void findSharedYields(Block &block, const OneShotAnalysisState &analysis,
   }
 }
 
+/// Upstream would search the paths to a yielded tensor for its layout. That
+/// takes exponential time, and gives dynamic strides at a `tensor.empty`.
+static void declareDense(Operation *terminator) {
+  ImplicitLocOpBuilder b(terminator->getLoc(), terminator);
+  for (OpOperand &use : terminator->getOpOperands()) {
+    auto type = dyn_cast<RankedTensorType>(use.get().getType());
+    if (!type)
+      continue;
+    Value buffer = ToBufferOp::create(
+        b, MemRefType::get(type.getShape(), type.getElementType()), use.get());
+    use.set(ToTensorOp::create(b, type, buffer));
+  }
+}
+
 LogicalResult tx::insertCopies(ModuleOp module,
                                const OneShotAnalysisState &analysis,
                                const BufferizationState &state) {
@@ -202,5 +216,8 @@ LogicalResult tx::insertCopies(ModuleOp module,
   }
   for (OpOperand *use : shared)
     copy(*use);
+  for (Operation *op : ops)
+    if (isa<scf::YieldOp, scf::ConditionOp>(op))
+      declareDense(op);
   return success();
 }

@@ -36,15 +36,6 @@ func.func @returned_through_a_choice(%c: i1, %x: memref<80xf32>) -> memref<80xf3
   return %1 : memref<80xf32>
 }
 
-// CHECK-LABEL: @yielded(
-func.func @yielded(%x: memref<80xf32>, %n: index) {
-  %0 = scf.for %i = %n to %n step %n iter_args(%a = %x) -> memref<80xf32> {
-    %b = memref.alloc() : memref<80xf32>
-    scf.yield %b : memref<80xf32>
-  }
-  return
-}
-
 // CHECK-LABEL: @used_in_another_block(
 func.func @used_in_another_block(%i: index) -> f32 {
   %0 = memref.alloc() : memref<80xf32>

@@ -220,3 +220,30 @@ func.func @iota_constant_size(%n: index) -> tensor<?x4xi32> {
   %0 = tx.iota [%n, %c4] axis 1 : tensor<?x4xi32>
   return %0 : tensor<?x4xi32>
 }
+
+// CHECK-LABEL: @growing_tensor_keeps_its_open_size(
+// CHECK:         scf.while {{.*}} : (index, tensor<?xf32>) -> (index, tensor<?xf32>)
+// CHECK-NEXT:      arith.cmpi slt
+func.func @growing_tensor_keeps_its_open_size(%x: tensor<2xf32>, %n: index) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %open = tensor.cast %x : tensor<2xf32> to tensor<?xf32>
+  %0 = scf.for %i = %c0 to %n step %c2 iter_args(%a = %open) -> tensor<?xf32> {
+    %b = tx.concat %a, %x axis 0 : tensor<?xf32>, tensor<2xf32> -> tensor<?xf32>
+    scf.yield %b : tensor<?xf32>
+  }
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: @tensor_of_one_size_becomes_static(
+// CHECK:         scf.for {{.*}} -> (tensor<2xf32>)
+func.func @tensor_of_one_size_becomes_static(%x: tensor<2xf32>, %n: index) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %open = tensor.cast %x : tensor<2xf32> to tensor<?xf32>
+  %0 = scf.for %i = %c0 to %n step %c1 iter_args(%a = %open) -> tensor<?xf32> {
+    %b = tx.add %a, %a : tensor<?xf32>
+    scf.yield %b : tensor<?xf32>
+  }
+  return %0 : tensor<?xf32>
+}

@@ -45,6 +45,12 @@ public:
   /// Runs the compiled code.
   llvm::Expected<SmallVector<Tensor>> run(ArrayRef<Tensor> inputs);
 
+  /// Null if the program does not compile.
+  TxEntry getEntry() const {
+    return executable ? executable->getEntry() : nullptr;
+  }
+  func::FuncOp getFunction() const { return entry; }
+
   /// The message of a run that fails.
   std::string getError(ArrayRef<Tensor> inputs);
 

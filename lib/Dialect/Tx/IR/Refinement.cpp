@@ -2,8 +2,11 @@
 
 #include "Detail.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
@@ -124,6 +127,64 @@ struct ResolveDim : OpRewritePattern<tensor::DimOp> {
   }
 };
 
+// scf.for(tensor.cast x) -> scf.while(tensor.cast x) (the cast only forgets
+// sizes, and the body may change them)
+// Upstream would give the carried tensor the type of x, whatever the body does.
+// This goes first, since the patterns above make such casts.
+struct KeepCarriedSizesOpen : OpRewritePattern<scf::ForOp> {
+  explicit KeepCarriedSizesOpen(MLIRContext *context)
+      : OpRewritePattern(context, /*benefit=*/2) {}
+
+  static bool mayChangeSizes(BlockArgument carried, Value initial, Value next) {
+    auto castOp = initial.getDefiningOp<tensor::CastOp>();
+    if (!castOp || !tensor::preservesStaticInformation(
+                       castOp.getType(), castOp.getSource().getType()))
+      return false;
+    while (next != carried && next.getType() != castOp.getSource().getType()) {
+      Operation *op = next.getDefiningOp();
+      if (auto update = dyn_cast_or_null<DestinationStyleOpInterface>(op))
+        next = update.getTiedOpOperand(cast<OpResult>(next))->get();
+      else if (op && (isa<tensor::CastOp, InsertSliceOp>(op) ||
+                      op->hasTrait<SameSizeElementwise>()))
+        next = op->getOperand(0);
+      else
+        return true;
+    }
+    return false;
+  }
+
+  LogicalResult matchAndRewrite(scf::ForOp op,
+                                PatternRewriter &rewriter) const override {
+    if (llvm::none_of(
+            llvm::zip_equal(op.getRegionIterArgs(), op.getInitArgs(),
+                            op.getYieldedValues()),
+            [](auto values) { return std::apply(mayChangeSizes, values); }))
+      return failure();
+    SmallVector<Value> inits{op.getLowerBound()};
+    llvm::append_range(inits, op.getInitArgs());
+    auto test = [&](OpBuilder &b, Location loc, ValueRange arguments) {
+      Value more =
+          arith::CmpIOp::create(b, loc,
+                                op.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                                    : arith::CmpIPredicate::slt,
+                                arguments.front(), op.getUpperBound());
+      scf::ConditionOp::create(b, loc, more, arguments);
+    };
+    auto loop = scf::WhileOp::create(rewriter, op.getLoc(),
+                                     ValueRange(inits).getTypes(), inits, test,
+                                     nullptr);
+    rewriter.mergeBlocks(op.getBody(), loop.getAfterBody(),
+                         loop.getAfterArguments());
+    scf::YieldOp yield = loop.getYieldOp();
+    rewriter.setInsertionPoint(yield);
+    Value next = arith::AddIOp::create(
+        rewriter, op.getLoc(), loop.getAfterArguments().front(), op.getStep());
+    rewriter.modifyOpInPlace(yield, [&] { yield->insertOperands(0, next); });
+    rewriter.replaceOp(op, loop.getResults().drop_front());
+    return success();
+  }
+};
+
 } // namespace
 
 template <typename OpTy>
@@ -142,8 +203,8 @@ static void addSizeLists(RewritePatternSet &patterns) {
 }
 
 void tx::detail::populateRefinementPatterns(RewritePatternSet &patterns) {
-  patterns.add<AbsorbTensorCasts, RefineResultType, ResolveDim>(
-      patterns.getContext());
+  patterns.add<AbsorbTensorCasts, KeepCarriedSizesOpen, RefineResultType,
+               ResolveDim>(patterns.getContext());
   // `tx.strided_slice` has its own rule, which reads constant operands.
   addSizeLists<IotaOp, ReshapeOp, BroadcastOp, TopKOp, ResizeOp,
                CropAndResizeOp, AffineGridOp, RoiAlignOp>(patterns);
