@@ -86,13 +86,21 @@ BINARY = {
     "floor_div": (NUMBERS, _floor_divide),
     "rem": (NUMBERS, _remainder(tf.truncatemod, np.fmod)),
     "mod": (NUMBERS, _remainder(tf.math.floormod, np.mod)),
-    "pow": (FLOATS, _torch("pow")),
+    "pow": (NUMBERS, _torch("pow", "power")),
     "min": (NUMBERS, _extreme("minimum", np.logical_or)),
     "max": (NUMBERS, _extreme("maximum", np.logical_and)),
     "and": (BITS, _torch("bitwise_and")),
     "or": (BITS, _torch("bitwise_or")),
     "xor": (BITS, _torch("bitwise_xor")),
+    "shl": (INTEGERS, _torch("bitwise_left_shift", "left_shift")),
+    "shr": (INTEGERS, _torch("bitwise_right_shift", "right_shift")),
 }
+# The unary ops that are not exact.
+FUNCTIONS = (
+    *("exp", "expm1", "log", "log1p", "log2", "erf"),
+    *("sin", "cos", "tan", "asin", "acos", "atan"),
+    *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
+)
 PREDICATES = {
     "eq": _torch("eq", "equal"),
     "ne": _torch("not_equal"),
@@ -106,6 +114,12 @@ PREDICATES = {
 def unary(op, x):
     expected = UNARY[op][1](value_of(x))
     return Case(f"tx.{op} {{x}} : ({{x.type}}) -> {{result}}", expected, {"x": x})
+
+
+def function(op, x):
+    """PyTorch's value in float64, rounded."""
+    expected = convert(_torch(op)(x.astype(np.float64)), x.dtype)
+    return Case(f"tx.{op} {{x}} : ({{x.type}}) -> {{result}}", expected, {"x": x}, "function")
 
 
 def binary(op, a, b):
@@ -143,3 +157,7 @@ def convert(x, dtype):
 
 def cast(x, dtype):
     return Case("tx.cast {x} : {x.type} -> {result}", convert(value_of(x), dtype), {"x": x})
+
+
+def bitcast(x, dtype):
+    return Case("tx.bitcast {x} : {x.type} -> {result}", value_of(x).view(dtype), {"x": x})

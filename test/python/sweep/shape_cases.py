@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import tensorflow as tf
+import torch
 
 from sweep import draw
 from sweep.draw import INT64_MAX, INT64_MIN, between, coin, pick
@@ -76,6 +77,27 @@ def slice_by(x, ranges):
     operands = {"x": x, "starts": starts, "sizes": sizes, "strides": strides}
     text = "tx.slice {x} {starts} {sizes} {strides}"
     return Case(text + TYPES, moved(move, value_of(x)), operands)
+
+
+def insert_slice(rng, x):
+    ranges = [_range(rng, n) for n in value_of(x).shape]
+    starts = [start + min(step, 0) * max(size - 1, 0) for start, size, step in ranges]
+    update = draw.wild_array(rng, [size for _, size, _ in ranges], value_of(x).dtype)
+    return insert_slice_at(x, update, starts, [abs(step) for _, _, step in ranges])
+
+
+def insert_slice_at(x, update, starts, strides):
+    def move(v, u):
+        result = torch.tensor(v)
+        if u.size:
+            ranges = zip(starts, u.shape, strides, strict=True)
+            where = tuple(slice(a, a + (n - 1) * k + 1, k if n > 1 else 1) for a, n, k in ranges)
+            result[where] = torch.tensor(u)
+        return result
+
+    text = "tx.insert_slice {u} into {x} {starts} {strides} : {u.type} into {x.type} -> {result}"
+    operands = {"x": x, "u": update, "starts": starts, "strides": strides}
+    return Case(text, moved(move, value_of(x), value_of(update)), operands)
 
 
 def _bounds(rng, n):

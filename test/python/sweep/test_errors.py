@@ -219,7 +219,7 @@ ERRORS = {
     "roi_align box index": (roi_align(which=(0, 6, -1)), 6),
     "roi_align box count": (roi_align(which=(0,) * 6), 6),
     "roi_align NaN box": (
-        roi_align(boxes=np.float16(BOXES + [[0], [np.nan], [0]])),
+        roi_align(boxes=np.float16([[0], [np.nan], [0]]).repeat(4, 1)),
         "nan of box 1",
     ),
     "roi_align huge box": (roi_align(boxes=BOXES + np.float32([0, 0, 1e5, 2e5])), "2e+10"),

@@ -1,12 +1,15 @@
-"""The elementwise ops, on every element type. All but pow are exact."""
+"""The elementwise ops, on every element type. All but pow and C's functions are exact."""
+
+import itertools
 
 import ml_dtypes
 import numpy as np
 import pytest
 from harness import FLOATS
 
-from sweep import draw, math_cases
-from sweep.math_cases import BINARY, DIVISIONS, PREDICATES, UNARY
+from sweep import draw, math_cases, shape_cases
+from sweep.math_cases import BINARY, DIVISIONS, FUNCTIONS, PREDICATES, UNARY
+from sweep.program import Case
 
 
 def operand_pairs(rng, dtypes):
@@ -34,6 +37,62 @@ def test_binary(op, sweep, rng):
             yield math_cases.binary(op, a, b)
 
     sweep(cases)
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_functions(dtype, sweep, rng):
+    def cases():
+        # Near 0 the naive expm1, log1p and inverse hyperbolic functions lose every digit.
+        tiny = np.outer([1, -1], 10.0 ** -np.arange(1, 30, 3)).astype(dtype).ravel()
+        random = [draw.array(rng, 50, dtype), draw.wild_array(rng, 50 + draw.width(rng), dtype)]
+        x = np.concatenate([draw.edge_values(dtype), tiny, *random])
+        for op in FUNCTIONS:
+            yield math_cases.function(op, x)
+            yield math_cases.function(op, draw.array(rng, (), dtype))
+        for shape in [(2, 0), (1, 3, 1)]:
+            yield math_cases.function(draw.pick(rng, FUNCTIONS), draw.array(rng, shape, dtype))
+
+    sweep(cases)
+
+
+def test_log2_of_a_power_of_two_is_exact(sweep):
+    def case(dtype):
+        info = ml_dtypes.finfo(dtype)
+        exponents = np.arange(info.minexp - info.nmant, info.maxexp)
+        x = np.ldexp(1.0, exponents).astype(dtype)
+        return Case("tx.log2 {x} : ({x.type}) -> {result}", exponents.astype(dtype), {"x": x})
+
+    sweep(lambda: map(case, FLOATS))
+
+
+def test_every_shift_amount_and_small_exponent(sweep, rng):
+    def cases():
+        for dtype in draw.INTEGERS:
+            b = np.arange(-3, 70).astype(dtype)
+            for op in ("shl", "shr", "pow"):
+                yield math_cases.binary(op, draw.array(rng, b.shape, dtype), b)
+
+    sweep(cases)
+
+
+def test_bitcast(sweep, rng):
+    def cases():
+        for source, target in itertools.product(draw.NUMBERS, repeat=2):
+            if source.itemsize == target.itemsize:
+                shape = draw.pick(rng, [(), (0, 1), (70,), (3, draw.width(rng))])
+                yield math_cases.bitcast(draw.wild_array(rng, shape, source), target)
+
+    sweep(cases)
+
+
+def test_bitcast_keeps_the_bits_of_every_nan(sweep):
+    def case(dtype):
+        words = np.dtype(f"u{dtype.itemsize}")
+        bits = (np.arange(2**16, dtype=words) << (8 * dtype.itemsize - 16)) | 1
+        floats = shape_cases.slice_by(math_cases.bitcast(bits, dtype), [(2**16 - 1, 2**16, -1)])
+        return Case("tx.bitcast {x} : {x.type} -> {result}", bits[::-1], {"x": floats})
+
+    sweep(lambda: map(case, FLOATS))
 
 
 @pytest.mark.parametrize("predicate", PREDICATES)

@@ -14,6 +14,7 @@ OPS = {
     "transpose": (shape_cases.transpose, 0, 39),
     "broadcast": (shape_cases.broadcast, 0, 26),
     "slice": (shape_cases.slice_, 0, 39),
+    "insert_slice": (shape_cases.insert_slice, 0, 39),
     "strided_slice": (shape_cases.strided_slice, 0, 65),
     "concat": (shape_cases.concat, 1, 26),
     "tile": (shape_cases.tile, 0, 26),
