@@ -46,7 +46,7 @@ def test_every_float_type(sweep):
             x = lines(LENGTHS[-1], dtype)
             yield cases.reduce(combiner, x, [1])
             yield cases.reduce(combiner, x[:, :0], [1])
-            yield math_cases.binary(combiner, x, x[::-1])
+            yield math_cases.binary(combiner, x, x[::-1].copy())
 
     sweep(draw_cases())
 
@@ -77,7 +77,7 @@ def test_nms(sweep):
     sweep(
         [
             selection_cases.torchvision_nms(overlapping[None], lines(5)[None], 5, 0.4),
-            selection_cases.onnx_nms(overlapping[None], lines(5)[None], 5, 0.4, -np.inf),
+            selection_cases.tensorflow_nms(overlapping[None], lines(5)[None], 5, 0.4, -np.inf),
             selection_cases.torchvision_nms(odd_boxes, ones, 3, 0.1),
         ]
     )

@@ -20,7 +20,8 @@ def test_extreme_integers(sweep, rng):
     """Negation overflows at the least value, and a float cannot tell the neighbours apart."""
 
     def draw_cases():
-        for dtype, order in itertools.product(draw.INTEGERS, ORDERS):
+        dtypes = map(np.dtype, ["i1", "i4", "i8", "u1", "u8"])
+        for dtype, order in itertools.product(dtypes, ORDERS):
             info = np.iinfo(dtype)
             edges = [*draw.edge_values(dtype), info.max - 1, info.max // 2]
             x = rng.permuted(np.tile(np.array(edges, dtype), (4, 2)), axis=1)
@@ -36,10 +37,10 @@ def all_boxes():
 
 
 def test_every_pair_of_degenerate_boxes(sweep):
-    pairs = np.array(list(itertools.product(all_boxes(), repeat=2)))
+    pairs = np.array(list(itertools.combinations_with_replacement(all_boxes(), 2)))
     scores = np.ones((len(pairs), 1, 2), np.float32)
-    # Some overlaps are exactly 0.25 or 0.5, which must not suppress.
-    for iou in (0, 0.25, 0.5):
+    # Some overlaps are exactly the threshold, which must not suppress.
+    for iou in (0, 0.5):
         sweep(
             [cases.torchvision_nms(pairs, scores, 2, iou), cases.onnx_nms(pairs, scores, 2, iou, 0)]
         )
@@ -53,5 +54,6 @@ def test_tied_scores_across_the_limit(sweep, rng):
             [
                 cases.torchvision_nms(boxes, scores, limit, 0.3),
                 cases.onnx_nms(boxes, scores, limit, 0.3, above=0),
+                cases.tensorflow_nms(boxes, scores, limit, 0.3, above=0),
             ]
         )

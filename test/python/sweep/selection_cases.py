@@ -1,6 +1,7 @@
 """Cases of the ops that choose or order elements, with the frameworks' values."""
 
 import numpy as np
+import tensorflow as tf
 import torch
 import torchvision
 
@@ -58,10 +59,10 @@ def nms_op(boxes, scores, rows, limit, iou, above=None, sort_corners=False):
 def torchvision_nms(boxes, scores, limit, iou):
     """Without `sort_corners`. Half floats are computed in float32."""
     wide = np.float64 if boxes.dtype == np.float64 else np.float32
+    corners, lines = (torch.tensor(x.astype(wide)) for x in (boxes, scores))
     rows = []
     for batch, label in np.ndindex(scores.shape[:2]):
-        line = torch.tensor(scores[batch, label].astype(wide))
-        kept = torchvision.ops.nms(torch.tensor(boxes[batch].astype(wide)), line, iou)
+        kept = torchvision.ops.nms(corners[batch], lines[batch, label], iou)
         rows += [(batch, label, box) for box in kept.tolist()[:limit]]
     return nms_op(boxes, scores, rows, limit, iou)
 
@@ -70,4 +71,15 @@ def onnx_nms(boxes, scores, limit, iou, above):
     """With `sort_corners`, a score threshold, and float32 throughout."""
     iou, above = np.float32(iou), np.float32(above)
     rows = in_onnxruntime("NonMaxSuppression", boxes, scores, [limit], [iou], [above])
+    return nms_op(boxes, scores, rows, limit, iou, above, sort_corners=True)
+
+
+def tensorflow_nms(boxes, scores, limit, iou, above):
+    """The same, for one batch entry."""
+    iou, above = np.float32(iou), np.float32(above)
+    rows = [
+        (0, label, box)
+        for label, line in enumerate(scores[0])
+        for box in tf.image.non_max_suppression(boxes[0], line, limit, iou, above).numpy()
+    ]
     return nms_op(boxes, scores, rows, limit, iou, above, sort_corners=True)
