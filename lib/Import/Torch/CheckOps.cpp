@@ -10,8 +10,7 @@ using namespace mlir::tx::torch;
 
 /// What export assumed of the inputs, with a `{}` for each value.
 static Results convertRequire(GraphBuilder &b, Node &node) {
-  Value holds = castTo(b, reshape(b, node.getTensor("self"), {}),
-                       b.getOpBuilder().getI1Type());
+  Value holds = reshape(b, node.getBooleans("self"), {});
   StringRef message = node.getString("message");
   Shape values = node.getSizes("values");
   if (message.count("{}") != values.size())
@@ -23,7 +22,7 @@ static Results convertRequire(GraphBuilder &b, Node &node) {
 
 static Results convertAssert(GraphBuilder &b, Node &node) {
   StringRef message = node.getString("assert_msg");
-  Value holds = castTo(b, node.getTensor("self"), b.getOpBuilder().getI1Type());
+  Value holds = node.getBooleans("self");
   assertAll(b, holds, message.empty() ? "assertion failed" : message);
   return {};
 }

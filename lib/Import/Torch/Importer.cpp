@@ -177,8 +177,7 @@ std::optional<Results> Importer::convert(StringRef op, Node &node,
                        : b.fail("there is no constant " + Twine(position))};
   }
   if (op == kCond) {
-    Value condition = castTo(b, reshape(b, node.getTensor("pred"), {}),
-                             b.getOpBuilder().getI1Type());
+    Value condition = reshape(b, node.getBooleans("pred"), {});
     Values operands = node.getTensors("operands");
     const json::Object *onTrue = node.getGraph("true_graph");
     const json::Object *onFalse = node.getGraph("false_graph");

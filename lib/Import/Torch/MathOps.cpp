@@ -195,7 +195,6 @@ static Value getPromoted(GraphBuilder &b, Node &node, StringRef name) {
   return castTo(b, node.getTensor(name), node.getResultType());
 }
 
-/// The logical ops too, whose result type makes booleans of the operands.
 template <typename OpTy>
 static Results convertBitwise(GraphBuilder &b, Node &node) {
   Value lhs = getPromoted(b, node, "self");
@@ -204,6 +203,16 @@ static Results convertBitwise(GraphBuilder &b, Node &node) {
 
 static Results convertNot(GraphBuilder &b, Node &node) {
   return {b.create<NotOp>(getPromoted(b, node, "self"))};
+}
+
+template <typename OpTy>
+static Results convertLogical(GraphBuilder &b, Node &node) {
+  Value lhs = node.getBooleans("self");
+  return {binary<OpTy>(b, lhs, node.getBooleans("other"))};
+}
+
+static Results convertLogicalNot(GraphBuilder &b, Node &node) {
+  return {b.create<NotOp>(node.getBooleans("self"))};
 }
 
 template <Predicate Kind>
@@ -233,8 +242,7 @@ static Results convertCompareWithInfinity(GraphBuilder &b, Node &node) {
 }
 
 static Results convertWhere(GraphBuilder &b, Node &node) {
-  Value condition =
-      castTo(b, node.getTensor("condition"), b.getOpBuilder().getI1Type());
+  Value condition = node.getBooleans("condition");
   if (!node.has("self"))
     return getNonzeroColumns(b, node.getRanked("condition"));
   Value onTrue = getPromoted(b, node, "self");
@@ -296,22 +304,18 @@ static void addFunctionConverters(Converters &converters) {
 }
 
 static void addLogicConverters(Converters &converters) {
-  converters.add(
-      {"aten.__and__", "aten.bitwise_and", "aten.logical_and", "operator.and_"},
-      convertBitwise<AndOp>);
-  converters.add(
-      {"aten.__or__", "aten.bitwise_or", "aten.logical_or", "operator.or_"},
-      convertBitwise<OrOp>);
-  converters.add({"aten.__xor__", "aten.bitwise_xor", "aten.logical_xor"},
-                 convertBitwise<XorOp>);
+  converters.add({"aten.__and__", "aten.bitwise_and", "operator.and_"},
+                 convertBitwise<AndOp>);
+  converters.add({"aten.__or__", "aten.bitwise_or", "operator.or_"},
+                 convertBitwise<OrOp>);
+  converters.add({"aten.__xor__", "aten.bitwise_xor"}, convertBitwise<XorOp>);
   converters.add(
       {"aten.__lshift__", "aten.bitwise_left_shift", "operator.lshift"},
       convertBitwise<ShlOp>);
   converters.add(
       {"aten.__rshift__", "aten.bitwise_right_shift", "operator.rshift"},
       convertBitwise<ShrOp>);
-  converters.add({"aten.bitwise_not", "aten.logical_not", "torch.sym_not"},
-                 convertNot);
+  converters.add({"aten.bitwise_not", "torch.sym_not"}, convertNot);
   converters.add({"aten.eq", "operator.eq"}, convertCompare<Predicate::Eq>);
   converters.add({"aten.ge", "operator.ge"}, convertCompare<Predicate::Ge>);
   converters.add({"aten.gt", "operator.gt"}, convertCompare<Predicate::Gt>);
@@ -322,6 +326,10 @@ static void addLogicConverters(Converters &converters) {
   converters["aten.isfinite"] = convertCompareWithInfinity<Predicate::Lt>;
   converters["aten.isinf"] = convertCompareWithInfinity<Predicate::Eq>;
   converters["aten.isnan"] = convertIsNaN;
+  converters["aten.logical_and"] = convertLogical<AndOp>;
+  converters["aten.logical_not"] = convertLogicalNot;
+  converters["aten.logical_or"] = convertLogical<OrOp>;
+  converters["aten.logical_xor"] = convertLogical<XorOp>;
   converters["aten.masked_fill"] = convertMaskedFill;
 }
 

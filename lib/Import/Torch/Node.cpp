@@ -118,6 +118,11 @@ Value Node::getRanked(StringRef name) {
   return vector ? vector : tensor;
 }
 
+Value Node::getBooleans(StringRef name) {
+  Value booleans = castTo(b, getTensor(name), b.getOpBuilder().getI1Type());
+  return booleans ? booleans : fallback;
+}
+
 SmallVector<Value> Node::getTensors(StringRef name, bool allowNone) {
   return llvm::map_to_vector(takeList(name), [&](const json::Value &entry) {
     if (allowNone && entry.kind() == json::Value::Null)

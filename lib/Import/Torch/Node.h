@@ -59,6 +59,8 @@ public:
   /// ATen takes rank 0 for a vector where an op names an axis. The importer
   /// gives the result its rank back.
   Value getRanked(StringRef name);
+  /// Whether each element is not 0.
+  Value getBooleans(StringRef name);
   /// With `allowNone`, an entry may be null.
   SmallVector<Value> getTensors(StringRef name, bool allowNone = false);
 

@@ -4,6 +4,8 @@
 
 #include "tensor-opt/Import/Common/Reductions.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::torch;
@@ -53,6 +55,29 @@ static Value findExtreme(GraphBuilder &b, Node &node, Combiner combiner) {
 template <Combiner How>
 static Results convertExtreme(GraphBuilder &b, Node &node) {
   return {findExtreme(b, node, How)};
+}
+
+static Results convertVectorNorm(GraphBuilder &b, Node &node) {
+  std::optional<double> order = node.getLiteral("ord");
+  if (!order)
+    node.refuse("an order that is computed at run time");
+  double p = order.value_or(2);
+  Value terms = b.create<AbsOp>(getTerms(b, node));
+  auto combine = [&](Combiner how, Value x) {
+    return reduce(b, how, x, getAxes(node, x), node.getFlag("keepdim"));
+  };
+  if (std::isinf(p))
+    return {combine(p > 0 ? Combiner::Max : Combiner::Min, terms)};
+  if (p == 0)
+    terms =
+        castTo(b, compare(b, Predicate::Ne, terms, 0), node.getComputeType());
+  if (p == 0 || p == 1)
+    return {combine(Combiner::Sum, terms)};
+  if (p == 2)
+    return {b.create<SqrtOp>(
+        combine(Combiner::Sum, binary<MulOp>(b, terms, terms)))};
+  return {binary<PowOp>(b, combine(Combiner::Sum, binary<PowOp>(b, terms, p)),
+                        1 / p)};
 }
 
 template <Order Which>
@@ -140,6 +165,7 @@ void torch::addReductionConverters(Converters &converters) {
   converters["aten.argmin"] = convertArgExtreme<Order::Smallest>;
   converters["aten.cumprod"] = convertScan<Combiner::Prod>;
   converters["aten.cumsum"] = convertScan<Combiner::Sum>;
+  converters["aten.linalg_vector_norm"] = convertVectorNorm;
   converters["aten.logsumexp"] = convertStatistic<logSumExp>;
   converters["aten.max"] =
       convertMinOrMax<Order::Largest, Combiner::Max, MaxOp>;

@@ -54,9 +54,8 @@ static Results convertUnique(GraphBuilder &b, Node &node) {
   Distinct found = unique(b, flatten(b, input), 0, /*sorted=*/true);
   Value none = getSizeTensor(b, {}, {0});
   Results results{found.values,
-                  wantsInverse || wantsCounts
-                      ? reshape(b, found.inverse, b.getShape(input))
-                      : none};
+                  wantsInverse ? reshape(b, found.inverse, b.getShape(input))
+                               : none};
   if (node.getNumResults() == 3)
     results.push_back(wantsCounts ? found.counts : none);
   return results;

@@ -14,6 +14,12 @@ static Results convertIdentity(GraphBuilder &b, Node &node) {
   return {node.getTensor("self")};
 }
 
+/// PyTorch's decompositions use it to choose a layout.
+static Results convertCopyStrided(GraphBuilder &b, Node &node) {
+  node.ignore({"stride"});
+  return {node.getTensor("a")};
+}
+
 static Results convertCopy(GraphBuilder &b, Node &node) {
   Shape shape = b.getShape(node.getTensor("self"));
   Value source = castTo(b, node.getTensor("src"), node.getResultType());
@@ -286,4 +292,5 @@ void torch::addShapeConverters(Converters &converters) {
   converters["aten.unflatten"] = convertUnflatten;
   converters["aten.unsqueeze"] = convertUnsqueeze;
   converters["aten.view"] = convertView;
+  converters["prims.copy_strided"] = convertCopyStrided;
 }

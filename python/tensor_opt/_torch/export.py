@@ -11,7 +11,7 @@ from torch.export.graph_signature import ConstantArgument, InputKind, OutputKind
 
 from tensor_opt._errors import Error
 from tensor_opt._torch.guards import write_guards
-from tensor_opt._torch.nodes import Json, Writer, describe
+from tensor_opt._torch.nodes import NMS, Json, Writer, describe
 from tensor_opt._torch.prepare import prepare
 
 
@@ -67,6 +67,8 @@ def serialize_graph(module: fx.GraphModule) -> tuple[str, list[torch.Tensor]]:
 def _dump(
     writer: Writer, inputs: Sequence[fx.Node], outputs: Sequence[object], exact: bool
 ) -> tuple[str, list[torch.Tensor]]:
+    # PyTorch traces as if `nms` kept two boxes or more.
+    exact = exact and all(node["op"] != NMS for node in writer.nodes)
     graph: Json = {
         "inputs": [{"name": node.name, **describe(node.meta["val"])} for node in inputs],
         "nodes": writer.nodes,

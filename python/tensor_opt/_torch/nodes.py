@@ -45,6 +45,7 @@ POSITIONAL_NAMES = {
     "torch.sym_ite": ("condition", "self", "other"),
     "builtins.round": ("self", "decimals"),
 }
+NMS = "torchvision.nms"
 COMPARISONS = {"eq", "ne", "lt", "le", "gt", "ge"}
 
 
@@ -142,6 +143,31 @@ def _implied_arguments(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
+def _is_false_bound(node: fx.Node) -> bool:
+    """Whether this asserts that `nms` keeps two boxes or more, as torchvision tells export."""
+    test: Any = node.args[0] if op_name(node.target) == "aten._assert_scalar" else None
+    if getattr(test, "target", None) is not operator.ge or test.args[1] != 2:
+        return False
+    count = str(example(test.args[0]))
+    kept = (example(each) for each in node.graph.nodes if op_name(each.target) == NMS)
+    return any(str(indices.shape[0]) == count for indices in kept)
+
+
+def _find_layout_checks(graph: fx.Graph) -> set[fx.Node]:
+    """The nodes that only assert something of strides and offsets, as after `x[:n.item()]`."""
+    used: set[fx.Node] = set()
+    for node in reversed(graph.nodes):
+        makes_tensor = isinstance(example(node), torch.Tensor | list | tuple)
+        if node.op == "output" or makes_tensor or not used.isdisjoint(node.users):
+            used.add(node)
+    found: set[fx.Node] = set()
+    for node in graph.nodes:
+        reads_layout = op_name(node.target) in ("aten.sym_storage_offset", "aten.sym_stride")
+        if node not in used and (reads_layout or not found.isdisjoint(node.all_input_nodes)):
+            found.add(node)
+    return found
+
+
 class Writer:
     """Collects the nodes of one graph. Its subgraphs share `constants`."""
 
@@ -177,12 +203,15 @@ class Writer:
 
     def add_nodes(self, module: fx.GraphModule) -> None:
         """Adds all but the placeholders and the output."""
+        skipped = _find_layout_checks(module.graph)
         for node in module.graph.nodes:
+            if node.op in ("placeholder", "output") or node in skipped or _is_false_bound(node):
+                continue
             if node.op == "get_attr":
                 self._add_attribute(node, operator.attrgetter(node.target)(module))
             elif node.target is operator.getitem:
                 self._inlined[node] = {**self.encode(node.args[0]), "result": node.args[1]}
-            elif node.op not in ("placeholder", "output"):
+            else:
                 self._add_call(node)
 
     def _add_attribute(self, node: fx.Node, value: object) -> None:
