@@ -1,8 +1,11 @@
 """Random cases of the sampling ops. `x` is an array or an earlier case."""
 
+import warnings
+
 import numpy as np
 import tensorflow as tf
 import torch
+import torchvision
 from harness import FLOATS
 from onnx.reference import ReferenceEvaluator
 
@@ -45,7 +48,7 @@ def op_class(kernel):
     return "exact" if kernel == "nearest" else "blend"
 
 
-def _attributes(**values):
+def attributes_text(**values):
     return " {{" + ", ".join(f"{name} = {v:.9e} : f32" for name, v in values.items()) + "}}"
 
 
@@ -69,7 +72,7 @@ def resize(x, kernel, coord, axes, sizes, function, modes="", outside=0.0, **sca
     return Case(text, expected, {"x": x, "sizes": sizes, **scalars}, op_class(kernel))
 
 
-def _axes(rng, x, count):
+def draw_axes(rng, x, count):
     """Mostly the axes of NCHW or NHWC, and otherwise any in any order. None is empty."""
     shape = value_of(x).shape
     usable = [axis for axis, n in enumerate(shape) if n]
@@ -78,7 +81,7 @@ def _axes(rng, x, count):
     return usable[-count - 1 : -1] if len(usable) > count and coin(rng) else usable[-count:]
 
 
-def _sizes(rng, x, axes):
+def draw_sizes(rng, x, axes):
     """New sizes. In f64 the frameworks' coordinates are f64 too, so they have to be exact."""
     value = value_of(x)
     sizes = []
@@ -91,7 +94,7 @@ def _sizes(rng, x, axes):
     return sizes
 
 
-def _scaled(rng, x, axes):
+def draw_scales(rng, x, axes):
     """Scales, and the sizes that follow. No size is kept or doubled, where frameworks copy."""
     old = np.array([value_of(x).shape[axis] for axis in axes])
     while True:
@@ -104,7 +107,7 @@ def _scaled(rng, x, axes):
 def torch_resize(rng, x, kernel):
     is_double = value_of(x).dtype == np.float64
     usable = np.count_nonzero(value_of(x).shape)
-    axes = _axes(rng, x, 2 if kernel == "cubic" else min(pick(rng, [1, 2, 2, 2, 3]), usable))
+    axes = draw_axes(rng, x, 2 if kernel == "cubic" else min(pick(rng, [1, 2, 2, 2, 3]), usable))
     options = {"mode": "bicubic" if kernel == "cubic" else kernel}
     if kernel == "nearest":
         coord = "asymmetric"
@@ -117,10 +120,10 @@ def torch_resize(rng, x, kernel):
     if kernel == "linear":
         options["mode"] = ["linear", "bilinear", "trilinear"][len(axes) - 1]
     if coord != "align_corners" and not is_double and coin(rng, 0.3):
-        scales, sizes = _scaled(rng, x, axes)
+        scales, sizes = draw_scales(rng, x, axes)
         options["scale_factor"] = scales.tolist()
     else:
-        scales, sizes = None, _sizes(rng, x, axes)
+        scales, sizes = None, draw_sizes(rng, x, axes)
         options["size"] = sizes
 
     def function(pixels, _):
@@ -130,8 +133,8 @@ def torch_resize(rng, x, kernel):
 
 
 def tf_resize(rng, x, kernel, flag):
-    axes = _axes(rng, x, 2)
-    sizes = _sizes(rng, x, axes)
+    axes = draw_axes(rng, x, 2)
+    sizes = draw_sizes(rng, x, axes)
     coord = {"legacy": "asymmetric", "half_pixel_centers": "half_pixel"}.get(flag, flag)
     if kernel == "nearest":
         op, modes = tf.raw_ops.ResizeNearestNeighbor, "rounding half_up" * (flag == "align_corners")
@@ -141,7 +144,7 @@ def tf_resize(rng, x, kernel, flag):
     else:
         op, modes = tf.raw_ops.ResizeBicubic, "phase_steps 1024"
         if flag == "half_pixel_centers":
-            modes += " exclude_outside" + _attributes(cubic_a=-0.5)
+            modes += " exclude_outside" + attributes_text(cubic_a=-0.5)
     flags = {} if flag == "legacy" else {flag: True}
 
     def function(pixels, _):
@@ -151,9 +154,9 @@ def tf_resize(rng, x, kernel, flag):
 
 
 def onnx_resize(rng, x, kernel, coord, rounding="floor"):
-    axes = _axes(rng, x, 2)
+    axes = draw_axes(rng, x, 2)
     crops = coord == "tf_crop_and_resize"
-    scales, sizes = _scaled(rng, x, axes)
+    scales, sizes = draw_scales(rng, x, axes)
     # Only ONNX's own evaluator takes scales with align_corners as the standard says. It has other
     # taps, which a NaN would show, and f64 coordinates, which nearest would show.
     needs_evaluator = coord == "align_corners"
@@ -188,7 +191,7 @@ def onnx_resize(rng, x, kernel, coord, rounding="floor"):
         return in_onnxruntime("Resize", *inputs, **attributes)
 
     modes = f"arith div rounding {rounding}" + " exclude_outside" * excludes
-    modes += _attributes(cubic_a=cubic_a, extrapolation=outside)
+    modes += attributes_text(cubic_a=cubic_a, extrapolation=outside)
     return resize(x, kernel, coord, axes, sizes, function, modes, outside, scales=scales, roi=roi)
 
 
@@ -216,7 +219,7 @@ def crop_and_resize_by(x, boxes, which, kernel, axes, sizes, outside=0.0):
     else:
         crops = np.zeros((len(boxes), *sizes, pixels.shape[3]), F32)
     text = f"tx.crop_and_resize {{x}}, {{boxes}}, {{which}} {kernel} axes {axes} to {{sizes}}"
-    text += _attributes(extrapolation=outside)
+    text += attributes_text(extrapolation=outside)
     text += " : {x.type}, {boxes.type}, {which.type} -> {result}"
     operands = {"x": x, "boxes": boxes, "which": which, "sizes": sizes}
     return Case(text, np.moveaxis(np.asarray(crops), [1, 2], axes), operands, op_class(kernel))
@@ -224,7 +227,7 @@ def crop_and_resize_by(x, boxes, which, kernel, axes, sizes, outside=0.0):
 
 def grid_sample(rng, x, kernel, padding, align_corners, axes, points=None):
     value = value_of(x)
-    shape = (len(value), *(points or (between(rng, 1, 5), draw.width(rng))), 2)
+    shape = (len(value), *(points or (between(rng, 1, 5), draw.width(rng))), len(axes))
     if kernel == "nearest" or coin(rng):
         # These are exact in every type, and often ties. Some are several reflections away.
         grid = rng.integers(-40, 41, shape) / 32 * np.where(rng.random(shape) < 0.2, 4, 1)
@@ -237,23 +240,96 @@ def grid_sample(rng, x, kernel, padding, align_corners, axes, points=None):
     return grid_sample_by(x, grid.astype(dtype), kernel, padding, align_corners, axes, rounds_first)
 
 
+def _tricubic(pixels, points, padding, align_corners):
+    """PyTorch has no such mode, but it is separable: bicubic in each plane, then across them."""
+
+    def bicubic(images, grid):
+        return torch.nn.functional.grid_sample(images, grid, "bicubic", padding, align_corners)
+
+    batch, channels, depth = pixels.shape[:3]
+    flat = torch.tensor(points).reshape(batch, 1, -1, 3)
+    planes = bicubic(torch.tensor(pixels).flatten(1, 2), flat[..., :2])
+    # Each point is an image of one row, which is read at its centre.
+    rows = planes.reshape(batch, channels, depth, -1).permute(0, 3, 1, 2).flatten(0, 1)
+    z = flat[..., 2].reshape(-1, 1, 1)
+    values = bicubic(rows[:, :, None], torch.stack([z, torch.zeros_like(z)], -1))
+    return values.reshape(*points.shape[:-1], channels).movedim(-1, 1).numpy()
+
+
 def grid_sample_by(x, grid, kernel, padding, align_corners, axes, round_before_fold=False):
+    spatial = range(2, 2 + len(axes))
+
     def function(pixels, _):
-        pixels = np.ascontiguousarray(np.moveaxis(pixels, axes, [2, 3]))
+        pixels = np.ascontiguousarray(np.moveaxis(pixels, axes, spatial))
         points = value_of(grid).astype(pixels.dtype)
         if pixels.size == 0 or points.size == 0:
-            result = np.zeros((*pixels.shape[:2], *points.shape[1:3]))
+            result = np.zeros((*pixels.shape[:2], *points.shape[1:-1]))
         elif round_before_fold:
             modes = {"mode": kernel, "padding_mode": padding, "align_corners": align_corners}
             result = in_onnxruntime("GridSample", pixels, points, **modes)
+        elif kernel == "cubic" and len(axes) == 3:
+            result = _tricubic(pixels, points, padding, align_corners)
         else:
             mode = kernel if kernel == "nearest" else "bi" + kernel
             tensors = torch.tensor(pixels), torch.tensor(points)
             result = torch.nn.functional.grid_sample(*tensors, mode, padding, align_corners).numpy()
-        return np.moveaxis(result, [2, 3], axes)
+        return np.moveaxis(result, spatial, axes)
 
     text = f"tx.grid_sample {{x}}, {{grid}} {kernel} {padding} axes {axes}"
     text += " align_corners" * align_corners + " round_before_fold" * round_before_fold
     text += " : {x.type}, {grid.type} -> {result}"
     expected = _sample(function, value_of(x), kernel)
     return Case(text, expected, {"x": x, "grid": grid}, op_class(kernel))
+
+
+def affine_grid(theta, sizes, align_corners, unit_base=0):
+    """PyTorch is the oracle, or ONNX Runtime for its `unit_base` of 1."""
+    matrices = theta if theta.dtype == np.float64 else theta.astype(F32)
+    size = [len(theta), 1, *sizes]
+    if 0 in size:
+        grid = np.zeros((len(theta), *sizes, len(sizes)))
+    elif unit_base:
+        grid = in_onnxruntime("AffineGrid", matrices, np.int64(size), align_corners=align_corners)
+    else:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            grid = torch.nn.functional.affine_grid(torch.tensor(matrices), size, align_corners)
+    text = "tx.affine_grid {theta} to {sizes}" + " align_corners" * align_corners
+    text += f" unit_base {unit_base} : {{theta.type}} -> {{result}}"
+    operands = {"theta": theta, "sizes": list(sizes)}
+    # A matrix product may fuse its multiplications, depending on the CPU.
+    return Case(text, np.asarray(grid).astype(theta.dtype), operands, "blend")
+
+
+def roi_align(x, boxes, which, axes, sizes, scale=1.0, ratio=0, aligned=False, onnx_mode=None):
+    """torchvision is the oracle, or ONNX Runtime in its mode "avg" or "max"."""
+
+    def function(pixels, _):
+        pixels = np.ascontiguousarray(np.moveaxis(pixels, axes, [2, 3]))
+        ends = boxes.astype(pixels.dtype)
+        if 0 in (pixels.size, len(boxes), *sizes):
+            result = np.zeros((len(boxes), pixels.shape[1], *sizes))
+        elif onnx_mode:
+            result = in_onnxruntime(
+                "RoiAlign",
+                pixels,
+                ends,
+                np.int64(which),
+                mode=onnx_mode,
+                output_height=sizes[0],
+                output_width=sizes[1],
+                spatial_scale=scale,
+                sampling_ratio=ratio,
+                coordinate_transformation_mode="half_pixel" if aligned else "output_half_pixel",
+            )
+        else:
+            rois = torch.tensor(np.column_stack([which.astype(ends.dtype), ends]))
+            image = torch.tensor(pixels)
+            result = torchvision.ops.roi_align(image, rois, sizes, scale, ratio, aligned).numpy()
+        return np.moveaxis(result, [2, 3], axes)
+
+    text = f"tx.roi_align {{x}}, {{boxes}}, {{which}} axes {axes} to {{sizes}}"
+    text += f" sampling_ratio {ratio}" + " aligned" * aligned
+    text += " max_weighted_tap" * (onnx_mode == "max") + " {{" + f"spatial_scale = {scale:.17e}"
+    text += "}} : {x.type}, {boxes.type}, {which.type} -> {result}"
+    operands = {"x": x, "boxes": boxes, "which": which, "sizes": list(sizes)}
+    return Case(text, _sample(function, value_of(x), "linear"), operands, "blend")

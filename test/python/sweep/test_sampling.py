@@ -177,3 +177,91 @@ def test_grid_sample_with_extreme_points(kernel, sweep, rng):
             yield dataclasses.replace(case, operands=operands, has_oracle=padding != "reflection")
 
     sweep(cases)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_grid_sample_of_volumes(kernel, sweep, rng):
+    def case(padding, align_corners, dtype, points=None, batch=2):
+        axes = pick(rng, [[2, 3, 4], [2, 3, 4], [1, 2, 3], [4, 1, 3]])
+        shape = [batch, *(pick(rng, [1, 2, 3, 5, 9]) for _ in range(4))]
+        points = points or (between(rng, 1, 3), between(rng, 1, 3), draw.width(rng))
+        x = draw.array(rng, shape, dtype)
+        return sampling_cases.grid_sample(rng, x, kernel, padding, align_corners, axes, points)
+
+    def cases():
+        dtypes = draw.ELEMENTS if kernel == "nearest" else (F32, F32, *FLOATS)
+        for padding in PADDINGS:
+            yield case(padding, coin(rng), pick(rng, dtypes))
+        yield case("zeros", False, F32, **pick(rng, [{"batch": 0}, {"points": (2, 0, 3)}]))
+
+    sweep(cases)
+
+
+def test_affine_grid(sweep, rng):
+    def case(sizes, dtype=F32, batch=2, unit_base=0, align_corners=None):
+        theta = rng.uniform(-1, 1, (batch, len(sizes), len(sizes) + 1)).astype(dtype)
+        align_corners = coin(rng) if align_corners is None else align_corners
+        return sampling_cases.affine_grid(theta, sizes, align_corners, unit_base)
+
+    def cases():
+        for dtype, count in itertools.product(FLOATS, [2, 3]):
+            yield case([between(rng, 1, 9) for _ in range(count - 1)] + [draw.width(rng)], dtype)
+        for sizes in ([1, 5], [3, 4, 1]):
+            for unit_base, align_corners in itertools.product([0, 1], [False, True]):
+                yield case(sizes, unit_base=unit_base, align_corners=align_corners)
+        yield from (case([0, 3]), case([2, 3], batch=0), case([150, 130]))
+
+    sweep(cases)
+
+
+@pytest.mark.parametrize("onnx_mode", [None, "avg", "max"], ids=["torchvision", "avg", "max"])
+def test_roi_align(onnx_mode, sweep, rng):
+    def case(dtype, ratio, count=5, sizes=None, **image_sizes):
+        axes = sampling_cases.image_axes(rng)
+        # The frameworks let a NaN in the first pixel into samples that are outside.
+        x = np.nan_to_num(image(rng, dtype, axes, **image_sizes).astype("f8")).astype(dtype)
+        if onnx_mode == "max":
+            x = x - np.asarray(0.5, dtype)
+        scale = pick(rng, [1.0, 0.25, 2.0] + [0.3] * (dtype == F32))
+        extent = np.array([x.shape[axes[1]], x.shape[axes[0]]]) + 2
+        corners = rng.uniform(-0.3, 1.1, (count, 2, 2)) * extent / scale
+        # Without a ratio, the frameworks refuse a box that is flipped on one axis.
+        corners = corners if ratio else np.sort(corners, axis=1)
+        boxes = (corners.round(1) if coin(rng) else corners).reshape(count, 4).astype(dtype)
+        boxes[:1, 2:] = boxes[:1, :2]
+        which = rng.integers(0, max(len(x), 1), count).astype(pick(rng, draw.INDICES))
+        sizes = sizes or [pick(rng, [1, 2, 7, 9]) for _ in axes]
+        modes = (scale, ratio, coin(rng), onnx_mode)
+        return sampling_cases.roi_align(x, boxes, which, axes, sizes, *modes)
+
+    def cases():
+        for ratio in (0, 0, 0, 1, 2, 3, 5):
+            yield case(F32, ratio)
+        for dtype in FLOATS:
+            yield case(dtype, pick(rng, [0, 2]))
+        yield case(F32, pick(rng, [0, 2]), count=0, batch=between(rng, 0, 1))
+        yield case(F32, pick(rng, [0, 2]), **pick(rng, [{"channels": 0}, {"sizes": [0, 3]}]))
+        yield case(F32, 2, count=100, sizes=[7, 7], channels=16)
+
+    sweep(cases)
+
+
+def test_roi_align_with_extreme_boxes(sweep, rng):
+    """Samples outside are 0 whatever the pixels hold, and so is a bin without samples."""
+    x = np.full((1, 1, 4, 5), np.nan, F32)
+
+    def case(boxes, modes):
+        text = f"tx.roi_align {{x}}, {{boxes}}, {{which}} axes [2, 3] to [2, 2] {modes}"
+        text += " : {x.type}, {boxes.type}, {which.type} -> {result}"
+        operands = {"x": x, "boxes": np.float32(boxes), "which": np.zeros(len(boxes), np.int32)}
+        return Case(text, np.zeros((len(boxes), 1, 2, 2), F32), operands)
+
+    huge = [[-3e38, -3e38, 3e38, 3e38], [0, 0, 1e12, 1e12], [1e30, 0, -1e30, 3]]
+    sparse = [[3, 3, 1, 1], [0, 3, 4, 1], [1e30, 1e30, -1e30, -1e30], [90, 90, 400, 300]]
+    sweep(
+        lambda: (
+            case(boxes, modes + reduction)
+            for reduction in ("", " max_weighted_tap")
+            for boxes, modes in [(huge, "sampling_ratio 2 aligned"), (sparse, "aligned")]
+        )
+    )

@@ -95,6 +95,29 @@ TEST_P(Moves, Slices) {
         {makeRandom(GetParam(), {2, n}), makeIndex(n % 2 ? -3 : 2)}));
 }
 
+TEST_P(Moves, Updates) {
+  Program program(R"(
+    !t = tensor<2x?x$T>
+    func.func @main(%x: !t, %u: !t, %rows: tensor<2x1xi64>, %half: index)
+        -> (!t, !t, !t, !t) {
+      %0 = tx.scatter_nd replace %x[%rows], %u : !t, tensor<2x1xi64>, !t -> !t
+      %1 = tx.scatter_nd sum %x[%rows], %u : !t, tensor<2x1xi64>, !t -> !t
+      %part = tx.slice %u [0, 0] [2, %half] [1, 1] : !t -> !t
+      %2 = tx.insert_slice %part into %x [0, 1] [1, 2] : !t into !t -> !t
+      %i = tx.broadcast %rows to [2, %half] axes [0, 1]
+          : tensor<2x1xi64> -> tensor<2x?xi64>
+      %3 = tx.scatter_elements max %u[%i], %part axis 0
+          : !t, tensor<2x?xi64>, !t -> !t
+      return %0, %1, %2, %3 : !t, !t, !t, !t
+    })",
+                  GetParam());
+  for (int64_t n : llvm::seq<int64_t>(0, 70))
+    ASSERT_TRUE(program.matchesInterpreter(
+        {makeRandom(GetParam(), {2, n}), makeRandom(GetParam(), {2, n}),
+         makeTensor<int64_t>(ElementType::I64, {2, 1}, {1, n % 2}),
+         makeIndex(n / 2)}));
+}
+
 TEST_P(Moves, InterleavedChannels) {
   Program program(R"(
     func.func @main(%x: tensor<?x3x$T>)
@@ -185,15 +208,42 @@ TEST_P(Blends, Resizes) {
       getTolerance(GetParam()));
 }
 
+TEST(Bounds, Filters) {
+  checkResizes(
+      ElementType::F32,
+      {"lanczos3 half_pixel", "area align_corners", "average asymmetric"},
+      getTolerance(ElementType::F32));
+}
+
+TEST(Bounds, FiltersFarFromTheImage) {
+  std::vector<std::string> ops;
+  for (StringRef modes : {"antialias", "antialias exclude_outside"})
+    ops.push_back(llvm::formatv(
+        "tx.resize %x gaussian tf_scale_and_translate axes [1] to [%m] "
+        "scales [%s] translations [%t] {0}",
+        modes));
+  Program program(returnAll("%x: tensor<?x?xf32>, %m: index, %s: f64, %t: f32",
+                            ops, "tensor<?x?xf32>", "tensor<?x?xf32>"));
+  for (int64_t n : allSizes())
+    for (double scale : {1e-45, 1e-9, 0.3, 1.0, 3e38})
+      for (float shift : {0.0F, -2.5F, 7.0F, 3e38F, -kInfinity, kNaN})
+        ASSERT_TRUE(program.matchesInterpreter(
+            {makeRandom(ElementType::F32, {2, n}), makeIndex(kLargest - n),
+             Tensor::scalar(ElementType::F64, scale),
+             Tensor::scalar(ElementType::F32, shift)},
+            getTolerance(ElementType::F32)))
+            << "scale " << scale << ", translation " << shift;
+}
+
 /// Points at the corners and inside, among values that are no coordinates.
-static Tensor makeGrid(int64_t points) {
+static Tensor makeGrid(ArrayRef<int64_t> shape) {
   constexpr float kValues[] = {
       -1,    1,      1,          1, 0.3F, kNaN, 1e9F,  -0.7F, kInfinity,
       1.01F, -3e38F, -kInfinity, 0, -1,   0.9F, -2.5F, 3e38F};
   std::vector<float> grid;
-  for (int64_t k : llvm::seq(4 * points))
+  for (int64_t k : llvm::seq(llvm::product_of(shape)))
     grid.push_back(kValues[k % std::size(kValues)]);
-  return makeTensor(ElementType::F32, {1, 2, points, 2}, grid);
+  return makeTensor(ElementType::F32, shape, grid);
 }
 
 static void checkGridSamples(ElementType type, ArrayRef<StringRef> modes,
@@ -209,7 +259,7 @@ static void checkGridSamples(ElementType type, ArrayRef<StringRef> modes,
   for (int64_t n : allSizes())
     for (int64_t m : allSizes())
       ASSERT_TRUE(program.matchesInterpreter(
-          {makeRandom(type, {1, 2, pickHeight(m), n}), makeGrid(m)},
+          {makeRandom(type, {1, 2, pickHeight(m), n}), makeGrid({1, 2, m, 2})},
           tolerance));
 }
 
@@ -227,6 +277,32 @@ TEST_P(Blends, GridSamples) {
        "linear reflection axes [2, 3]", "cubic zeros axes [2, 3] align_corners",
        "cubic reflection axes [2, 3]"},
       getTolerance(GetParam()));
+}
+
+TEST(Bounds, GridSamplesOfVolumes) {
+  Program program(returnAll(
+      "%x: tensor<1x1x?x?x?xf32>, %grid: tensor<1x?x?x?x3xf32>",
+      {"tx.grid_sample %x, %grid nearest reflection axes [2, 3, 4]",
+       "tx.grid_sample %x, %grid linear zeros axes [2, 3, 4]",
+       "tx.grid_sample %x, %grid linear border axes [2, 3, 4] align_corners"},
+      "tensor<1x1x?x?x?xf32>, tensor<1x?x?x?x3xf32>", "tensor<1x1x?x?x?xf32>"));
+  for (int64_t n : allSizes())
+    for (int64_t m : allSizes())
+      ASSERT_TRUE(program.matchesInterpreter(
+          {makeRandom(ElementType::F32, {1, 1, 1 + n % 3, pickHeight(m), n}),
+           makeGrid({1, 2, 1, m, 3})},
+          getTolerance(ElementType::F32)));
+}
+
+TEST_P(Blends, AffineGrids) {
+  Program program(returnAll("%theta: tensor<?x2x3x$T>, %m: index",
+                            {"tx.affine_grid %theta to [3, %m]",
+                             "tx.affine_grid %theta to [%m, 1] align_corners"},
+                            "tensor<?x2x3x$T>", "tensor<?x?x?x2x$T>"),
+                  GetParam());
+  for (int64_t m : allSizes())
+    ASSERT_TRUE(program.matchesInterpreter(
+        {makeRandom(GetParam(), {m % 3, 2, 3}), makeIndex(m)}));
 }
 
 static Program compileCrops(ElementType type) {
@@ -268,6 +344,38 @@ TEST_P(Crops, BoxesOnAndPastTheEdge) {
                          boxes, m),
           1e-6 * range))
           << "to size " << m;
+}
+
+TEST_P(Blends, RoisOnAndPastTheEdge) {
+  std::vector<std::string> ops;
+  for (StringRef modes :
+       {"", "aligned max_weighted_tap", "sampling_ratio 2 aligned"})
+    ops.push_back(llvm::formatv(
+        "tx.roi_align %x, %boxes, %which axes [2, 3] to [2, %m] {0}", modes));
+  Program program(
+      returnAll("%x: tensor<1x1x?x?x$T>, %boxes: tensor<?x4xf32>, "
+                "%which: tensor<?xi32>, %m: index",
+                ops, "tensor<1x1x?x?x$T>, tensor<?x4xf32>, tensor<?xi32>",
+                "tensor<?x1x2x?x$T>"),
+      GetParam());
+  for (int64_t n : allSizes()) {
+    for (int64_t m : allSizes()) {
+      auto edge = static_cast<float>(n);
+      std::vector<float> boxes;
+      // The image, flipped, its far edge, around it, and far away.
+      for (auto [p, q] : {std::pair(0.0F, edge),
+                          {edge, 0},
+                          {edge, edge},
+                          {-3, edge + 3},
+                          {3e38F, 3e38F}})
+        boxes.insert(boxes.end(), {p, p, q, q});
+      ASSERT_TRUE(program.matchesInterpreter(
+          makeCropInputs(makeRandom(GetParam(), {1, 1, pickHeight(m), n}),
+                         boxes, m),
+          getTolerance(GetParam())))
+          << "to size " << m;
+    }
+  }
 }
 
 // TVM's issue 8431: at an integer coordinate the next pixel has weight 0, and
