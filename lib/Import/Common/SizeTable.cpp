@@ -64,6 +64,10 @@ void SizeTable::numberNewOps() {
     return findScope(&Scope::nonNegative, value) ||
            getConstantIntValue(value).value_or(-1) >= 0;
   };
+  // A size plus a sentinel such as INT64_MAX, or times one, wraps.
+  auto isHuge = [](Value value) {
+    return !llvm::isInt<32>(getConstantIntValue(value).value_or(0));
+  };
   Scope &scope = scopes.back();
   auto first = scope.lastNumbered ? std::next(scope.lastNumbered->getIterator())
                                   : scope.block->begin();
@@ -76,8 +80,9 @@ void SizeTable::numberNewOps() {
       continue;
     Value leader = findLeader(&op);
     scope.leaders[op.getResult(0)] = leader;
-    if (isa<arith::AddIOp, arith::MulIOp, arith::DivUIOp, arith::MinSIOp,
-            arith::MaxSIOp>(op) &&
+    bool grows = isa<arith::AddIOp, arith::MulIOp, arith::MaxSIOp>(op);
+    if ((grows ? llvm::none_of(op.getOperands(), isHuge)
+               : isa<arith::DivUIOp, arith::MinSIOp>(op)) &&
         llvm::all_of(op.getOperands(), staysNonNegative))
       scope.nonNegative.insert(leader);
   }

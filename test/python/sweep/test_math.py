@@ -80,7 +80,8 @@ def test_bitcast(sweep, rng):
         for source, target in itertools.product(draw.NUMBERS, repeat=2):
             if source.itemsize == target.itemsize:
                 shape = draw.pick(rng, [(), (0, 1), (70,), (3, draw.width(rng))])
-                yield math_cases.bitcast(draw.wild_array(rng, shape, source), target)
+                x = draw.wild_array(rng, shape, target).view(source)
+                yield math_cases.bitcast(x, target)
 
     sweep(cases)
 
