@@ -155,9 +155,9 @@ Shape SizeTable::factorize(ArrayRef<Size> product) {
 
 void SizeTable::eraseDeadOps() {
   numberNewOps();
-  // A block's own walk goes forwards, whatever its iterator.
+  // The walk of a block or a region goes forwards, whatever its iterator.
   scopes.front()
-      .block->getParent()
+      .block->getParentOp()
       ->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
         if (isOpTriviallyDead(op))
           op->erase();
