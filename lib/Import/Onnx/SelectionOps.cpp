@@ -68,7 +68,7 @@ static Value getSlices(GraphBuilder &b, Node &node) {
 
 static Results convertCompress(GraphBuilder &b, Node &node) {
   int64_t axis = node.getInt("axis", 0);
-  if (!node.takeInputs(2) || !requireRank(b, node.getInput(1), 1))
+  if (!node.takeInputs(2))
     return {};
   return {compress(b, getSlices(b, node), node.getInput(1), axis)};
 }

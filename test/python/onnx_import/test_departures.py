@@ -20,7 +20,6 @@ def test_matches_reference_evaluator(form, device, rng):
     g.output(g.Resize(pixels, "", "", g.parameter([1, 10]), mode="cubic"))
     for mode in "reflect", "wrap":
         g.output(g.Pad(x, g.parameter([11, 0, 6, 9]), mode=mode))
-    g.output(g.TopK(x, g.parameter([3]), sorted=0, results=2)[1])
     line, points = (
         g.input(rng.random([2, 3, 5], "f4")),
         g.input(rng.random([2, 4, 1], "f4") * 3 - 1.5),
@@ -43,5 +42,8 @@ def test_matches_numpy(form, device):
     values, amounts = np.uint8([255, 255]), np.uint8([8, 200])
     g.output(g.BitShift(g.input(values), g.input(amounts), direction="RIGHT"))
     g.output(g.NonZero(g.input(2.0)))
+    g.output(g.TopK(g.input(x), g.parameter([2]), sorted=0, results=2)[0])
+    g.output(g.OneHot(g.input([1.5, -0.5]), g.parameter(2), [0.0, 1.0]))
     padded = np.pad(x, (0, 4), constant_values=9)[5:]
-    g.check(device, [padded, values >> amounts, np.argwhere(np.float32(2)).T])
+    expected = [padded, values >> amounts, np.argwhere(np.float32(2)).T, np.sort(x)[:0:-1]]
+    g.check(device, [*expected, np.eye(2, dtype="f4")[[1, 0]]])

@@ -32,10 +32,6 @@ MODELS = {
     + LEAK,
     "names_are_local": main("w = Neg(x)  v = local.F(w)  y = local.F(v)")
     + function("F (x) => (y) { w = Add(x, x)  y = Mul(w, x) }"),
-    "overloads": main("a = local.F:one(x)  b = local.F:two(x)  c = local.F(x)", "a, b, c")
-    + function("F (v) => (w) { w = Neg(v) }", overload="one")
-    + function("F (v) => (w) { w = Abs(v) }", overload="two")
-    + function("F (v) => (w) { w = Relu(v) }"),
     "reference_from_a_subgraph": main("y = local.F<slope = 3.0>(x)")
     + function("""F <slope> (v) => (w) {
         top = ReduceMax<keepdims = 0>(v)
@@ -49,6 +45,14 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_matches_onnxruntime(name, device):
     check_calls(parse(MODELS[name]), device, [(X,)])
+
+
+def test_overloads():
+    text = main("a = local.F:one(x)  b = local.F:two(x)  c = local.F(x)", "a, b, c")
+    for overload, op in ("one", "Neg"), ("two", "Abs"), ("", "Relu"):
+        text += function(f"F (v) => (w) {{ w = {op}(v) }}", overload=overload)
+    expected = np.negative(X), np.abs(X), np.maximum(X, 0)
+    np.testing.assert_array_equal(run(parse(text), [np.float32(X)]), expected)
 
 
 def test_omitted_inputs_and_outputs():

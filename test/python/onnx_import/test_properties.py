@@ -1,7 +1,7 @@
 """Random nodes against ONNX Runtime: any opset, element type, attribute and form of input."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from .cases import CASES, Case
@@ -22,6 +22,8 @@ def test_matches_onnxruntime(op, devices, request, supports):
         derandomize=True,
         deadline=None,
         database=None,
+        # The nodes are small as they are, and shrinking one takes minutes.
+        phases=[Phase.generate],
         suppress_health_check=[HealthCheck.too_slow],
     )
     @given(st.data())

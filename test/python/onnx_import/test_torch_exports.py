@@ -63,6 +63,12 @@ def fast_devices(devices, request):
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_workload(name, fast_devices, supports):
     function, inputs = WORKLOADS[name]()
+    if name == "spatial_transformer":
+        # Noise would magnify the last bits of the grid, which each side rounds its own way.
+        inputs = (
+            torch.nn.functional.interpolate(inputs[0][..., :8, :8], 256, mode="bilinear"),
+            inputs[1],
+        )
     # The TorchScript exporter has no antialiasing.
     model = export(function, inputs, dynamo=name == "resize_antialias")
     check(model, inputs, fast_devices, supports)
@@ -118,7 +124,9 @@ def detections(count):
         found = heads.postprocess_detections(logits, offsets, [boxes], [SIZE])
         return tuple(per_image[0] for per_image in found)
 
-    inputs = torch.randn(count, 4), torch.randn(count, 16), random_boxes(count)
+    # The export needs a box, so an image without objects has one of the background.
+    logits = torch.randn(count, 4) if count else torch.tensor([[9.0, 0, 0, 0]])
+    inputs = logits, torch.randn(len(logits), 16), random_boxes(len(logits))
     return detect, inputs, [[0], [0], [0]]
 
 
