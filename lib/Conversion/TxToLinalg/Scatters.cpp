@@ -1,12 +1,10 @@
 // Lowerings of the ops that update part of a tensor. Each is a chain of
 // insertions into its input, which bufferization performs in place unless the
-// input is read later or is not ours to write.
+// input is read later or is not ours to write. The loops are sequential, since
+// their order decides the outcome of repeated indices.
 
 #include "Combine.h"
-#include "Lowering.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "Loops.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -14,36 +12,6 @@ using namespace mlir::tx;
 /// A slice of at most this many elements costs less one by one than as a
 /// kernel.
 constexpr int64_t kMaxScalarSlice = 32;
-
-static SmallVector<Value> materialize(Lowering &l, ArrayRef<Size> sizes) {
-  return llvm::map_to_vector(
-      sizes, [&](Size size) { return l.sizes.materialize(size); });
-}
-
-/// Passes `tensor` through `update` for each position in `extents`, in
-/// row-major order, which decides the outcome of repeated indices.
-static Value updateInOrder(Lowering &l, Value tensor, ArrayRef<Size> extents,
-                           function_ref<Value(Value, Indices)> update) {
-  SmallVector<Value> zeros = materialize(l, Shape(extents.size(), 0));
-  SmallVector<Value> ones = materialize(l, Shape(extents.size(), 1));
-  auto buildBody = [&](OpBuilder &, Location, ValueRange position,
-                       ValueRange carried) {
-    return scf::ValueVector{
-        update(carried[0], l.sizes.get(getAsOpFoldResult(position)))};
-  };
-  return scf::buildLoopNest(l.builder, l.builder.getLoc(), zeros,
-                            materialize(l, extents), ones, tensor, buildBody)
-      .results[0];
-}
-
-/// The sizes of `updates`, with 0 for the first if any is 0, so that no loop
-/// runs along a huge axis of an empty tensor.
-static Shape getTrips(Lowering &l, Value updates) {
-  Shape trips = l.sizes.getShape(updates);
-  for (Size size : llvm::drop_begin(trips, trips.empty() ? 0 : 1))
-    trips[0] = select(size == 0, 0, trips[0]);
-  return trips;
-}
 
 namespace {
 /// What both scatters do with an update, once they know its target.
@@ -63,12 +31,6 @@ public:
     Scalar old = l.read(tensor, target).to(type);
     return combine(combiner, old, update.to(type), isUnsigned)
         .to(l.elementType);
-  }
-
-  Value insertElement(Value tensor, Indices target, Indices source) const {
-    Value element = getElement(tensor, target, source);
-    return tensor::InsertOp::create(l.builder, element, tensor,
-                                    materialize(l, target));
   }
 
 private:
@@ -92,34 +54,38 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
                       Shape(ArrayRef(l.shape).take_front(depth)),
                       op.getWrapNegative()};
   indexed.check(l);
-  Shape tuples = getTrips(l, adaptor.getUpdates());
-  tuples.truncate(op.getIndices().getType().getRank() - 1);
+  Shape tuples = l.sizes.getShape(adaptor.getIndices());
+  tuples.pop_back();
   if (isKnownEmpty(l.shape) || isKnownEmpty(tuples))
     return adaptor.getInput();
 
   Indices slice = ArrayRef(l.shape).drop_front(depth);
-  SmallVector<int64_t> known = getStaticShape(slice);
-  bool isShort = ShapedType::isStaticShape(known) &&
+  // Tuples of depth 0 take no memory, so there can be very many.
+  if (!tuples.empty())
+    tuples[0] = select(isEmpty(slice), 0, tuples[0]);
+  bool isShort = ShapedType::isStaticShape(getStaticShape(slice)) &&
                  (saturatingProduct(slice) <= kMaxScalarSlice).is(true);
   Updater updater(l, op, adaptor.getUpdates());
-  auto updateSlice = [&](Value tensor, Indices position) {
+  Value result =
+      l.castTo(adaptor.getInput(),
+               RankedTensorType::get(getStaticShape(l.shape), l.elementType));
+  forEachPosition(l, tuples, {&result}, [&](Indices position) {
     Shape tuple = indexed.readTuple(l, position);
+    auto getElement = [&](Indices at) {
+      return updater.getElement(result, join(tuple, at), join(position, at));
+    };
     if (isShort)
-      return updateInOrder(l, tensor, slice, [&](Value carried, Indices at) {
-        return updater.insertElement(carried, join(tuple, at),
-                                     join(position, at));
+      return forEachPosition(l, slice, {&result}, [&](Indices at) {
+        write(l, result, join(tuple, at), Value(getElement(at)));
       });
     Shape extents = join(Shape(depth, 1), slice);
-    Value piece = l.generate(extents, l.elementType, [&](Indices indices) {
-      Indices at = indices.drop_front(depth);
-      return updater.getElement(tensor, join(tuple, at), join(position, at));
+    Value piece = l.generate(extents, l.elementType, [&](Indices at) {
+      return getElement(at.drop_front(depth));
     });
-    return l.insert(piece, tensor, join(tuple, Shape(slice.size(), 0)),
-                    extents);
-  };
-  Type type = RankedTensorType::get(getStaticShape(l.shape), l.elementType);
-  return updateInOrder(l, l.castTo(adaptor.getInput(), type), tuples,
-                       updateSlice);
+    result =
+        l.insert(piece, result, join(tuple, Shape(slice.size(), 0)), extents);
+  });
+  return result;
 }
 
 static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
@@ -128,13 +94,16 @@ static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
   IndexedAxes indexed{
       adaptor.getIndices(), axis, {l.shape[axis]}, op.getWrapNegative()};
   indexed.check(l);
+  Value result = adaptor.getInput();
+  if (isKnownEmpty(l.shape))
+    return result;
   Updater updater(l, op, adaptor.getUpdates());
-  return updateInOrder(l, adaptor.getInput(), getTrips(l, adaptor.getUpdates()),
-                       [&](Value tensor, Indices position) {
-                         Shape target(position);
-                         target[axis] = indexed.read(l, position);
-                         return updater.insertElement(tensor, target, position);
-                       });
+  Shape extents = l.sizes.getShape(adaptor.getIndices());
+  forEachPosition(l, extents, {&result}, [&](Indices at) {
+    Shape target = replaceAt(at, axis, indexed.read(l, at));
+    write(l, result, target, Value(updater.getElement(result, target, at)));
+  });
+  return result;
 }
 
 static Value lowerInsertSlice(Lowering &l, InsertSliceOp,
