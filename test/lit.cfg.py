@@ -22,6 +22,7 @@ config.substitutions.append(("%python", shlex.quote(python)))
 config.substitutions.append(("%source", shlex.quote(config.tx_source_dir)))
 config.substitutions.append(("%binary", shlex.quote(config.tx_binary_dir)))
 
-probe = "import importlib.util, sys; sys.exit(importlib.util.find_spec('onnx') is None)"
-if subprocess.run([python, "-c", probe], check=False).returncode == 0:
-    config.available_features.add("onnx")
+for package in "onnx", "tensorflow":
+    probe = f"import importlib.util, sys; sys.exit(importlib.util.find_spec('{package}') is None)"
+    if subprocess.run([python, "-c", probe], check=False).returncode == 0:
+        config.available_features.add(package)

@@ -115,9 +115,8 @@ static Values convertRange(GraphBuilder &b, Node &node) {
 
   // Unlike the other frameworks, TensorFlow counts in the elements' precision.
   assertAll(b, compare(b, Predicate::Ne, step, 0), "the step of a range is 0");
-  Value last = binary<DivOp>(b, limit, step);
-  Value distance = binary<SubOp>(b, last, binary<DivOp>(b, start, step));
-  Size count = getSize(b, b.create<CeilOp>(b.create<AbsOp>(distance)));
+  Value steps = binary<DivOp>(b, binary<SubOp>(b, limit, start), step);
+  Size count = getSize(b, b.create<CeilOp>(steps));
   return {
       walk(b, iota(b, b.getOpBuilder().getI64Type(), count, 0), start, step)};
 }

@@ -69,9 +69,10 @@ static void importOutputs(GraphBuilder &b, const GraphDef &graph,
     SmallVector<StringRef> sinks = findSinks(graph);
     scope.importNeeded(sinks);
     for (StringRef name : sinks)
-      for (size_t index : llvm::seq(scope.getResults(name).size()))
-        outputs.push_back(index ? (name + ":" + Twine(index)).str()
-                                : name.str());
+      for (auto [index, value] : llvm::enumerate(scope.getResults(name)))
+        if (!isList(value))
+          outputs.push_back(index ? (name + ":" + Twine(index)).str()
+                                  : name.str());
   } else {
     scope.importNeeded(llvm::to_vector_of<StringRef>(outputs));
   }

@@ -2,6 +2,7 @@
 
 #include "Node.h"
 
+#include "tensor-opt/Import/Common/Reductions.h"
 #include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
@@ -153,7 +154,12 @@ static Values convertOneHot(GraphBuilder &b, Node &node) {
 static Values convertInvertPermutation(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
-  return {b.create<InvertPermutationOp>(node.getInput(0))};
+  Value input = node.getInput(0);
+  // Two inversions cancel, and their errors would go with them. An assertion
+  // that reads the first one keeps its check.
+  if (input.getDefiningOp<InvertPermutationOp>())
+    assertAll(b, compare(b, Predicate::Ge, input, 0), "not a permutation");
+  return {b.create<InvertPermutationOp>(input)};
 }
 
 void tf::addIndexConverters(Converters &converters) {

@@ -84,6 +84,13 @@ static Values convertGetItem(GraphBuilder &b, Node &node) {
   return {getItem(b, node.getInput(0), node.getSize(1))};
 }
 
+static Values convertGather(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(3, /*numLists=*/1))
+    return {};
+  Value items = stackList(b, node.getInput(0));
+  return {b.create<GatherOp>(items, node.getInput(1, 1), /*axis=*/int64_t(0))};
+}
+
 /// Appends zeros like `item` until the list has a place at `index`.
 static Value growList(GraphBuilder &b, Value list, Size index, Value item) {
   Value zeros = fullLike(b, item, 0);
@@ -117,6 +124,7 @@ static Values convertPushBack(GraphBuilder &b, Node &node) {
 void tf::addListConverters(Converters &converters) {
   converters["EmptyTensorList"] = {convertEmpty};
   converters["TensorListFromTensor"] = {convertFromTensor};
+  converters["TensorListGather"] = {convertGather};
   converters["TensorListGetItem"] = {convertGetItem};
   converters["TensorListLength"] = {convertLength};
   converters["TensorListPushBack"] = {convertPushBack};

@@ -48,6 +48,12 @@ static Value roundNumber(GraphBuilder &b, Value x) {
   return holdsFloats(x) ? b.create<RoundOp>(x) : x;
 }
 
+/// Adding 0 takes the sign from a zero, as TensorFlow does.
+static Value sign(GraphBuilder &b, Value x) {
+  Value result = b.create<SignOp>(x);
+  return holdsFloats(x) ? binary<AddOp>(b, result, 0) : result;
+}
+
 static Value relu6(GraphBuilder &b, Value x) { return clamp(b, x, 0.0, 6.0); }
 
 template <Predicate predicate>
@@ -246,7 +252,7 @@ static void addUnaryConverters(Converters &converters) {
   converters["Round"] = {convertUnary<roundNumber>};
   converters["Rsqrt"] = {convertUnary<tx::rsqrt>};
   converters["Sigmoid"] = {convertUnary<sigmoid>};
-  converters["Sign"] = getUnary<SignOp>();
+  converters["Sign"] = {convertUnary<sign>};
   converters["Sin"] = getUnary<SinOp>();
   converters["Sinh"] = getUnary<SinhOp>();
   converters["Softplus"] = {convertUnary<softplus>};

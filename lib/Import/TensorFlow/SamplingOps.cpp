@@ -22,6 +22,11 @@ static Value resize(GraphBuilder &b, Node &node, const ResizeModes &modes,
     b.require(shape[3] > 0, "the image has no channel");
     image = castTo(b, image, b.getOpBuilder().getF32Type());
   }
+  // `ResizeBilinear` copies such an image, so an infinity does not become NaN.
+  if (modes.upperTap == UpperTap::Ceil &&
+      b.getSizeTable().isSame(shape[1], sizes[0]) &&
+      b.getSizeTable().isSame(shape[2], sizes[1]))
+    return image;
   return b.create<ResizeOp>(image, ArrayRef(kPlane), b.getMixed(sizes), modes,
                             scales, ValueRange(), translations);
 }

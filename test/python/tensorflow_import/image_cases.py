@@ -16,9 +16,9 @@ KERNELS = [
 ]
 
 
-def draw_images(d, dtypes=(F32, np.dtype("u1"), np.dtype("f2"), np.dtype("f8"), I32)):
+def draw_images(d):
     shape = [d.pick(1, 2, 1, 2, 0), d.int(1, 9) - d.fault(), d.int(1, 9), d.pick(3, 1)]
-    dtype = d.pick(*dtypes)
+    dtype = d.pick(F32, np.dtype("u1"), np.dtype("f2"), np.dtype("f8"), I32)
     return (d.unit(shape) * (1 if dtype.kind == "f" else 4)).astype(dtype)
 
 

@@ -22,7 +22,7 @@ def binary(dtypes, *ops, op_class="exact"):
     case(*ops, op_class=op_class)(lambda d: draw_pair(d, dtypes))
 
 
-unary((*FLOATS, *SIGNED), "Neg", "Abs", "Sign", "Square")
+unary((*FLOATS, *SIGNED), "Neg", "Abs", "Square")
 unary(FLOATS, "Floor", "Ceil", "IsNan", "IsInf", "IsFinite")
 unary(FLOATS, "Round")
 unary((F32, DOUBLE), "Rint")
@@ -52,6 +52,12 @@ def divide(d):
     if pair["y"].dtype not in FLOATS and not d.fault():
         pair["y"][pair["y"] == 0] = 3
     return pair
+
+
+@case("Sign")
+def sign(d):
+    # Negated, to have negative zeros.
+    return {"x": np.asarray(-d.tensor(d.shape(), (*FLOATS, *SIGNED), special=True))}
 
 
 @case("LeakyRelu")

@@ -108,10 +108,10 @@ def array_that_grows(x, n):
     return array.stack(), array.size()
 
 
-@program("TensorListGetItem")
+@program("TensorListGetItem", "TensorListGather")
 def items_that_were_never_set(x, n):
     array = tf.TensorArray(tf.float32, 4, element_shape=[3]).write(1, tf.reduce_sum(x, 0))
-    return array.read(n), array.stack()
+    return array.read(n), array.gather([1, n]), array.stack()
 
 
 @program("EmptyTensorList", "TensorListPushBack")

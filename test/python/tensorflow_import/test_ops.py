@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tensor_opt
 import tensorflow as tf
-from hypothesis import HealthCheck, Phase, given, note, settings
+from hypothesis import HealthCheck, given, note, settings
 from hypothesis import strategies as st
 
 from . import image_cases, math_cases, shape_cases  # noqa: F401 (they fill CASES)
@@ -76,7 +76,6 @@ def test_op(op, devices, supports, request):
         derandomize=True,
         deadline=None,
         database=None,
-        phases=[Phase.generate, Phase.shrink] if is_long else [Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
     @given(st.data())
