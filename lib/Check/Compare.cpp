@@ -74,9 +74,11 @@ static bool hasTooLargeResult(Operation *op, ArrayRef<Tensor> operands) {
 static Run run(func::FuncOp function, ArrayRef<Tensor> inputs) {
   Run run;
   int64_t steps = 0;
+  DenseSet<Value> counted;
   auto observe = [&](Operation *op, ArrayRef<Tensor> operands) -> llvm::Error {
-    for (const Tensor &operand : operands)
-      run.elements += operand.getNumElements();
+    for (auto [value, operand] : llvm::zip_equal(op->getOperands(), operands))
+      if (counted.insert(value).second)
+        run.elements += operand.getNumElements();
     bool isNested = op->getParentOp() != function;
     if (isNested) {
       ++steps;

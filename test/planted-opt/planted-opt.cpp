@@ -78,8 +78,11 @@ struct ListPatternsPass : PassWrapper<ListPatternsPass, OperationPass<>> {
       if (&op.getDialect() == dialect)
         op.getCanonicalizationPatterns(patterns, context);
     tx::populateSimplifyPatterns(patterns);
-    for (const auto &pattern : patterns.getNativePatterns())
+    for (const auto &pattern : patterns.getNativePatterns()) {
+      if (pattern->getDebugName().empty())
+        llvm::outs() << "unnamed pattern on " << *pattern->getRootKind();
       llvm::outs() << tx::getRuleName(pattern->getDebugName()) << "\n";
+    }
   }
 };
 

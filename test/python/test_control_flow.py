@@ -227,3 +227,28 @@ def test_an_unused_loop_keeps_its_assertion(device):
     }"""
     assert run(text, [np.int64(3)], device)[0] == 3
     assert run_error(text, [np.int64(7)], device).endswith("reached 3")
+
+
+def count_iterations(kind):
+    return f"""func.func @main(%begin: i8, %end: i8, %step: i8) -> i8 {{
+      %zero = arith.constant 0 : i8
+      %one = arith.constant 1 : i8
+      %n = scf.for {kind} %i = %begin to %end step %step iter_args(%k = %zero) -> i8 : i8 {{
+        %next = arith.addi %k, %one : i8
+        scf.yield %next : i8
+      }}
+      return %n : i8
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "bounds"), [("", (-100, 100, 7)), ("", (5, -5, 1)), ("unsigned", (100, 200, 7))]
+)
+def test_bounds_of_a_counted_loop(kind, bounds, device):
+    inputs = list(np.array(bounds).astype(np.int8))
+    assert run(count_iterations(kind), inputs, device)[0] == len(range(*bounds))
+
+
+def test_the_interpreter_refuses_a_step_of_zero():
+    message = run_error(count_iterations(""), list(np.int8([0, 5, 0])), "interpreter")
+    assert message.endswith("step 0 is not positive")

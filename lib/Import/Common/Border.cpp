@@ -118,9 +118,10 @@ bool Border::admit(ArrayRef<Value> values, StringRef noun, StringRef here,
   return types != before;
 }
 
-void Border::admitAll() {
-  for (auto [part, type] : llvm::enumerate(types))
-    type = getType(part);
+void Border::admitFrom(Block &block) {
+  for (auto [part, type] : llvm::zip_equal(firstParts, types))
+    if (part && part.getParentBlock() == &block)
+      type = part.getType();
 }
 
 void Border::admitAnyLength() {

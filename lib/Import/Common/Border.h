@@ -18,8 +18,8 @@ public:
   /// read "<noun> 2 is this <here> and that <there>".
   bool admit(ArrayRef<Value> values, StringRef noun, StringRef here,
              StringRef there);
-  /// Makes every part cross.
-  void admitAll();
+  /// Makes the parts cross that `block` defines.
+  void admitFrom(Block &block);
   /// Lets the lists be of any length.
   void admitAnyLength();
   /// Starts from the types that the same loop had before.

@@ -68,7 +68,7 @@ Values tx::branch(GraphBuilder &b, Value condition,
 
   Border border(b, thenFails ? elseValues : thenValues);
   if (thenFails || elseFails)
-    border.admitAll();
+    border.admitFrom(thenFails ? *elseBlock : *thenBlock);
   else
     border.admit(elseValues, "result", "in one branch", "in the other");
   if (b.hasFailed())

@@ -107,6 +107,19 @@ TEST_F(Graph, AKnownErrorWaitsForItsBranchOrBody) {
                        "at node 'body': 'tx.reshape'"));
 }
 
+TEST_F(Graph, TheBranchThatCanSucceedGivesTheResults) {
+  auto invalid = [&] {
+    b.require(false, "size {} is {}", {1, 2});
+    return Value();
+  };
+  EXPECT_EQ(choose(isPositive(n), invalid, [&] { return x; }), x);
+  Program program(finish(choose(compare(b, Predicate::Lt, n, 0), invalid,
+                                [&] { return flatten(b, x); })));
+  EXPECT_EQ(describeRun(program, makeInputs(2, 3, 0)), "6xf32");
+  EXPECT_TRUE(
+      contains(describeRun(program, makeInputs(2, 3, 1)), "size 1 is 2"));
+}
+
 TEST_F(Graph, AnErrorOfBothBranchesIsReportedAtOnce) {
   auto invalid = [&] {
     b.require(false, "never");
