@@ -41,7 +41,7 @@ def serialize(program: ExportedProgram) -> tuple[str, list[torch.Tensor]]:
     write_guards(writer, program, leaves)
     writer.add_nodes(prepared.graph_module)
 
-    returned = zip(prepared.graph.output_node().args[0], signature.output_specs, strict=True)  # type: ignore[arg-type]
+    returned = zip(prepared.graph.output_node().args[0], signature.output_specs, strict=True)
     outputs = [value for value, spec in returned if spec.kind == OutputKind.USER_OUTPUT]
     inputs = [leaf for leaf in leaves if leaf is not None]
     # Export derives sizes as if no input size were 0 or 1, even where the ranges allow it.

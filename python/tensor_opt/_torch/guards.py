@@ -62,9 +62,10 @@ def write_guards(
         if isinstance(value, torch.SymInt):
             sizes.append((value.node.expr, guards.leaf(leaf), f"input '{leaf}'"))
         elif isinstance(value, torch.Tensor) and not value.is_nested:
+            shape: Sequence[int | torch.SymInt] = value.shape
             sizes += [
                 (size.node.expr, guards.size(leaf, axis), f"axis {axis} of input '{leaf}'")
-                for axis, size in enumerate(value.shape)
+                for axis, size in enumerate(shape)
                 if isinstance(size, torch.SymInt)
             ]
 

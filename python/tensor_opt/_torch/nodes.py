@@ -25,7 +25,7 @@ ELEMENT_TYPES = {
     torch.float32: "f32",
     torch.float64: "f64",
 }
-NUMBER_TYPES = {
+NUMBER_TYPES: dict[type, torch.dtype] = {
     bool: torch.bool,
     int: torch.int64,
     float: torch.float64,
@@ -54,7 +54,7 @@ def op_name(target: object) -> str:
     if isinstance(target, OpOverload):
         return str(target.overloadpacket)
     if isinstance(target, HigherOrderOperator):
-        return f"higher_order.{target.name()}"
+        return f"higher_order.{target.__name__}"
     module = getattr(target, "__module__", None) or "python"
     return f"{module.lstrip('_')}.{getattr(target, '__name__', target)}"
 
@@ -90,7 +90,8 @@ def _bind(node: fx.Node) -> dict[str, Any]:
         named = {names[i] if i < len(names) else str(i): arg for i, arg in enumerate(node.args)}
         return {**named, **node.kwargs}
     bound = {}
-    for position, formal in enumerate(node.target._schema.arguments):
+    formals: list[Any] = node.target._schema.arguments
+    for position, formal in enumerate(formals):
         value: Any = node.kwargs.get(formal.name, formal.default_value)
         if position < len(node.args):
             value = node.args[position]
@@ -107,7 +108,9 @@ def _promote(*operands: object) -> str:
     def stand_in(value: Any) -> Any:
         if isinstance(value, torch.Tensor):
             return torch.empty([0] * min(value.dim(), 1), dtype=value.dtype, device="meta")
-        return {torch.bool: False, torch.int64: 0}.get(NUMBER_TYPES.get(type(value)), 0.0)  # type: ignore[arg-type]
+        return {torch.bool: False, torch.int64: 0}.get(
+            NUMBER_TYPES.get(type(value), torch.float64), 0.0
+        )
 
     promoted = torch.result_type(*(stand_in(example(operand)) for operand in operands))
     return ELEMENT_TYPES.get(promoted, str(promoted))

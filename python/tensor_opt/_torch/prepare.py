@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 from torch import fx
@@ -23,14 +24,15 @@ def prepare(program: ExportedProgram) -> ExportedProgram:
     """An equivalent program. Tracing it again is slow, so that happens only if it is needed."""
     if all(_is_importable(node) for node in _calls(program.graph_module)):
         return program
-    table = torch.export.default_decompositions()
+    table: Any = torch.export.default_decompositions()
     for op in list(table.keys()):
         if op_name(op) in SUPPORTED_OPS:
             table.pop(op)
     try:
-        return program.run_decompositions(table)
+        prepared: ExportedProgram = program.run_decompositions(table)
     except Exception as error:
         raise Error(f"PyTorch cannot decompose the program: {error}") from error
+    return prepared
 
 
 def _calls(module: fx.GraphModule) -> Iterator[fx.Node]:

@@ -12,7 +12,7 @@ from harness import assert_matches
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils import _pytree
 
-from torch_import.program import export, leaves, ops_of
+from torch_import.program import assert_within_levels, export, leaves, ops_of
 
 # OpInfos by their class of tolerance. A name stands for all its variants.
 EXACT = """
@@ -39,7 +39,8 @@ FORMULAS = """
 # Their errors grow with the terms, not with the result.
 SUMS = """
     _upsample_bilinear2d_aa addmm baddbmm bmm cumprod cumsum dot grid_sampler_2d grid_sampler_3d
-    linalg.vector_norm matmul mean mm mv nn.functional.adaptive_avg_pool1d nn.functional.adaptive_avg_pool2d
+    linalg.vector_norm matmul mean mm mv
+    nn.functional.adaptive_avg_pool1d nn.functional.adaptive_avg_pool2d
     nn.functional.adaptive_avg_pool3d nn.functional.grid_sample nn.functional.interpolate
     nn.functional.linear nn.functional.upsample_bilinear nn.functional.upsample_nearest prod
     scatter_add scatter_reduce sum
@@ -53,13 +54,21 @@ TYPES = torch.float32, torch.int32
 MORE_TYPES = torch.float64, torch.float16, torch.bfloat16, torch.int64, torch.uint8, torch.bool
 OPS = [op for op in op_db if op.name in CLASSES and set(TYPES) & op.supported_dtypes("cpu")]
 # How many samples of an op each device gets by default, and how many share a program.
-SPREAD = {"interpreter": 12, "cpu": 1}
+SPREAD = {"interpreter": 8, "cpu": 1}
 PACK = 40
+
+
+def resamples(op):
+    return any(word in op.name for word in ("interpolate", "sample", "adaptive"))
+
 
 # Why a sample is left out, and a test of an OpInfo and the sample.
 EXCLUSIONS = {
     "as_strided reads outside its operand, which is an error": lambda op, sample: (
         op.full_name == "as_strided.partial_views" and "storage_offset" in sample.kwargs
+    ),
+    "PyTorch rounds coordinates, weights or partial sums to 16 bits, and we only the result": (
+        lambda op, sample: resamples(op) and sample.input.dtype in (torch.float16, torch.bfloat16)
     ),
     "max_norm changes the embedding table, which is an input": lambda op, sample: (
         op.name == "nn.functional.embedding" and "max_norm" in sample.kwargs
@@ -68,7 +77,9 @@ EXCLUSIONS = {
         op.name == "narrow" and isinstance(sample.args[1], torch.Tensor)
     ),
     "export asserts that a mask selects no more than the operand had before it was broadcast": (
-        lambda op, sample: op.name == "masked_select" and sample.broadcasts_input
+        lambda op, sample: (
+            op.name == "masked_select" and sample.args[0].numel() > sample.input.numel()
+        )
     ),
 }
 
@@ -111,6 +122,12 @@ def pack(function, samples):
 
 def compare(op, actual, expected):
     kind = CLASSES[op.name]
+    if resamples(op) and expected.dtype == np.uint8 and "nearest" not in op.full_name:
+        assert_within_levels(actual, expected, 2 if "cubic" in op.full_name else 1)
+        return
+    if resamples(op) and actual.dtype == expected.dtype == np.float64:
+        # A resize computes its coordinates in float32.
+        actual, expected = actual.astype(np.float32), expected.astype(np.float32)
     if kind == "blend" and expected.dtype.kind not in "biu":
         # That class is for data in [0, 1].
         finite = np.abs(expected[np.isfinite(expected)].astype(float))

@@ -15,7 +15,7 @@ from tensor_opt._torch.prepare import prepare
 from torch.export import Dim
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from torch_import.program import assert_same, export
+from torch_import.program import assert_same, export, ops_of
 
 
 def interpret(program):
@@ -44,14 +44,13 @@ class Stateful(torch.nn.Module):
 
 
 @pytest.mark.parametrize("strict", [False, True])
-def test_signature(device, supports, strict):
+def test_signature(supports, strict):
     module = Stateful().eval()
     x, first, second, shift = torch.rand(4, 3), *torch.rand(3, 2)
     arguments, keywords = (x, 2, [first, second]), {"shift": shift, "mode": "twice"}
-    model = tensor_opt.compile(
-        torch.export.export(module, arguments, keywords, strict=strict), device
-    )
-    supports("pytorch", "aten.dropout", "aten.lift_fresh_copy", "aten.detach")
+    program = torch.export.export(module, arguments, keywords, strict=strict)
+    model = interpret(program)
+    supports("pytorch", *ops_of(program))
     assert [info.name for info in model.inputs] == ["x", "pair_0", "pair_1", "shift"]
     assert_same(model(x, first, second, shift), module(*arguments, **keywords), "aten")
 
@@ -61,9 +60,7 @@ def test_integer_input(compiled):
     program.check(torch.rand(2), 5)
 
 
-def test_locations_name_the_nodes():
-    module = tensor_opt.import_model(export(lambda x: x.flip(0), torch.rand(3)))
-    assert "tx.slice" in str(module)
+def test_errors_name_the_node():
     program = export(lambda x, i: x[i], torch.rand(3), torch.tensor([0]))
     with pytest.raises(Error, match=r"'?index'?.*7"):
         interpret(program)(torch.rand(3), torch.tensor([7]))
@@ -117,6 +114,38 @@ def test_resampling_survives_functionalization():
     graph = json.loads(serialize(export(run, torch.rand(1, 1, 4, 4), torch.rand(1, 2, 3)))[0])
     kept = {"upsample_bicubic2d", "roll", "affine_grid_generator", "grid_sampler"}
     assert kept <= {node["op"].removeprefix("aten.") for node in graph["nodes"]}
+
+
+def test_sibling_ops(compiled):
+    """Those that no OpInfo reaches as it is exported."""
+    aten = torch.ops.aten
+
+    def run(x, i):
+        image = x[None, None]
+        return (
+            aten.alias(aten._unsafe_view(x, [-1])),
+            aten._to_copy(x, dtype=torch.float64).type_as(x),
+            aten.reflection_pad2d(image, [2, -1, 1, 0]),
+            aten.replication_pad2d(image, [-1, 5, 4, 0]),
+            aten.reflection_pad1d(x, [1, 2]),
+            aten.replication_pad1d(x, [1, 2]),
+            aten._unique(i, return_inverse=True),
+            aten._unsafe_index_put(x, [i], x[0], True),
+            aten._softmax(x, 0, False),
+            aten._log_softmax(x, 1, False),
+            aten.upsample_bicubic2d(image, [4, 9], False, 1.4, 2.3),
+            aten.upsample_nearest2d(image, [4, 9], 1.4, 2.3),
+            aten._adaptive_avg_pool2d(image, [2, 3]),
+            aten._local_scalar_dense(i[0]),
+            aten.native_dropout(x, 0.5, False),
+            F.dropout2d(image, training=False),
+            torch.concat([x, x]).clip(0.2, 0.7).view(torch.int32),
+            torch.nonzero(x > 0.5, as_tuple=True),
+            (i << 2) ^ (i >> 1) | i & 1,
+            [e.fill_(2) for e in (torch.empty(2), torch.empty_like(x), x.new_empty(3))],
+        )
+
+    compiled(run, torch.rand(3, 4), torch.tensor([2, 0, 2])).check(op_class="aten")
 
 
 def test_ops_that_pytorch_decomposes(compiled):

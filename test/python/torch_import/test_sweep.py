@@ -3,6 +3,7 @@
 import math
 
 import pytest
+import tensor_opt
 import torch
 import torch.nn.functional as F
 from hypothesis import assume
@@ -11,7 +12,7 @@ from tensor_opt import Error
 from torch.export import Dim
 from torchvision import ops
 
-from torch_import.program import Compiled, assert_within_levels
+from torch_import.program import Compiled, assert_same, assert_within_levels, export
 
 ANY = Dim.DYNAMIC
 SPECIALS = [0.0, -0.0, 0.1, 0.5, 1.0, -1.0, 2.5, -3.0, 7.0, 1e30, math.inf, -math.inf, math.nan]
@@ -185,6 +186,16 @@ def test_interpolate_uint8(compiled, sweep, mode, levels, antialias):
         like = torch.empty(sizes(draw, 2, high=24))
         for model in program.models:
             assert_within_levels(model(image, like), resize(image, like), levels)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_16_bit_images_are_sampled_in_float32(device, dtype):
+    def sample(x, grid):
+        return F.interpolate(x, (7, 3), mode="bilinear"), F.grid_sample(x, grid, align_corners=True)
+
+    inputs = distinct(1, 2, 4, 5).to(dtype), torch.rand(1, 3, 3, 2).to(dtype)
+    expected = [y.to(dtype) for y in sample(*(x.float() for x in inputs))]
+    assert_same(tensor_opt.compile(export(sample, *inputs), device)(*inputs), expected, "blend")
 
 
 @pytest.mark.parametrize("rank", [2, 3])

@@ -73,5 +73,5 @@ def test_uint8_transforms(compiled, steps, levels):
 def test_transforms_of_any_image_size(compiled):
     pipeline = v2.Compose([v2.Resize((32, 32), antialias=True), v2.CenterCrop(28), *NORMALIZE])
     program = compiled(pipeline, image(torch.float32), dynamic=[{1: Dim.AUTO, 2: Dim.AUTO}])
-    for size in (40, 50), (97, 20):
+    for size in (40, 50), (20, 97):
         program.check(image(torch.float32, *size), op_class="blend")
