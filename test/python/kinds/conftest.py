@@ -2,8 +2,7 @@
 
 import pytest
 import tensor_opt
-from harness import assert_matches
-from onnx_import.graph import run_onnxruntime
+from onnx_import.oracle import run_onnxruntime
 from sweep import program
 
 
