@@ -1,0 +1,78 @@
+"""Runs clang-tidy on the sources of a build folder.
+
+Parsing MLIR's headers takes nine tenths of the time, so the files of one folder are first checked
+joined into one. Only if that has a finding, or two files use one name, is each checked alone.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# A folder and the compiler's flags.
+Group = tuple[Path, tuple[str, ...]]
+
+
+def read_groups(build: Path, wanted: list[Path]) -> dict[Group, list[Path]]:
+    groups: dict[Group, list[Path]] = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"]).resolve()
+        if not any(source.is_relative_to(path) for path in wanted):
+            continue
+        # clang-tidy would walk all of the precompiled header.
+        command = re.sub(r' (-Xclang )?-include.*cmake_pch\.hxx"? ', " ", entry["command"])
+        words = shlex.split(command)
+        groups[source.parent, tuple(words[1 : words.index("-o")])].append(source)
+    return groups
+
+
+def tidy(source: Path, group: Group) -> str | None:
+    """The findings, if there are any."""
+    folder, flags = group
+    command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source)]
+    command += ["--", f"-iquote{folder}", *flags]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr if done.returncode else None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("paths", type=Path, nargs="+", help="the files and folders to check")
+    parser.add_argument("--each", action="store_true", help="never join, to find missing includes")
+    arguments = parser.parse_args()
+    groups = read_groups(arguments.build, [path.resolve() for path in arguments.paths])
+    if not groups:
+        parser.error("the build compiles none of these paths")
+    scratch = arguments.build / "lint"
+    scratch.mkdir(exist_ok=True)
+
+    def passes_joined(number: int, group: Group) -> bool:
+        if arguments.each or len(groups[group]) == 1:
+            return False
+        joined = scratch / f"{number}-{group[0].name}{groups[group][0].suffix}"
+        joined.write_text("\n".join(source.read_text() for source in groups[group]))
+        if tidy(joined, group) is None:
+            return True
+        print(f"{joined} has findings; checking its files one by one", flush=True)
+        return False
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = pool.map(passes_joined, range(len(groups)), groups)
+        left = [group for group, has_passed in zip(groups, passed, strict=True) if not has_passed]
+        jobs = [pool.submit(tidy, source, group) for group in left for source in groups[group]]
+        findings = [text for job in jobs if (text := job.result()) is not None]
+    print(*findings, sep="\n", end="")
+    return 1 if findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
