@@ -117,7 +117,7 @@ static Results convertSoftmax(GraphBuilder &b, Node &node) {
   axis = wrapAxis(b, axis, getRank(input));
   Shape shape = b.getShape(input);
   if (joinsAxes) {
-    Shape joined(ArrayRef(shape).take_front(axis));
+    Shape joined(shape.begin(), shape.begin() + axis);
     joined.push_back(getProduct(ArrayRef(shape).drop_front(axis)));
     input = reshape(b, input, joined);
   }

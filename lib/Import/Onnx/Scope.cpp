@@ -121,16 +121,20 @@ BoundAttribute Scope::resolve(const AttributeProto &attribute) {
 
 Values Scope::importBody() {
   Values results(graph.outputs.size());
-  if (state.open.contains(&graph))
+  if (state.open.contains(&graph)) {
     b.fail("is recursive, which ONNX does not allow");
-  if (state.open.size() >= kMaxNesting)
+    return results;
+  }
+  if (state.open.size() >= kMaxNesting) {
     b.fail("subgraphs and calls nest more than " + Twine(kMaxNesting) +
            " deep");
-  if (state.open.size() >= kMaxNesting ||
-      (b.hasFailed() && !state.searched.insert(&graph).second) ||
-      !state.open.insert(&graph))
+    return results;
+  }
+  // A search of every path to a graph could take exponential time.
+  if (b.hasFailed() && !state.searched.insert(&graph).second)
     return results;
 
+  state.open.insert(&graph);
   importNodes();
   state.open.pop_back();
   for (auto [output, result] : llvm::zip_equal(graph.outputs, results)) {
