@@ -2,11 +2,10 @@
 
 import itertools
 import re
-import subprocess
 
 import numpy as np
 import pytest
-from harness import BIN_DIR, FLOATS, assert_matches, run, run_error
+from harness import FLOATS, assert_matches, optimize, run, run_error
 from sweep import draw, math_cases, shape_cases
 from sweep.draw import INT64_MAX, INT64_MIN, between, coin, pick
 from sweep.program import Case, Program, Value, element_type, value_of
@@ -51,10 +50,7 @@ class Graph(Program):
 
 
 def canonicalize(text):
-    command = [BIN_DIR / "tensor-opt", "--canonicalize=test-convergence"]
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return optimize(text, "--canonicalize=test-convergence")
 
 
 def compare(cases, graph):

@@ -2,10 +2,10 @@
 // that its pass is a sum of products without a branch.
 
 #include "Filter.h"
+#include "Loops.h"
 #include "Sampler.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Reference/SamplingModes.h"
 
 #include <numbers>
@@ -250,13 +250,8 @@ Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
   if (!takesRounds)
     return addTaps({}, 0, taps);
 
-  Value firstRound = addTaps({}, 0, kTapsPerRound);
-  Value step = l.sizes.materialize(Size(kTapsPerRound));
-  auto addRound = [&](OpBuilder &, Location, Value from, ValueRange sums) {
-    scf::YieldOp::create(l.builder,
-                         addTaps(sums[0], l.sizes.get(from), kTapsPerRound));
-  };
-  return scf::ForOp::create(l.builder, step, l.sizes.materialize(taps), step,
-                            firstRound, addRound)
-      .getResult(0);
+  Value sums = addTaps({}, 0, kTapsPerRound);
+  forRange(l, {kTapsPerRound, taps, kTapsPerRound}, {&sums},
+           [&](Size from) { sums = addTaps(sums, from, kTapsPerRound); });
+  return sums;
 }

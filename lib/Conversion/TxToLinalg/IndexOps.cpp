@@ -1,9 +1,6 @@
 // Lowerings of the gathers, and of `tx.invert_permutation`.
 
-#include "Lowering.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "Loops.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -87,20 +84,12 @@ static Value lowerInvertPermutation(Lowering &l, InvertPermutationOp,
 
   // Backwards, so that the first of equal entries wins. Then a repeat is an
   // entry that does not find itself in the inverse.
-  auto scatter = [&](OpBuilder &, Location, Value step, ValueRange inverse) {
-    Size position = n - 1 - l.sizes.get(step);
+  Value inverse = l.createFill(l.shape, l.getScalar(Size(0)).to(l.elementType));
+  forRange(l, {0, n}, {&inverse}, [&](Size step) {
+    Size position = n - 1 - step;
     Size target = clampIndex(l.getSize(l.read(input, position)), n);
-    Value element = l.getScalar(position).to(l.elementType);
-    Value updated = tensor::InsertOp::create(l.builder, element, inverse[0],
-                                             l.sizes.materialize(target));
-    scf::YieldOp::create(l.builder, updated);
-  };
-  Value init = l.createFill(l.shape, l.getScalar(Size(0)).to(l.elementType));
-  Value zero = l.sizes.materialize(Size(0));
-  Value one = l.sizes.materialize(Size(1));
-  Value inverse = scf::ForOp::create(l.builder, zero, l.sizes.materialize(n),
-                                     one, init, scatter)
-                      .getResult(0);
+    write(l, inverse, target, l.getScalar(position).to(l.elementType));
+  });
 
   auto findFirst = [&](Scalar entry) {
     return l.getSize(l.read(inverse, clampIndex(l.getSize(entry), n)));

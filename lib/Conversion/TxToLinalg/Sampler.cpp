@@ -1,7 +1,8 @@
 #include "Sampler.h"
 
+#include "Loops.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -206,16 +207,8 @@ Scalar tx::accumulate(Lowering &l, Size count, int64_t maxUnrolled,
       total = step(k, total);
     return total;
   }
-  auto buildBody = [&](OpBuilder &, Location, Value k, ValueRange totals) {
-    Value next = step(l.sizes.get(k), l.getScalar(totals[0]));
-    scf::YieldOp::create(l.builder, next);
-  };
-  Value begin = l.sizes.materialize(Size(0));
-  Value end = l.sizes.materialize(count);
-  Value one = l.sizes.materialize(Size(1));
-  return l.getScalar(
-      scf::ForOp::create(l.builder, begin, end, one, Value(total), buildBody)
-          .getResult(0));
+  forRange(l, {0, count}, {&total}, [&](Size k) { total = step(k, total); });
+  return total;
 }
 
 Size tx::toMessageValue(Lowering &l, Scalar number) {

@@ -41,13 +41,36 @@ static size_t joinSlices(ValueRange inputs, int64_t axis, Window &window) {
   return inputs.size();
 }
 
-/// Replaces `op` by the concat of `inputs`.
-static void replaceInputs(PatternRewriter &rewriter, ConcatOp op,
-                          ValueRange inputs) {
+namespace {
+/// The first inputs of a list, and the value that replaces them, if any.
+struct Run {
+  size_t length = 0;
+  Value merged;
+};
+} // namespace
+
+/// Replaces each run that `mergeFirst` merges at the front of the inputs left.
+static LogicalResult mergeRuns(PatternRewriter &rewriter, ConcatOp op,
+                               function_ref<Run(ValueRange)> mergeFirst) {
+  if (isKnownInvalid(op))
+    return rewriter.notifyMatchFailure(op, "is known to fail");
+  SmallVector<Value> inputs;
+  for (ValueRange rest = op.getInputs(); !rest.empty();) {
+    Run run = mergeFirst(rest);
+    size_t length = std::max<size_t>(run.length, 1);
+    if (run.merged)
+      inputs.push_back(run.merged);
+    else
+      llvm::append_range(inputs, rest.take_front(length));
+    rest = rest.drop_front(length);
+  }
+  if (inputs.size() == op.getInputs().size())
+    return failure();
   replaceWithCast(rewriter, op,
                   inputs.size() == 1 ? inputs.front()
                                      : ConcatOp::create(rewriter, op.getLoc(),
                                                         inputs, op.getAxis()));
+  return success();
 }
 
 namespace {
@@ -73,23 +96,13 @@ struct MergeAdjacentSlices : OpRewritePattern<ConcatOp> {
 
   LogicalResult matchAndRewrite(ConcatOp op,
                                 PatternRewriter &rewriter) const override {
-    if (isKnownInvalid(op))
-      return rewriter.notifyMatchFailure(op, "is known to fail");
-    SmallVector<Value> inputs;
-    for (ValueRange rest = op.getInputs(); !rest.empty();) {
+    return mergeRuns(rewriter, op, [&](ValueRange rest) {
       Window window;
       size_t length = joinSlices(rest, op.getAxis(), window);
-      ValueRange run = rest.take_front(std::max<size_t>(length, 1));
-      if (Recipe merged = length > 1 ? planRun(op, run, window) : nullptr)
-        inputs.push_back(merged(rewriter, op.getLoc()));
-      else
-        llvm::append_range(inputs, run);
-      rest = rest.drop_front(run.size());
-    }
-    if (inputs.size() == op.getInputs().size())
-      return failure();
-    replaceInputs(rewriter, op, inputs);
-    return success();
+      Recipe merged =
+          length > 1 ? planRun(op, rest.take_front(length), window) : nullptr;
+      return Run{length, merged ? merged(rewriter, op.getLoc()) : Value()};
+    });
   }
 };
 
@@ -110,23 +123,15 @@ struct MergeAdjacentConstants : OpRewritePattern<ConcatOp> {
 
   LogicalResult matchAndRewrite(ConcatOp op,
                                 PatternRewriter &rewriter) const override {
-    if (isKnownInvalid(op))
-      return rewriter.notifyMatchFailure(op, "is known to fail");
-    SmallVector<Value> inputs;
-    for (ValueRange rest = op.getInputs(); !rest.empty();) {
-      int64_t length =
+    return mergeRuns(rewriter, op, [&](ValueRange rest) {
+      size_t length =
           llvm::find_if_not(rest, isFoldableConstant) - rest.begin();
-      ValueRange run = rest.take_front(std::max<int64_t>(length, 1));
-      if (ElementsAttr merged = length > 1 ? foldRun(op, run) : nullptr)
-        inputs.push_back(ConstantOp::create(rewriter, op.getLoc(), merged));
-      else
-        llvm::append_range(inputs, run);
-      rest = rest.drop_front(run.size());
-    }
-    if (inputs.size() == op.getInputs().size())
-      return failure();
-    replaceInputs(rewriter, op, inputs);
-    return success();
+      ElementsAttr merged =
+          length > 1 ? foldRun(op, rest.take_front(length)) : nullptr;
+      return Run{length, merged
+                             ? ConstantOp::create(rewriter, op.getLoc(), merged)
+                             : Value()};
+    });
   }
 };
 
