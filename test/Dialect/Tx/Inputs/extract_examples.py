@@ -1,7 +1,7 @@
 """Turns the examples in the op reference on stdin into functions that a parser can check.
 
 An example does not define its operands, so each op gets a function whose arguments are these.
-Tensors come first and take their types from the op; the rest go by the list that holds them.
+Tensors come first and take their types from the op; the rest go by the list or word before them.
 """
 
 import re
@@ -20,9 +20,9 @@ def wrap(op):
             kind = "i1"
         elif before.endswith("constant "):
             kind = re.sub(r"<([\d?]+x)*", "<", tensors[0])
-        elif re.search(r"scales \[[^]]*$", before):
+        elif re.search(r"(scales \[[^]]*|iou |above )$", before):
             kind = "f64"
-        elif re.search(r"( \[[^]]*|\([^)]*)$", before):
+        elif re.search(r"( \[[^]]*|\([^)]*|limit )$", before):
             kind = "index"
         else:
             kind = tensors[min(len(arguments), len(tensors) - 1)]
