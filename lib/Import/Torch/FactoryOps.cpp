@@ -38,7 +38,7 @@ static Results convertArange(GraphBuilder &b, Node &node) {
   Value step = node.has("step") ? node.getTensor("step") : b.getScalar(i64, 1);
   if (b.hasFailed())
     return {};
-  bool hasFloat = llvm::any_of(ArrayRef{start, end, step}, [](Value number) {
+  bool hasFloat = llvm::any_of(std::array{start, end, step}, [](Value number) {
     return isa<FloatType>(getElementTypeOrSelf(number));
   });
   Type type = hasFloat ? builder.getF64Type() : i64;

@@ -162,16 +162,16 @@ Size Node::toSize(StringRef name, const json::Value &argument) {
   return tx::getSize(b, reshape(b, tensor, {}));
 }
 
-Size Node::getSize(StringRef name, std::optional<Size> fallback) {
+Size Node::getSize(StringRef name, std::optional<Size> otherwise) {
   if (const json::Value *argument = take(name))
     return toSize(name, *argument);
-  if (!fallback)
+  if (!otherwise)
     failOn(name, "an integer");
-  return fallback.value_or(0);
+  return otherwise.value_or(0);
 }
 
-int64_t Node::getInt(StringRef name, std::optional<int64_t> fallback) {
-  return b.getConstantSize(getSize(name, fallback), "argument " + quote(name));
+int64_t Node::getInt(StringRef name, std::optional<int64_t> otherwise) {
+  return b.getConstantSize(getSize(name, otherwise), "argument " + quote(name));
 }
 
 Shape Node::getSizes(StringRef name) {

@@ -72,9 +72,9 @@ public:
   /// The same, but one of rank 0 is not first rounded to a 16-bit float.
   Value getFactor(StringRef name);
 
-  /// Without a fallback, an argument is required.
-  Size getSize(StringRef name, std::optional<Size> fallback = {});
-  int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
+  /// Without `otherwise`, an argument is required.
+  Size getSize(StringRef name, std::optional<Size> otherwise = {});
+  int64_t getInt(StringRef name, std::optional<int64_t> otherwise = {});
   /// A single integer counts as a list, and an absent list as empty.
   Shape getSizes(StringRef name);
   SmallVector<int64_t> getInts(StringRef name);
