@@ -139,6 +139,12 @@ def test_sibling_ops(compiled):
             aten._local_scalar_dense(i[0]),
             aten.native_dropout(x, 0.5, False),
             F.dropout2d(image, training=False),
+            aten.alpha_dropout(aten.feature_alpha_dropout(x, 0.5, False), 0.5, False),
+            aten.reflection_pad3d(image, [1, 2, 2, 0, 0, 0]),
+            aten.replication_pad3d(image, [1, 2, 2, 0, 1, 0]),
+            aten._adaptive_avg_pool3d(image, [2, 2, 3]),
+            torch.empty_strided((2, 3), (1, 2)).copy_(x[0, :3]),
+            torch.empty_permuted((2, 3), (1, 0)).zero_(),
             torch.concat([x, x]).clip(0.2, 0.7).view(torch.int32),
             torch.nonzero(x > 0.5, as_tuple=True),
             (i << 2) ^ (i >> 1) | i & 1,
@@ -225,13 +231,15 @@ def test_asserts_stay(compiled):
     def run(x, count):
         n = count.item()
         torch._check(n <= 4)
+        torch.sym_constrain_range(n, min=0)
+        torch.sym_constrain_range_for_size(n, max=9)
         torch._assert_async((x > 0).all(), "not positive")
         return x.new_ones(n)
 
     program = compiled(run, torch.ones(2), torch.tensor(3))
     program.check(torch.ones(2), torch.tensor(0))
     for model in program.models:
-        with pytest.raises(Error, match="<= 4"):
+        with pytest.raises(Error, match="<= 4|greater than 4"):
             model(torch.ones(2), torch.tensor(5))
         with pytest.raises(Error, match="not positive"):
             model(-torch.ones(2), torch.tensor(1))
