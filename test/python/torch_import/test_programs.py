@@ -239,7 +239,7 @@ def test_asserts_stay(compiled):
     program = compiled(run, torch.ones(2), torch.tensor(3))
     program.check(torch.ones(2), torch.tensor(0))
     for model in program.models:
-        with pytest.raises(Error, match="<= 4|greater than 4"):
+        with pytest.raises(Error, match=r"<= 4|greater than 4"):
             model(torch.ones(2), torch.tensor(5))
         with pytest.raises(Error, match="not positive"):
             model(-torch.ones(2), torch.tensor(1))
