@@ -16,14 +16,11 @@ static void afterForkInChild() {
   poolMutex.unlock();
 }
 
-std::unique_lock<std::mutex> lockPools() {
-  // Unlike a static's guard, `pthread_once` survives a fork that interrupts it.
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] {
+// On load, since a fork that has begun would not call a later handler.
+[[maybe_unused]] static const int kRegistered =
     pthread_atfork(beforeFork, afterForkInParent, afterForkInChild);
-  });
-  return std::unique_lock(poolMutex);
-}
+
+std::unique_lock<std::mutex> lockPools() { return std::unique_lock(poolMutex); }
 
 uint64_t getForkDepth() { return forkDepth; }
 

@@ -5,6 +5,7 @@
 #include "Fork.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,8 +17,11 @@ static constexpr size_t kHugePageSize = size_t(2) << 20;
 /// An overcommitting system grants more than this, and later kills the process
 /// that writes to it.
 static uint64_t getPhysicalMemory() {
-  static const uint64_t bytes =
-      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  // A forked child might inherit the guard of an initializer locked.
+  static constinit std::atomic<uint64_t> bytes = 0;
+  if (bytes == 0)
+    bytes =
+        static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   return bytes;
 }
 
