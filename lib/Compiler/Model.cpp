@@ -8,8 +8,11 @@
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Runtime/Runtime.h"
 #include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 #include <map>
 
@@ -65,6 +68,15 @@ static llvm::Expected<Assumption> meetDemands(const InputDemands &demands,
   return assumption;
 }
 
+/// Lets later imports find the model's external data from any working folder.
+static void makePathAbsolute(Source &source) {
+  SmallString<128> path(source.getName());
+  if (source.format == SourceFormat::Onnx &&
+      llvm::sys::path::is_relative(path) && llvm::sys::fs::exists(path) &&
+      !llvm::sys::fs::make_absolute(path))
+    source = Source::copy(source.format, source.buffer->getBuffer(), path);
+}
+
 Model::Model(Source source, ModelOptions options)
     : source(std::move(source)), options(std::move(options)),
       runtime(getSharedRuntime(this->options.threads)) {}
@@ -97,6 +109,7 @@ llvm::Expected<std::unique_ptr<Model>> Model::compile(Source source,
     return variant.takeError();
   llvm::consumeError(variant.takeError());
   model->inputs = std::move(demands.inputs);
+  makePathAbsolute(model->source);
   return model;
 }
 

@@ -6,6 +6,7 @@
 #include <nanobind/ndarray.h>
 
 #include <array>
+#include <span>
 #include <string>
 
 namespace mlir::tx::python {
@@ -89,6 +90,16 @@ static const size_t *asUnsigned(const int64_t *sizes) {
   return reinterpret_cast<const size_t *>(sizes);
 }
 
+/// NumPy would wrap an array of too high a rank as an object, without an error.
+static void checkFitsNumpy(std::span<const int64_t> sizes, TxElementType type) {
+  if (sizes.size() > PyBUF_MAX_NDIM)
+    raiseError("NumPy has no arrays of rank " + std::to_string(sizes.size()));
+  int64_t bytes = kTypes[type].bits / 8;
+  for (int64_t size : sizes)
+    if (size != 0 && __builtin_mul_overflow(bytes, size, &bytes))
+      raiseError("NumPy has no arrays with such large sizes, even empty ones");
+}
+
 nb::object viewDlpack(nb::handle capsule) {
   using Imported = nb::ndarray<nb::ro>;
   auto tensor = std::make_unique<Imported>();
@@ -103,6 +114,10 @@ nb::object viewDlpack(nb::handle capsule) {
   if (!type)
     raiseError("its element type (DLPack code " + std::to_string(dtype.code) +
                ", " + std::to_string(dtype.bits) + " bits) is not supported");
+  // NumPy would take a null pointer as a request for fresh memory.
+  if (!tensor->data() && tensor->size() != 0)
+    raiseError("it has elements, but no memory");
+  checkFitsNumpy({tensor->shape_ptr(), tensor->ndim()}, *type);
 
   const Imported &view = *tensor;
   nb::capsule owner(tensor.release(), [](void *imported) noexcept {
@@ -129,7 +144,9 @@ static nb::object exportResult(const TxResults *results, size_t index,
 }
 
 nb::object toNumpy(const TxResults *results, size_t index) {
-  TxElementType type = txResultsGet(results, index).elementType;
+  TxTensor tensor = txResultsGet(results, index);
+  TxElementType type = tensor.elementType;
+  checkFitsNumpy({tensor.sizes, tensor.rank}, type);
   nb::object array =
       exportResult<nb::numpy>(results, index, getNumpyType(type));
   if (type != TxBFloat16)

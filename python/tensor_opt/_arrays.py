@@ -2,6 +2,7 @@
 
 import math
 import sys
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,7 +31,8 @@ def normalize(value: object, what: str, dtype: str | None = None) -> Array:
             raise Error(f"its element type {array.dtype} is not supported")
         native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
         return np.asarray(array, native, order="C")
-    except (Error, BufferError, MemoryError, RuntimeError, TypeError, ValueError) as error:
+    except Exception as error:
+        # The array's own library may raise anything.
         raise Error(f"{what}: {error}") from error
 
 
@@ -55,13 +57,26 @@ def _view(value: Any, dtype: str | None) -> Array:
         return np.asarray(value) if dtype is None else _convert_scalar(value, dtype)
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        # `__dlpack__` is slower, refuses what requires gradients, and misses a lazy negation.
-        return _core.view_dlpack(torch.utils.dlpack.to_dlpack(value.resolve_neg()))
+        return _core.view_dlpack(_export_torch(value, torch))
+    tensorflow = sys.modules.get("tensorflow")
+    if tensorflow is not None and tensorflow.is_tensor(value) and value.dtype == "bfloat16":
+        # `__array__` fails for this type at rank 0.
+        return np.asarray(value.numpy())
     if hasattr(value, "__dlpack__"):
         return _core.view_dlpack(_export_dlpack(value))
     if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
         return np.asarray(value)
     raise Error(f"expected an array, but got {type(value).__name__}")
+
+
+def _export_torch(tensor: Any, torch: ModuleType) -> object:
+    """`__dlpack__` is slower, refuses what requires gradients, and misses what is lazy."""
+    if tensor._is_zerotensor():
+        tensor = torch.zeros(tensor.shape, dtype=tensor.dtype, device=tensor.device)
+    # A fake, wrapping or freed tensor still exports an address: its offset from null.
+    if tensor.numel() and tensor.data_ptr() <= tensor.storage_offset() * tensor.element_size():
+        raise Error(f"this {type(tensor).__name__} has no memory of its own")
+    return torch.utils.dlpack.to_dlpack(tensor.resolve_neg())
 
 
 def _export_dlpack(value: Any) -> object:

@@ -1,9 +1,10 @@
 """Checks the keywords of `compile` and `import_model`, and hands them to the extension."""
 
+import contextlib
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 from . import _arrays, _core
 from ._errors import Error
@@ -25,9 +26,9 @@ def encode(text: object, what: str) -> bytes:
 def list_outputs(outputs: str | Iterable[str] | None) -> list[str] | None:
     if outputs is None:
         return None
-    if not isinstance(outputs, Iterable):
-        raise Error(f"outputs must be a list of names, but is {outputs!r}")
-    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    if isinstance(outputs, str):
+        return [outputs]
+    names = _list(outputs, "outputs must be a list of names")
     if not names or not all(isinstance(name, str) for name in names):
         raise Error(f"outputs must be one or more names, but is {names!r}")
     return names
@@ -50,10 +51,9 @@ def make_options(
     for name in outputs or ():
         options.add_output(encode(name, "an output"))
     for name, shape in _items(shapes, "shapes"):
-        if not isinstance(shape, Iterable):
-            raise Error(f"the shape of input {name!r} must be a list of sizes, but is {shape!r}")
+        given = _list(shape, f"the shape of input {name!r} must be a list of sizes")
         what = f"a size of input {name!r}"
-        sizes = [None if size is None else _count(size, what, bits=63) for size in shape]
+        sizes = [None if size is None else _count(size, what, bits=63) for size in given]
         options.pin_shape(encode(name, "a key of shapes"), sizes)
     for name, value in _items(bindings, "bindings"):
         array = _arrays.normalize(value, f"bound input {name!r}")
@@ -69,7 +69,15 @@ def _items(mapping: Mapping[str, object] | None, what: str) -> Iterable[tuple[st
     return mapping.items()
 
 
-def _count(value: object, what: str, bits: int) -> int:
-    if not isinstance(value, SupportsIndex) or not 0 <= operator.index(value) < 1 << bits:
-        raise Error(f"{what} must be a count, but is {value!r}")
-    return operator.index(value)
+def _list(values: Any, rule: str) -> list[Any]:
+    try:
+        return list(values)
+    except TypeError:
+        raise Error(f"{rule}, but is {values!r}") from None
+
+
+def _count(value: Any, what: str, bits: int) -> int:
+    with contextlib.suppress(TypeError):
+        if 0 <= (count := operator.index(value)) < 1 << bits:
+            return count
+    raise Error(f"{what} must be a count, but is {value!r}")

@@ -11,15 +11,16 @@ import onnx.helper
 
 from ._errors import Error
 from ._model import compile
+from ._options import list_outputs
 
 
 class BackendRep(onnx.backend.base.BackendRep):
     """A prepared model."""
 
     def __init__(self, model: onnx.ModelProto, device: str, **options: Any) -> None:
-        self.model = compile(model, device, **options)
-        outputs = options.get("outputs") or [output.name for output in model.graph.output]
-        names = [outputs] if isinstance(outputs, str) else list(outputs)
+        outputs = list_outputs(options.pop("outputs", None))
+        self.model = compile(model, device, outputs, **options)
+        names = outputs or [output.name for output in model.graph.output]
         self._outputs = onnx.backend.base.namedtupledict("Outputs", names)
 
     def run(self, inputs: Any, **kwargs: Any) -> tuple[Any, ...]:

@@ -6,9 +6,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import tensorflow as tf
 import torch
 from harness import BFLOAT16, assert_matches
 from tensor_opt import Error
+from torch._subclasses import FakeTensorMode
+from torch.testing._internal.two_tensor import TwoTensor
 
 from .models import GATHER, ROWS, TABLE, TYPES, compile_text, identity
 
@@ -93,6 +96,46 @@ def test_pytorch_tensors_with_state():
     for bad in (torch.ones(2, device="meta"), torch.ones(2).to_sparse(), torch.ones(2) * 1j):
         with pytest.raises(Error, match="input 'arg0'"):
             model(bad)
+
+
+@pytest.mark.filterwarnings("ignore:Accessing the data pointer of FakeTensor")
+def test_pytorch_tensors_without_memory():
+    model = identity(["tensor<?xf32>"])
+    x, freed = torch.ones(4), torch.ones(4)
+    for part in (slice(None), slice(1, None, 2)):
+        assert not model(torch._efficientzerotensor(4)[part]).any()
+        for bad in (TwoTensor(x, x), FakeTensorMode().from_tensor(x)):
+            with pytest.raises(Error, match=r"input 'arg0': this .* has no memory"):
+                model(bad[part])
+    tail = freed[1:]
+    freed.untyped_storage().resize_(0)
+    for bad in (tail, DlpackOnly(freed)):
+        with pytest.raises(Error, match=r"input 'arg0': .* no memory"):
+            model(bad)
+
+
+def test_tensorflow_tensors():
+    model = identity(
+        [f"tensor<{sizes}{type_}>" for sizes in ("", "?x") for type_ in TYPES.values()]
+    )
+    arrays = [np.array(value).astype(name) for value in (3, [0, 5]) for name in TYPES]
+    for make in (tf.constant, tf.Variable):
+        for found, array in zip(model(*map(make, arrays)), arrays, strict=True):
+            assert_matches(found, array)
+    for bad in (tf.constant(["a"]), tf.Variable([1.0]).handle):
+        with pytest.raises(Error, match="input 'arg0'"):
+            identity(["tensor<?xf32>"])(bad)
+
+
+@pytest.mark.parametrize("shape", [(1,) * 65, (0, 2**40, 2**40)], ids=["rank", "sizes"])
+def test_results_that_numpy_cannot_hold(shape):
+    type_ = f"tensor<{'x'.join(map(str, shape))}xf32>"
+    text = f"""func.func @main() -> {type_} {{
+      %c = tx.constant dense<1.0> : {type_}
+      return %c : {type_}
+    }}"""
+    with pytest.raises(Error, match="NumPy has no arrays"):
+        compile_text(text, "interpreter")()
 
 
 def test_dlpack_producers():

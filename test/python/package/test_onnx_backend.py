@@ -23,6 +23,8 @@ def test_models(backend):
         assert_matches(results[0], TABLE[ROWS])
     (y,) = backend.run_model(gather_onnx(), TABLE, bindings={"rows": ROWS})
     assert_matches(y, TABLE[ROWS])
+    chosen = backend.run_model(gather_onnx(), [TABLE, ROWS], outputs=iter(["y"]))
+    assert_matches(chosen["y"], TABLE[ROWS])
     with pytest.raises(Error, match=r"expected the inputs \['table', 'rows'\]"):
         prepared.run({"table": TABLE})
 

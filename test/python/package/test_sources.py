@@ -110,6 +110,8 @@ def test_entry():
         ({"outputs": []}, "one or more names"),
         ({"outputs": ["y"]}, "outputs of an MLIR function"),
         ({"shapes": {"table": 3}}, "list of sizes"),
+        ({"shapes": {"table": np.array(3)}}, "list of sizes"),
+        ({"shapes": {"table": np.array([[3, 2]])}}, "must be a count"),
         ({"shapes": {"table": [-1, 2]}}, "a size of input 'table' must be a count"),
         ({"shapes": {"table": [3, 5]}}, "cannot be pinned"),
         ({"shapes": [3]}, "must be a dict"),

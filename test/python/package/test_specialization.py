@@ -79,6 +79,16 @@ def test_the_file_may_change_before_the_call(tmp_path):
     assert_matches(model(TABLE, np.array([0])), TABLE[None])
 
 
+def test_the_working_folder_may_change_before_the_call(tmp_path, monkeypatch):
+    proto = parse_onnx("(int64[1] axes) => (float[] y) { y = Unsqueeze(table, axes) }")
+    proto.graph.initializer.append(onnx.numpy_helper.from_array(TABLE, "table"))
+    onnx.save(proto, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0)
+    monkeypatch.chdir(tmp_path)
+    model = tensor_opt.compile("m.onnx", "interpreter")
+    monkeypatch.chdir(tmp_path.parent)
+    assert_matches(model(np.array([0])), TABLE[None])
+
+
 @pytest.mark.parametrize("shape", ["2", ""])
 def test_unsupported_ops_are_reported_at_once(shape):
     proto = parse_onnx(f"""(float[{shape}] x, int64[1] axes) => (float[] y) {{
