@@ -103,9 +103,11 @@ def compile(
     return Model(_core.Model.compile(serialized, options))
 
 
-def compile_torch_graph(graph: str, constants: Iterable[object], device: str = "cpu") -> Model:
+def compile_torch_graph(
+    graph: str, constants: Iterable[object], device: str = "cpu", threads: int | None = None
+) -> Model:
     """Compiles the JSON and the constants that `_torch.export` writes."""
-    options = make_options(None, None, None, None, device)
+    options = make_options(None, None, None, None, device, threads)
     return Model(_core.Model.compile(_sources.make_torch_source(graph, constants), options))
 
 

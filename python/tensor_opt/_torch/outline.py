@@ -1,26 +1,31 @@
 """Replaces regions of a functional ATen graph by calls of compiled models."""
 
 import logging
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import torch
 from torch import fx
+from torch.fx.experimental.symbolic_shapes import optimization_hint
+from torch.utils.dlpack import from_dlpack
 
 from tensor_opt._errors import Error
 from tensor_opt._model import compile_torch_graph
 from tensor_opt._torch.export import serialize_graph
-from tensor_opt._torch.nodes import example, memory_order
+from tensor_opt._torch.nodes import example
 from tensor_opt._torch.regions import Partition
 
 log = logging.getLogger("tensor_opt")
 
 # What stands for each node of the original graph in a new one.
 Copies = dict[fx.Node, fx.Node]
+Runner = Callable[..., Sequence[torch.Tensor]]
 
 
-def outline(module: fx.GraphModule) -> fx.GraphModule:
-    """An equivalent graph, whose tensors also keep their strides."""
-    partition = Partition(module.graph)
+def outline(module: fx.GraphModule, refused: Iterable[fx.Node] = ()) -> fx.GraphModule:
+    """An equivalent graph, whose dense tensors also keep their strides."""
+    partition = Partition(module.graph, refused)
     graph = fx.Graph()
     copies: Copies = {}
     for step in partition.steps:
@@ -28,31 +33,28 @@ def outline(module: fx.GraphModule) -> fx.GraphModule:
             _copy(step, graph, copies)
             continue
         inputs, outputs = partition.inputs(step), partition.outputs(step)
-        try:
-            run = _compile(_extract(step, inputs, outputs))
-        except Error as error:
-            log.warning("leaving a region to PyTorch: %s", error)
-            for node in step:
-                _copy(node, graph, copies)
-            continue
-        log.info("compiled %s", ", ".join(node.name for node in step))
+        run = _compile(_extract(step, inputs, outputs))
         call = graph.call_function(run, tuple(_to_memory(copies[x], x) for x in inputs))
         for position, node in enumerate(outputs):
-            copies[node] = _from_memory(fx.Proxy(call)[position].node, node)
+            result = graph.call_function(operator.getitem, (call, position))
+            copies[node] = _from_memory(result, node)
     return fx.GraphModule(module, graph)
 
 
-def _copy(node: fx.Node, graph: fx.Graph, copies: Copies) -> fx.Node:
+def _copy(node: fx.Node, graph: fx.Graph, copies: Copies) -> None:
     """Also copies the free nodes that `node` reads, since no step holds them."""
-    if node not in copies:
-        for operand in node.all_input_nodes:
-            _copy(operand, graph, copies)
-        copies[node] = graph.node_copy(node, copies.__getitem__)
-    return copies[node]
+    # A chain of views may be longer than Python's stack is deep.
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if missing := [x for x in node.all_input_nodes if x not in copies]:
+            pending += [node, *reversed(missing)]
+        elif node not in copies:
+            copies[node] = graph.node_copy(node, copies.__getitem__)
 
 
 def _extract(
-    region: list[fx.Node], inputs: list[fx.Node], outputs: list[fx.Node]
+    region: Sequence[fx.Node], inputs: Sequence[fx.Node], outputs: Sequence[fx.Node]
 ) -> fx.GraphModule:
     graph = fx.Graph()
     copies: Copies = {}
@@ -71,10 +73,17 @@ def _stored_order(node: fx.Node) -> list[int] | None:
     """The axes of a node's tensor in the order of memory, unless that is row-major.
 
     Models take and give row-major arrays, so a tensor crosses with its axes in this order.
+    Axes of size 1 count too: convolutions choose the layout of their results by them.
     """
     value = example(node)
-    order = memory_order(value) if isinstance(value, torch.Tensor) else None
-    return order if order and order != sorted(order) else None
+    if not isinstance(value, torch.Tensor):
+        return None
+    sizes = [optimization_hint(size, fallback=2) for size in value.shape]
+    strides = [optimization_hint(stride, fallback=2) for stride in value.stride()]
+    if 0 in strides:
+        return None
+    order = sorted(range(value.dim()), key=lambda axis: (-strides[axis], sizes[axis] <= 1))
+    return order if order != sorted(order) else None
 
 
 def _permute(node: fx.Node, order: list[int]) -> fx.Node:
@@ -94,10 +103,46 @@ def _from_memory(node: fx.Node, original: fx.Node) -> fx.Node:
     return _permute(node, [order.index(axis) for axis in range(len(order))]) if order else node
 
 
-def _compile(module: fx.GraphModule) -> Callable[..., list[torch.Tensor]]:
-    model = compile_torch_graph(*serialize_graph(module))
+def _ops(region: fx.GraphModule) -> list[fx.Node]:
+    calls = (node for node in region.graph.nodes if node.op == "call_function")
+    return [node for node in calls if node.target is not operator.getitem]
+
+
+def _is_refused(node: fx.Node) -> bool:
+    """Whether the importer, which knows the node's op, lacks one of its arguments."""
+    results = [user for user in node.users if user.target is operator.getitem] or [node]
+    alone = _extract([node, *results], node.all_input_nodes, results)
+    try:
+        compile_torch_graph(*serialize_graph(alone), device="interpreter")
+    except Error as error:
+        log.info("leaving an op to PyTorch: %s", error)
+        return True
+    return False
+
+
+def _fall_back(region: fx.GraphModule, error: Error) -> Runner:
+    """Compiles what it can around the refused ops. PyTorch runs the rest."""
+    if refused := [node for node in _ops(region) if _is_refused(node)]:
+        region = outline(region, refused)
+    else:
+        log.warning("leaving a region to PyTorch: %s", error)
+
+    # A graph can call a function, but no method.
+    def run_graph(*inputs: object) -> Any:
+        return region.forward(*inputs)
+
+    return run_graph
+
+
+def _compile(region: fx.GraphModule) -> Runner:
+    try:
+        # Dynamo compiles again if the count changes.
+        model = compile_torch_graph(*serialize_graph(region), threads=torch.get_num_threads())
+    except Error as error:
+        return _fall_back(region, error)
+    log.info("compiled %s", ", ".join(node.name for node in _ops(region)))
 
     def run_region(*inputs: object) -> list[torch.Tensor]:
-        return [torch.from_dlpack(result) for result in model.run_dlpack(*inputs)]
+        return [from_dlpack(result) for result in model.run_dlpack(*inputs)]
 
     return run_region

@@ -22,8 +22,14 @@ MIN_PASSES = 3
 # BLAS is faster at the first; the others depend on strides or on the random generator, or only
 # hand a value to Python.
 LEFT_TO_PYTORCH = {
-    *("aten.mm", "aten.bmm", "aten.matmul", "aten.addmm", "aten.linear"),
+    *("aten.mm", "aten.bmm", "aten.mv", "aten.dot", "aten.matmul"),
+    *("aten.addmm", "aten.baddbmm", "aten.linear"),
     *("aten.as_strided", "aten.dropout", "aten.native_dropout", "aten._local_scalar_dense"),
+}
+# PyTorch's results of these may have gaps and an offset, which `as_strided` sees. Ours have none.
+MAY_LEAVE_GAPS = {
+    *("aten.slice_scatter", "aten.select_scatter", "aten.copy"),
+    *("aten.empty_strided", "prims.copy_strided"),
 }
 
 
@@ -49,7 +55,10 @@ class Partition:
     they are read. So a region sees through them, and PyTorch's aliases stay aliases.
     """
 
-    def __init__(self, graph: fx.Graph) -> None:
+    def __init__(self, graph: fx.Graph, refused: Iterable[fx.Node] = ()) -> None:
+        self._left = set(refused)
+        if any(op_name(node.target).startswith("aten.as_strided") for node in graph.nodes):
+            self._left |= {node for node in graph.nodes if op_name(node.target) in MAY_LEAVE_GAPS}
         self.free: set[fx.Node] = set()
         self._ours: set[fx.Node] = set()
         # The nearest nodes that are not free, upstream and downstream.
@@ -94,9 +103,8 @@ class Partition:
             for source in self._sources[node]:
                 self._readers[source].append(node)
 
-    @staticmethod
-    def _is_supported(node: fx.Node) -> bool:
-        if node.op != "call_function" or node.is_impure():
+    def _is_supported(self, node: fx.Node) -> bool:
+        if node.op != "call_function" or node.is_impure() or node in self._left:
             return False
         name = op_name(node.target)
         return name in SUPPORTED_OPS and name not in LEFT_TO_PYTORCH and _has_our_types(node)

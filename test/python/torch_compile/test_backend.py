@@ -1,9 +1,13 @@
 """What the backend takes, what it leaves, and that PyTorch cannot tell the difference."""
 
+import sys
+
 import pytest
 import tensor_opt
 import torch
 import torch.nn.functional as F
+from tensor_opt._torch.outline import outline
+from torch.autograd import forward_ad
 from torchvision import ops
 
 
@@ -107,6 +111,111 @@ def test_channels_last_resize(check, image):
     assert "upsample_bilinear2d" not in check(double, image.to(memory_format=torch.channels_last))
 
 
+@pytest.mark.parametrize(
+    ("shape", "layout"),
+    [
+        ((2, 1, 4, 4), torch.contiguous_format),
+        ((2, 3, 1, 1), torch.contiguous_format),
+        ((1, 3, 4, 4), torch.channels_last),
+    ],
+    ids=str,
+)
+def test_axes_of_size_1_keep_their_strides(shape, layout, check):
+    weight = torch.rand(4, shape[1], 1, 1)
+
+    def function(x):
+        y = (x * 2 + 1).relu()
+        # A view that fits only the layout that the convolution chose when it was traced.
+        z = F.conv2d(y, weight)
+        return y, (z if z.is_contiguous() else z.permute(0, 2, 3, 1)).view(-1)
+
+    assert "relu" not in check(function, torch.rand(shape).to(memory_format=layout))
+
+
+def test_inputs_with_gaps_and_overlaps(check, image):
+    def function(x):
+        return (x * 2 + 1).relu()
+
+    for x in (image[:1].expand(4, -1, -1, -1), image[:, 1:, ::2], image.mT[..., 1:]):
+        assert "relu" not in check(function, x)
+
+
+def test_as_strided_sees_what_it_would_in_pytorch(check):
+    def function(x):
+        y = x[1:, ::2].slice_scatter(x[1:2, ::2] * 2 + 1, 0, 0, 1)
+        return y.as_strided((2, 2), (4, 1))
+
+    check(function, torch.rand(4, 4))
+
+
+def test_a_refused_argument_costs_only_its_op(check, image):
+    def function(x):
+        largest, where = F.interpolate(x, scale_factor=2).max(1)
+        return (largest.view(torch.int16).flip(0) + 1).relu(), where
+
+    assert not check(function, image) & {"upsample_nearest2d", "max", "flip", "relu"}
+
+
+def test_matrix_products_are_left_to_blas(check):
+    def function(x):
+        y = torch.baddbmm(x, x * 2, x + 1)
+        return torch.dot(torch.mv(y[0] * 2, y[1, 0]), x[0, 0] + 1)
+
+    assert check(function, torch.rand(2, 3, 3)) >= {"baddbmm", "mv", "dot"}
+
+
+def test_a_chain_of_views_deeper_than_the_stack():
+    graph = torch.fx.Graph()
+    x = torch.rand(2, 3)
+    node = graph.placeholder("x")
+    node.meta["val"] = x
+    aten = torch.ops.aten
+    for op in [aten.alias] * sys.getrecursionlimit() + [aten.neg, aten.abs, aten.sqrt]:
+        view, node = node, graph.call_function(op.default, (node,))
+        node.meta["val"] = x
+    graph.output((view, node))
+    module = outline(torch.fx.GraphModule({}, graph))
+    assert not module.graph.find_nodes(op="call_function", target=aten.sqrt.default)
+    torch.testing.assert_close(module(x), (x, x.sqrt()))
+
+
+def test_numbers_as_arguments(check, image):
+    def function(x, scale, shift):
+        return double(x).roll(shift, 2) * scale + shift
+
+    runner = compiled(function, fullgraph=True)
+    for numbers in [(0.5, 2), (1 / 3, 3), (-7.25, -4)]:
+        assert "roll" not in check(function, image, *numbers, runner=runner)
+
+
+@pytest.mark.parametrize(
+    "mode", [torch.inference_mode, lambda: torch.autocast("cpu")], ids=["inference", "autocast"]
+)
+def test_modules_with_parameters(mode, check, image):
+    module = torch.nn.Sequential(torch.nn.Conv2d(3, 3, 1), torch.nn.Upsample(scale_factor=2))
+    with torch.no_grad(), mode():
+        assert "upsample_nearest2d" not in check(module, image)
+
+
+def test_pytorch_s_thread_count_applies(monkeypatch, image):
+    counts = []
+    make_options = tensor_opt._model.make_options
+
+    def record(*arguments):
+        counts.append(arguments[-1])
+        return make_options(*arguments)
+
+    monkeypatch.setattr(tensor_opt._model, "make_options", record)
+    runner, before = compiled(double), torch.get_num_threads()
+    try:
+        for count in (3, 1):
+            torch.set_num_threads(count)
+            runner(image)
+    finally:
+        torch.set_num_threads(before)
+    assert counts == [3, 1]
+
+
 def test_views_stay_views(image):
     def function(x):
         y = double(x)
@@ -148,6 +257,16 @@ def test_gradients_are_left_to_pytorch(image, profiled):
     with torch.no_grad():
         runner(x)
         assert "aten::upsample_bilinear2d" not in profiled(runner, x)[1]
+
+
+def test_tangents_are_left_to_pytorch(image):
+    runner = compiled(double)
+    runner(image)
+    with forward_ad.dual_level():
+        result = forward_ad.unpack_dual(runner(forward_ad.make_dual(image, image + 1)))
+    torch.testing.assert_close(tuple(result), (double(image), double(image + 1)))
+    inside = compiled(lambda x: torch.func.jvp(double, (x,), (x + 1,)))
+    torch.testing.assert_close(inside(image), tuple(result))
 
 
 def test_other_types_and_devices_are_left_to_pytorch(check, image):
