@@ -55,7 +55,9 @@ install_python_group() {
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check uv==0.13.15
   fi
   say "Installing into $venv what it lacks of the group '$1' in pyproject.toml"
-  "$venv/bin/uv" pip install --python "$venv/bin/python" --group "$root/pyproject.toml:$1"
+  # Without bytecode, every process that the tests start would compile the frameworks anew.
+  "$venv/bin/uv" pip install --compile-bytecode --python "$venv/bin/python" \
+    --group "$root/pyproject.toml:$1"
 }
 
 # build TARGET...
