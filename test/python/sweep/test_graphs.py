@@ -3,7 +3,7 @@
 import numpy as np
 from harness import FLOATS
 
-from sweep import draw, math_cases, sampling_cases, shape_cases
+from sweep import draw, filter_cases, math_cases, sampling_cases, shape_cases
 from sweep.draw import F32, between, coin, pick
 from sweep.math_cases import BINARY, DIVISIONS, PREDICATES, UNARY
 from sweep.program import value_of
@@ -71,6 +71,27 @@ def sample(rng, x, kernels):
     return sampling_cases.onnx_resize(rng, x, kernel, pick(rng, sampling_cases.ONNX_COORDS))
 
 
+def pool(rng, x):
+    """A filter, a roi_align or a sample of a volume."""
+    value = value_of(x)
+    if value.ndim < 2 or value.size == 0 or max(value.shape) > 70:
+        return move(rng, x)
+    if value.ndim == 5 and coin(rng, 0.7):
+        axes, points = (rng.permutation(4)[:3] + 1).tolist(), draw.shape(rng, 3)
+        padding = pick(rng, sampling_cases.PADDINGS)
+        return sampling_cases.grid_sample(rng, x, "linear", padding, coin(rng), axes, points)
+    sizes = [between(rng, 2, 9), between(rng, 2, 20)]
+    if value.ndim == 4 and coin(rng):
+        boxes = np.sort(rng.integers(-4, 40, (between(rng, 1, 4), 4)) / 4).astype(F32)
+        which, axes = rng.integers(0, len(value), len(boxes)), sampling_cases.image_axes(rng)
+        return sampling_cases.roi_align(x, boxes, which, axes, sizes, ratio=between(rng, 0, 2))
+    axes = rng.permutation(value.ndim)[:2].tolist()
+    if coin(rng):
+        return filter_cases.torch_area(x, axes, sizes)
+    kernel = pick(rng, ["linear", "lanczos3"])
+    return filter_cases.scale_and_translate(x, kernel, axes, sizes, coin(rng))
+
+
 def grow(rng, x, steps):
     """The last of a chain of ops on `x`, and at times one from its middle too."""
     chain = [x]
@@ -116,5 +137,16 @@ def test_image_pipelines(sweep, rng):
             pixels = math_cases.cast(start(rng, 4, np.dtype("u1")), F32)
             scaled = math_cases.binary("div", pixels, np.full(pixels.expected.shape, 255, F32))
             yield from grow(rng, scaled, steps)
+
+    sweep(cases)
+
+
+def test_views_around_filters_and_pools(sweep, rng):
+    steps = [shape_cases.transpose, shape_cases.slice_, move, shade, pool, pool]
+
+    def cases():
+        for _ in range(4):
+            shape = [between(rng, 1, 7) for _ in range(between(rng, 4, 5))]
+            yield from grow(rng, draw.array(rng, shape, F32), steps)
 
     sweep(cases)
