@@ -8,9 +8,10 @@ def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
   let description = [{
     Turns each parallel `linalg.generic` into a kernel, which has no inputs and
     reads through `tensor.extract`. The source of a `tensor.insert_slice` is
-    computed in place. Reads then pass through reshapes, slices and casts, and
-    take in the body of their producer if that is estimated to cost less than
-    storing it. A missed-optimization remark gives the reason where it is not.
+    computed in place. Reads then pass through reshapes, slices, casts and, at
+    constant indices, insertions. They take in the body of their producer if that
+    is estimated to cost less than storing it. A missed-optimization remark gives
+    the reason where it is not.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
@@ -64,12 +65,25 @@ def CpuFormTasksPass : Pass<"tx-cpu-form-tasks", "::mlir::ModuleOp"> {
     by row joins its consumer's task, and shrinks to one row for each thread.
 
     The innermost loop is an `scf.parallel`. Tiny trailing axes are unrolled
-    into it, and so are a few iterations of an outer loop that share much work.
-    Its `tx.idempotent` attribute says that it does not read what it writes.
+    into it, and so are a few iterations of an outer loop that share much work
+    or read along rows which the lanes cross. Its `tx.idempotent` attribute says
+    that it does not read what it writes.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect"
+  ];
+}
+
+def CpuExpandMathPass : Pass<"tx-cpu-expand-math", "::mlir::func::FuncOp"> {
+  let summary = "Write the common functions of f32 as arithmetic";
+  let description = [{
+    `exp`, `log`, `tanh` and `erf` of `f32` become polynomials, which vectorize.
+    They are within 1.5 units in the last place, subnormal numbers included, and
+    use no fused multiply-add, so every kernel gives the same bits.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
   ];
 }
 
@@ -78,7 +92,8 @@ def CpuVectorizePass : Pass<"tx-cpu-vectorize", "::mlir::func::FuncOp"> {
   let description = [{
     Vectorizes each `scf.parallel` marked `tx.idempotent`, choosing the form of
     every access by how it moves along the loop. The last vector overlaps the
-    one before, and a loop shorter than a vector stays scalar. A
+    one before, and a loop shorter than a vector stays scalar. An `scf.for` in
+    the body runs once for all lanes, if its bounds are the same in each. A
     missed-optimization remark gives the reason where a loop is declined.
   }];
   let options = [

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -43,9 +44,24 @@ AccessAnalysis::AccessAnalysis(Block &body, ArrayRef<Step> direction) {
   if (!isa<linalg::GenericOp>(body.getParentOp()))
     for (auto [index, step] : llvm::zip(body.getArguments(), direction))
       steps[index] = step;
-  for (Operation &op : body) {
-    auto index = dyn_cast<linalg::IndexOp>(op);
-    Step step = index ? direction[index.getDim()] : computeStep(op);
+  visit(body, direction);
+}
+
+void AccessAnalysis::visit(Block &block, ArrayRef<Step> direction) {
+  for (Operation &op : block) {
+    Step step;
+    if (auto index = dyn_cast<linalg::IndexOp>(op)) {
+      step = direction[index.getDim()];
+    } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      for (Value argument : loop.getBody()->getArguments())
+        steps[argument] = std::nullopt;
+      if (isUniform(loop.getLowerBound()) && isUniform(loop.getUpperBound()) &&
+          isUniform(loop.getStep()))
+        steps[loop.getInductionVar()] = 0;
+      visit(*loop.getBody(), direction);
+    } else {
+      step = computeStep(op);
+    }
     for (Value result : op.getResults())
       steps[result] = step;
   }
@@ -59,6 +75,11 @@ Step AccessAnalysis::computeStep(Operation &op) const {
     step = addMultiple(step, factor, getStep(operand));
   // 0 is kept for values that are computed from uniform ones alone.
   return step == 0 ? std::nullopt : step;
+}
+
+bool AccessAnalysis::isStrided(ValueRange indices) const {
+  return llvm::all_of(indices,
+                      [&](Value index) { return getStep(index).has_value(); });
 }
 
 Step AccessAnalysis::getStride(ShapedType type, ValueRange indices) const {

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/CSE.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
@@ -21,7 +22,7 @@ using namespace mlir;
 using namespace mlir::tx;
 
 /// Keeps compile time linear in the size of the program.
-constexpr size_t kMaxKernelOps = 512;
+constexpr int64_t kMaxKernelOps = 512;
 
 static bool isView(Operation *op) {
   return isa_and_nonnull<tensor::CastOp, tensor::ExtractSliceOp,
@@ -62,14 +63,18 @@ static Operation *findLastReader(Operation *op) {
   return last;
 }
 
+linalg::GenericOp tx::getKernelOf(Operation *op) {
+  return op->getParentOfType<linalg::GenericOp>();
+}
+
 SmallVector<tensor::ExtractOp> tx::getKernelReads(Operation *op) {
   Operation *last = findLastReader(op);
   SmallVector<tensor::ExtractOp> reads;
   for (Operation *user : op->getUsers()) {
     auto read = dyn_cast<tensor::ExtractOp>(user);
-    if (read && read->getParentOp()->getBlock() == op->getBlock() &&
-        isKernel(read->getParentOp()) &&
-        !last->isBeforeInBlock(read->getParentOp()))
+    Operation *kernel = read ? getKernelOf(read) : nullptr;
+    if (kernel && kernel->getBlock() == op->getBlock() && isKernel(kernel) &&
+        !last->isBeforeInBlock(kernel))
       reads.push_back(read);
   }
   return reads;
@@ -139,10 +144,11 @@ static void formKernels(RewriterBase &rewriter, func::FuncOp function) {
 
 /// Merges equal ops in the body, so that equal reads have equal indices.
 static void tidyBody(RewriterBase &rewriter, Operation *kernel) {
-  Block &body = kernel->getRegion(0).front();
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
-    if (isOpTriviallyDead(&op))
-      rewriter.eraseOp(&op);
+  kernel->getRegion(0).walk<WalkOrder::PostOrder, ReverseIterator>(
+      [&](Operation *op) {
+        if (isOpTriviallyDead(op))
+          rewriter.eraseOp(op);
+      });
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, kernel);
 }
@@ -150,29 +156,26 @@ static void tidyBody(RewriterBase &rewriter, Operation *kernel) {
 static llvm::SetVector<Operation *> getConsumers(Operation *producer) {
   llvm::SetVector<Operation *> consumers;
   for (tensor::ExtractOp read : getKernelReads(producer))
-    consumers.insert(read->getParentOp());
+    consumers.insert(getKernelOf(read));
   return consumers;
 }
 
 static SmallVector<Evaluation> getEvaluations(Operation *producer,
                                               Operation *consumer) {
   SmallVector<Evaluation> evaluations;
-  for (auto read : consumer->getRegion(0).getOps<tensor::ExtractOp>()) {
+  consumer->walk([&](tensor::ExtractOp read) {
     if (read.getTensor().getDefiningOp() != producer)
-      continue;
+      return;
     auto *same = llvm::find_if(evaluations, [&](Evaluation &other) {
-      return llvm::equal(other.front().getIndices(), read.getIndices());
+      return other.front()->getBlock() == read->getBlock() &&
+             llvm::equal(other.front().getIndices(), read.getIndices());
     });
     if (same == evaluations.end())
       evaluations.push_back({read});
     else
       same->push_back(read);
-  }
+  });
   return evaluations;
-}
-
-static size_t countOps(Operation *kernel) {
-  return kernel->getRegion(0).front().getOperations().size();
 }
 
 static void fuse(RewriterBase &rewriter, linalg::GenericOp producer,
@@ -190,13 +193,13 @@ static void fuseIfCheaper(RewriterBase &rewriter, linalg::GenericOp producer,
                           bool onlyIfFree) {
   tidyBody(rewriter, producer);
   SmallVector<Evaluation> evaluations;
-  size_t largest = 0;
+  int64_t largest = 0;
   llvm::SetVector<Operation *> consumers = getConsumers(producer);
   for (Operation *consumer : consumers) {
     tidyBody(rewriter, consumer);
     SmallVector<Evaluation> own = getEvaluations(producer, consumer);
-    largest =
-        std::max(largest, countOps(consumer) + own.size() * countOps(producer));
+    largest = std::max(largest, countOps(consumer) +
+                                    std::ssize(own) * countOps(producer));
     llvm::append_range(evaluations, own);
   }
   if (evaluations.empty())
@@ -209,6 +212,9 @@ static void fuseIfCheaper(RewriterBase &rewriter, linalg::GenericOp producer,
     if (staysAnyway || largest > kMaxKernelOps ||
         !isFreeToFuse(producer, evaluations))
       return;
+  } else if (!producer.getBody()->getOps<scf::ForOp>().empty()) {
+    return remarkMissed(producer, "tx-fuse",
+                        "it has a loop, and is not read in order");
   } else if (largest > kMaxKernelOps) {
     return remarkMissed(producer, "tx-fuse",
                         "fused, a kernel would have " + Twine(largest) +
@@ -249,7 +255,7 @@ struct FusePass : tx::impl::FusePassBase<FusePass> {
     // Free fusions go first, so that a chain is priced as a whole.
     for (bool onlyIfFree : {true, false})
       getOperation().walk([&](Block *block) {
-        if (!isa<linalg::GenericOp>(block->getParentOp()))
+        if (!block->getParent()->getParentOfType<linalg::GenericOp>())
           fuseBlock(rewriter, *block, onlyIfFree);
       });
   }

@@ -8,13 +8,16 @@
 
 namespace mlir::tx {
 
+/// The kernel whose body holds `op`, directly or in a loop; or null.
+linalg::GenericOp getKernelOf(Operation *op);
+
 /// The reads of `op`'s results by kernels in its own block. In a loop, those
 /// after an update of what `op` reads are left out: were they to read that
 /// tensor themselves, each iteration would have to copy it.
 SmallVector<tensor::ExtractOp> getKernelReads(Operation *op);
 
-/// If `op` is a reshape, slice or cast, points the kernels that read it at its
-/// source wherever that keeps divisions out of their inner loops.
+/// If `op` is a reshape, slice, cast or insertion, points the kernels that read
+/// it at its source wherever that keeps divisions out of their inner loops.
 void readThroughView(RewriterBase &rewriter, Operation *op);
 
 /// Reads of a producer's results at the same indices, which one copy of its

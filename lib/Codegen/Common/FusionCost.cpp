@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Common/Access.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 
@@ -43,7 +44,7 @@ static double getReadCost(const AccessAnalysis &accesses,
     return loop.hoistedCost;
   Step stride =
       accesses.getStride(read.getTensor().getType(), read.getIndices());
-  if (!stride || *stride < -kMaxShuffledStride || *stride > kMaxShuffledStride)
+  if (!isShuffled(stride))
     return kScalarCost;
   return stride == 1 ? 1 : 2;
 }
@@ -53,6 +54,9 @@ static double getOpCost(Operation &op) {
     return 4;
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return 4 * kScalarCost;
+  if (isa<math::ExpOp, math::LogOp, math::TanhOp, math::ErfOp>(op) &&
+      op.getResult(0).getType().isF32())
+    return 32;
   bool callsLibrary =
       isa<arith::RemFOp>(op) ||
       (isa_and_nonnull<math::MathDialect>(op.getDialect()) &&
@@ -82,19 +86,20 @@ static double getBodyCost(linalg::GenericOp kernel, ArrayRef<Step> direction,
   return cost;
 }
 
-static linalg::GenericOp getConsumer(const Evaluation &evaluation) {
-  return cast<linalg::GenericOp>(evaluation.front()->getParentOp());
-}
-
 bool tx::isFreeToFuse(linalg::GenericOp producer,
                       ArrayRef<Evaluation> evaluations) {
   if (evaluations.size() != 1)
     return false;
-  linalg::GenericOp consumer = getConsumer(evaluations.front());
+  linalg::GenericOp consumer = getKernelOf(evaluations.front().front());
   tensor::ExtractOp read = evaluations.front().front();
   InnerLoop loop(consumer);
   AccessAnalysis accesses(*consumer.getBody(), loop.direction);
-  return loop.iterations <= InnerLoop(producer).iterations &&
+  // Joined, the two stages of a reduction would lose their order.
+  if (read->getParentOp() != consumer &&
+      !producer.getBody()->getOps<scf::ForOp>().empty())
+    return false;
+  return loop.iterations * estimateRuns(read) <=
+             InnerLoop(producer).iterations &&
          accesses.getStride(read.getTensor().getType(), read.getIndices()) == 1;
 }
 
@@ -109,18 +114,19 @@ FusionCost tx::estimateFusionCost(linalg::GenericOp producer,
                            kStoreCost * producer->getNumResults());
   }
   for (const Evaluation &evaluation : evaluations) {
-    linalg::GenericOp consumer = getConsumer(evaluation);
+    linalg::GenericOp consumer = getKernelOf(evaluation.front());
     InnerLoop loop(consumer);
     AccessAnalysis accesses(*consumer.getBody(), loop.direction);
+    double runs = loop.iterations * estimateRuns(evaluation.front());
     for (tensor::ExtractOp read : evaluation)
-      cost.stored += loop.iterations * getReadCost(accesses, read, loop);
+      cost.stored += runs * getReadCost(accesses, read, loop);
 
     tensor::ExtractOp first = evaluation.front();
     SmallVector<Step> direction =
         llvm::map_to_vector(first.getIndices(), [&](Value index) {
           return accesses.getStep(index);
         });
-    cost.fused += loop.iterations * getBodyCost(producer, direction, loop);
+    cost.fused += runs * getBodyCost(producer, direction, loop);
   }
   return cost;
 }

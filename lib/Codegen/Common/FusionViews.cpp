@@ -19,7 +19,7 @@ public:
 
   explicit ReadMapper(tensor::ExtractOp read)
       : b(read.getLoc(), read), indices(read.getIndices()),
-        kernel(cast<linalg::GenericOp>(read->getParentOp())) {}
+        kernel(getKernelOf(read)) {}
 
   Indices map(tensor::CastOp op);
   Indices map(tensor::ExtractSliceOp op);
@@ -160,7 +160,55 @@ ReadMapper::Indices ReadMapper::map(tensor::CollapseShapeOp op) {
   return source;
 }
 
+/// The one axis on which the piece is not the whole, if all is static there.
+static std::optional<int64_t> getJoinedAxis(tensor::InsertSliceOp op) {
+  RankedTensorType piece = op.getSourceType();
+  if (piece.getRank() != op.getType().getRank() || !op.hasUnitStride())
+    return std::nullopt;
+  std::optional<int64_t> joined;
+  for (auto [axis, offset, size, whole] :
+       llvm::enumerate(op.getStaticOffsets(), op.getStaticSizes(),
+                       op.getType().getShape())) {
+    if (ShapedType::isDynamic(offset) || ShapedType::isDynamic(size))
+      return std::nullopt;
+    if (offset == 0 && size == whole)
+      continue;
+    if (joined)
+      return std::nullopt;
+    joined = static_cast<int64_t>(axis);
+  }
+  return joined;
+}
+
+/// Makes an insertion unnecessary, if each reader is known to read either the
+/// piece or the rest.
+static void readThroughInsertion(RewriterBase &rewriter,
+                                 tensor::InsertSliceOp op) {
+  std::optional<int64_t> axis = getJoinedAxis(op);
+  SmallVector<tensor::ExtractOp> reads = getKernelReads(op);
+  auto getIndex = [&](tensor::ExtractOp read) {
+    return getConstantIntValue(read.getIndices()[*axis]);
+  };
+  if (!axis || op->getParentOfType<LoopLikeOpInterface>() ||
+      !op.getResult().hasNUses(reads.size()) || !llvm::all_of(reads, getIndex))
+    return;
+  for (tensor::ExtractOp read : reads) {
+    int64_t index = *getIndex(read) - op.getStaticOffset(*axis);
+    SmallVector<Value> indices = read.getIndices();
+    Value source = op.getDest();
+    rewriter.setInsertionPoint(read);
+    if (index >= 0 && index < op.getStaticSize(*axis)) {
+      source = op.getSource();
+      indices[*axis] =
+          arith::ConstantIndexOp::create(rewriter, read.getLoc(), index);
+    }
+    rewriter.replaceOpWithNewOp<tensor::ExtractOp>(read, source, indices);
+  }
+}
+
 void tx::readThroughView(RewriterBase &rewriter, Operation *op) {
+  if (auto insertion = dyn_cast<tensor::InsertSliceOp>(op))
+    return readThroughInsertion(rewriter, insertion);
   llvm::TypeSwitch<Operation *>(op)
       .Case<tensor::CastOp, tensor::ExtractSliceOp, tensor::ExpandShapeOp,
             tensor::CollapseShapeOp>([&](auto view) {

@@ -1,21 +1,29 @@
 #include "tensor-opt/Codegen/Common/Kernel.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
+#include "tensor-opt/Codegen/Common/Access.h"
 
 using namespace mlir;
 using namespace mlir::tx;
+
+constexpr double kTypicalSize = 512;
+
+static bool isPlainOp(Operation &op) {
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return llvm::none_of(loop.getResultTypes(), llvm::IsaPred<ShapedType>) &&
+           llvm::all_of(*loop.getBody(), isPlainOp);
+  return op.getNumRegions() == 0 &&
+         (isMemoryEffectFree(&op) || isa<memref::LoadOp>(op));
+}
 
 bool tx::isKernelWithInputs(linalg::GenericOp op) {
   auto isPlainOutput = [&](OpOperand &output) {
     return op.getMatchingIndexingMap(&output).isIdentity() &&
            !op.payloadUsesValueFromOperand(&output);
-  };
-  auto isPlainOp = [](Operation &inner) {
-    return inner.getNumRegions() == 0 &&
-           (isMemoryEffectFree(&inner) || isa<memref::LoadOp>(inner));
   };
   return op.getNumDpsInits() > 0 && op.isAllParallelLoops() &&
          llvm::all_of(op.getDpsInitsMutable(), isPlainOutput) &&
@@ -43,12 +51,35 @@ size_t tx::getLaneLoop(ArrayRef<int64_t> sizes) {
 }
 
 double tx::estimateIterations(ArrayRef<int64_t> sizes) {
-  constexpr double kTypicalSize = 512;
   double iterations = 1;
   for (int64_t size : sizes)
     iterations *=
         ShapedType::isDynamic(size) ? kTypicalSize : static_cast<double>(size);
   return iterations;
+}
+
+static double estimateTrips(scf::ForOp loop) {
+  // A block of a longer range ends early only once.
+  Value end = loop.getUpperBound();
+  if (auto clamp = end.getDefiningOp<arith::MinSIOp>())
+    end = clamp.getLhs();
+  std::optional<Interval> length = boundDifference(loop.getLowerBound(), end);
+  int64_t step =
+      std::max<int64_t>(1, getConstantIntValue(loop.getStep()).value_or(1));
+  return std::max(1.0,
+                  (length ? static_cast<double>(length->max) : kTypicalSize) /
+                      static_cast<double>(step));
+}
+
+double tx::estimateRuns(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
+  return loop ? estimateTrips(loop) * estimateRuns(loop) : 1;
+}
+
+int64_t tx::countOps(Operation *kernel) {
+  int64_t count = 0;
+  kernel->getRegion(0).walk([&](Operation *) { ++count; });
+  return count;
 }
 
 linalg::GenericOp tx::createCopyKernel(OpBuilder &builder, Location loc,
@@ -88,7 +119,7 @@ SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
       mapping.map(op.getResults(), folded);
       clone->erase();
     } else if (onClone) {
-      onClone(clone);
+      clone->walk(onClone);
     }
   }
   return llvm::map_to_vector(

@@ -1,6 +1,7 @@
 tx_add_library(TxCodegenCpu
   BindRuntime.cpp
   CallLibm.cpp
+  ExpandMath.cpp
   FormTasks.cpp
   Jam.cpp
   Pipeline.cpp
@@ -9,4 +10,5 @@ tx_add_library(TxCodegenCpu
   VectorGathers.cpp
   Vectorize.cpp
   VectorStrides.cpp
+  VectorTransposes.cpp
   LINK TxCodegenCommon TxToLinalg TxTransforms TxUpstreamToTx)

@@ -47,8 +47,9 @@ private:
   Value allocateRows(Value buffer, ValueRange bufferSizes);
   void emitItems(Value begin, Value end);
   void emitItem(SmallVector<Value> position);
+  void emitTransposingItem(SmallVector<Value> position, Value block);
   void emitLoops(linalg::GenericOp kernel, SmallVector<Value> indices,
-                 Value block);
+                 Value block, int64_t copies);
   void emitIteration(linalg::GenericOp kernel, ValueRange indices);
   void redirectToRow(OpOperand &buffer, MutableOperandRange indices);
 
@@ -61,6 +62,8 @@ private:
   DenseMap<Value, Value> rows;
   /// The sizes of the loops that threads share out; each iteration is an item.
   SmallVector<Value> itemSizes;
+  /// Null unless the lane loop is cut into blocks.
+  Value blockCount;
   Value worker;
   Jam jam;
 };
@@ -127,24 +130,26 @@ void TaskBuilder::emitIteration(linalg::GenericOp kernel, ValueRange indices) {
 }
 
 /// Emits the loops of `kernel` that `indices` leaves open. With `block`, the
-/// lane loop covers that block alone.
+/// lane loop covers that block alone. Its body holds `copies` iterations of the
+/// jammed loop.
 void TaskBuilder::emitLoops(linalg::GenericOp kernel,
-                            SmallVector<Value> indices, Value block) {
+                            SmallVector<Value> indices, Value block,
+                            int64_t copies) {
   size_t lane = getLaneLoop(getLoopSizes(kernel));
   Value begin = constant(0);
   Value end = loopSizes[kernel][indices.size()];
   if (indices.size() < lane) {
     emitLoop(begin, end, [&](Value index) {
       indices.push_back(index);
-      emitLoops(kernel, indices, block);
+      emitLoops(kernel, indices, block, copies);
     });
     return;
   }
   if (block) {
     // The last block takes the rest, so that none is shorter than a vector.
     Value next = fold<arith::AddIOp>(block, constant(1));
-    Value isLast = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, next,
-                                         itemSizes.back());
+    Value isLast =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, next, blockCount);
     begin = fold<arith::MulIOp>(block, constant(kBlockSize));
     end = arith::SelectOp::create(
         b, isLast, end, fold<arith::MulIOp>(next, constant(kBlockSize)));
@@ -156,9 +161,8 @@ void TaskBuilder::emitLoops(linalg::GenericOp kernel,
   b.setInsertionPointToStart(loop.getBody());
   indices.push_back(loop.getInductionVars().front());
   ArrayRef<int64_t> unrolled = getLoopSizes(kernel).drop_front(lane + 1);
-  Value firstJammed =
-      fold<arith::MulIOp>(indices[jam.loop], constant(jam.factor));
-  for (int64_t jammed : llvm::seq(jam.factor)) {
+  Value firstJammed = indices[jam.loop];
+  for (int64_t jammed : llvm::seq(copies)) {
     indices[jam.loop] = fold<arith::AddIOp>(firstJammed, constant(jammed));
     for (int64_t copy : llvm::seq(llvm::product_of(unrolled))) {
       indices.resize(lane + 1);
@@ -173,10 +177,39 @@ void TaskBuilder::emitLoops(linalg::GenericOp kernel,
 }
 
 void TaskBuilder::emitItem(SmallVector<Value> position) {
-  Value block =
-      position.size() > group.sharedLoops ? position.pop_back_val() : Value();
+  if (jam.transposes)
+    std::rotate(&position[jam.loop], &position.back(), position.end());
+  Value block = blockCount ? position.pop_back_val() : Value();
+  if (jam.factor > 1)
+    position[jam.loop] =
+        fold<arith::MulIOp>(position[jam.loop], constant(jam.factor));
+  if (jam.transposes)
+    return emitTransposingItem(position, block);
   for (linalg::GenericOp kernel : group.kernels)
-    emitLoops(kernel, position, block);
+    emitLoops(kernel, position, block, jam.factor);
+}
+
+/// Moves the last group of rows back inside its axis. An axis that is shorter
+/// than one group goes row by row.
+void TaskBuilder::emitTransposingItem(SmallVector<Value> position,
+                                      Value block) {
+  OpBuilder::InsertionGuard guard(b);
+  Value size = loopSizes[consumer][jam.loop];
+  Value first = position[jam.loop];
+  Value latest = fold<arith::SubIOp>(size, constant(jam.factor));
+  if (!getConstantIntValue(size)) {
+    Value isShort = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, latest,
+                                          constant(0));
+    auto choice = scf::IfOp::create(b, isShort, /*withElseRegion=*/true);
+    b.setInsertionPoint(choice.thenYield());
+    emitLoop(constant(0), size, [&](Value row) {
+      position[jam.loop] = row;
+      emitLoops(consumer, position, block, 1);
+    });
+    b.setInsertionPoint(choice.elseYield());
+  }
+  position[jam.loop] = fold<arith::MinSIOp>(first, latest);
+  emitLoops(consumer, position, block, jam.factor);
 }
 
 /// Walks the items in runs along the last loop that is longer than 1, so that
@@ -235,6 +268,13 @@ static SmallVector<Value> captureOuterValues(func::FuncOp task) {
   return captured;
 }
 
+/// The ops that one iteration runs. Far more than starts the threads is enough.
+static int64_t estimateWork(linalg::GenericOp kernel) {
+  double work = 0;
+  kernel.getBody()->walk([&](Operation *op) { work += estimateRuns(op); });
+  return static_cast<int64_t>(std::min(work, 1e9));
+}
+
 void TaskBuilder::run(StringRef name) {
   Value cost = constant(0);
   for (linalg::GenericOp kernel : group.kernels) {
@@ -244,7 +284,7 @@ void TaskBuilder::run(StringRef name) {
       sizes.push_back(b.createOrFold<memref::DimOp>(output, loop));
     if (kernel != consumer)
       rows[output] = allocateRows(output, sizes);
-    Value ops = constant(std::ssize(kernel.getBody()->getOperations()));
+    Value ops = constant(estimateWork(kernel));
     Value row = multiplyAll(ArrayRef(sizes).drop_front(group.sharedLoops));
     cost = fold<arith::AddIOp>(cost, fold<arith::MulIOp>(row, ops));
   }
@@ -254,8 +294,9 @@ void TaskBuilder::run(StringRef name) {
   if (group.kernels.size() == 1)
     jam = chooseJam(consumer);
   if (jam.factor > 1) {
-    itemSizes[jam.loop] =
-        fold<arith::DivUIOp>(itemSizes[jam.loop], constant(jam.factor));
+    itemSizes[jam.loop] = fold<arith::DivUIOp>(
+        fold<arith::AddIOp>(itemSizes[jam.loop], constant(jam.factor - 1)),
+        constant(jam.factor));
     cost = fold<arith::MulIOp>(cost, constant(jam.factor));
   }
   int64_t laneSize = getLoopSizes(consumer)[group.sharedLoops];
@@ -263,9 +304,14 @@ void TaskBuilder::run(StringRef name) {
       (ShapedType::isDynamic(laneSize) || laneSize >= 2 * kBlockSize)) {
     Value blocks =
         fold<arith::DivUIOp>(sizes[group.sharedLoops], constant(kBlockSize));
-    itemSizes.push_back(fold<arith::MaxSIOp>(blocks, constant(1)));
-    cost = fold<arith::DivUIOp>(cost, itemSizes.back());
+    blockCount = fold<arith::MaxSIOp>(blocks, constant(1));
+    itemSizes.push_back(blockCount);
+    cost = fold<arith::DivUIOp>(cost, blockCount);
   }
+  // Successive items then read on in the cache lines that the last one loaded.
+  if (jam.transposes)
+    std::rotate(&itemSizes[jam.loop], &itemSizes[jam.loop] + 1,
+                itemSizes.end());
   // An empty result has no items, however many empty rows it has.
   Value any = fold<arith::MinUIOp>(multiplyAll(sizes), constant(1));
   Value count = fold<arith::MulIOp>(multiplyAll(itemSizes), any);

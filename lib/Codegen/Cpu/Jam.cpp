@@ -1,5 +1,6 @@
 #include "Jam.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tensor-opt/Codegen/Common/Access.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 
@@ -11,14 +12,38 @@ constexpr int64_t kMaxFactor = 4;
 constexpr int64_t kMaxJammedOps = 512;
 /// Sharing fewer ops does not pay for the longer compilation.
 constexpr int64_t kMinSharedOps = 8;
+/// Half a cache line of `f32`. A whole one would make too many streams.
+constexpr int64_t kTransposedRows = 8;
+
+static std::optional<size_t> findTransposedLoop(linalg::GenericOp kernel,
+                                                const AccessAnalysis &inner) {
+  ArrayRef<int64_t> sizes = getLoopSizes(kernel);
+  Block &body = *kernel.getBody();
+  for (size_t loop : llvm::reverse(llvm::seq(sizes.size() - 1))) {
+    if (ShapedType::isStatic(sizes[loop]) && sizes[loop] < kTransposedRows)
+      continue;
+    AccessAnalysis outer(body, getDirection(sizes.size(), loop));
+    for (auto load : body.getOps<memref::LoadOp>()) {
+      MemRefType type = load.getMemRefType();
+      ValueRange indices = load.getIndices();
+      if (!inner.isUniform(load) && inner.isStrided(indices) &&
+          !isShuffled(inner.getStride(type, indices)) &&
+          outer.getStride(type, indices) == 1)
+        return loop;
+    }
+  }
+  return std::nullopt;
+}
 
 Jam tx::chooseJam(linalg::GenericOp kernel) {
   ArrayRef<int64_t> sizes = getLoopSizes(kernel);
   size_t lane = getLaneLoop(sizes);
   Block &body = *kernel.getBody();
-  int64_t ops = std::ssize(body.getOperations()) *
-                llvm::product_of(sizes.drop_front(lane + 1));
+  int64_t ops = countOps(kernel) * llvm::product_of(sizes.drop_front(lane + 1));
   AccessAnalysis inner(body, getDirection(sizes.size(), lane));
+  if (lane + 1 == sizes.size() && ops * kTransposedRows <= kMaxJammedOps)
+    if (std::optional<size_t> loop = findTransposedLoop(kernel, inner))
+      return {*loop, kTransposedRows, /*transposes=*/true};
 
   Jam best;
   int64_t mostShared = kMinSharedOps - 1;

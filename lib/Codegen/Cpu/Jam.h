@@ -11,11 +11,15 @@ namespace mlir::tx {
 struct Jam {
   size_t loop = 0;
   int64_t factor = 1;
+  /// The loop runs along rows that the lanes cross. Its size may be any, so the
+  /// last group overlaps the one before.
+  bool transposes = false;
 };
 
-/// Picks a loop on which much of the inner loop's work does not depend, as a
+/// Picks a loop along which a load is contiguous though its lanes are not. Or
+/// else one on which much of the inner loop's work does not depend, as a
 /// sampler's taps do not on the channel. That work is then done once for
-/// several iterations. `factor` divides the loop's size.
+/// several iterations. `factor` then divides the loop's size.
 Jam chooseJam(linalg::GenericOp kernel);
 
 } // namespace mlir::tx

@@ -44,6 +44,7 @@ static void addBufferPasses(OpPassManager &manager, StringRef features) {
   manager.addPass(createCpuFormTasksPass());
 
   OpPassManager &functions = manager.nest<func::FuncOp>();
+  functions.addPass(createCpuExpandMathPass());
   functions.addPass(createLowerAffinePass());
   functions.addPass(createCSEPass());
   functions.addPass(createCpuVectorizePass({features.str()}));

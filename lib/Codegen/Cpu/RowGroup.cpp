@@ -42,16 +42,16 @@ static bool isFinalAt(Value buffer, Operation *point) {
 
 /// Whether `producer` would read the same values if it ran later.
 static bool canSink(linalg::GenericOp producer) {
-  return llvm::all_of(
-      producer.getBody()->getOps<memref::LoadOp>(), [&](memref::LoadOp load) {
-        Value root = memref::skipViewLikeOps(load.getMemref());
-        bool isRoot =
-            root.getDefiningOp()
-                ? isa<memref::AllocOp, memref::GetGlobalOp>(
-                      root.getDefiningOp())
-                : isa<func::FuncOp>(root.getParentBlock()->getParentOp());
-        return isRoot && isFinalAt(root, producer);
-      });
+  SmallVector<memref::LoadOp> loads;
+  producer.walk([&](memref::LoadOp load) { loads.push_back(load); });
+  return llvm::all_of(loads, [&](memref::LoadOp load) {
+    Value root = memref::skipViewLikeOps(load.getMemref());
+    bool isRoot =
+        root.getDefiningOp()
+            ? isa<memref::AllocOp, memref::GetGlobalOp>(root.getDefiningOp())
+            : isa<func::FuncOp>(root.getParentBlock()->getParentOp());
+    return isRoot && isFinalAt(root, producer);
+  });
 }
 
 /// The kernel that fills `buffer`, and how many loops it could share with

@@ -56,10 +56,10 @@ Value VectorLoop::getOffsets(memref::LoadOp load) {
 
 VectorLoop::Neighbours VectorLoop::findNeighbours(memref::LoadOp load) {
   Neighbours group{load.getMemref(), constant(0), {}, {}};
-  for (auto other : body.getOps<memref::LoadOp>())
+  for (auto other : load->getBlock()->getOps<memref::LoadOp>())
     if (other == load ||
         (boundDistance(load, other) && !vectors.contains(other) &&
-         !isStrided(accesses, other.getIndices()) && !isIndirect(other) &&
+         !accesses.isStrided(other.getIndices()) && !isIndirect(other) &&
          !isIndirect(load)))
       group.loads.push_back(other);
   for (memref::LoadOp member : group.loads)

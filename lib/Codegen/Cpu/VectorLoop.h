@@ -41,6 +41,10 @@ private:
   /// The value in the first lane.
   Value getScalar(Value value);
   Value getVector(Value value);
+  /// Where a scalar can be computed first.
+  ImplicitLocOpBuilder &getPlace(Value value);
+  /// Runs a loop of the body once for all lanes, on vectors.
+  void emitInnerLoop(scf::ForOp loop);
   VectorType getVectorType(Type element) const {
     return VectorType::get(lanes, element);
   }
@@ -59,6 +63,10 @@ private:
   Value concatenate(ArrayRef<Value> vectors);
   /// Emits the first stores, which are to one buffer, and returns how many.
   size_t emitStores(ArrayRef<memref::StoreOp> stores);
+
+  /// Null unless other loads read the elements beside it. In
+  /// VectorTransposes.cpp.
+  Value loadTransposed(memref::LoadOp load);
 
   // Loads through computed indices, in VectorGathers.cpp.
   /// Loads that are near each other in one row, and share a `base` address.
@@ -90,9 +98,6 @@ private:
   DenseMap<Value, Value> vectors;
   DenseMap<Value, std::unique_ptr<FlatBuffer>> buffers;
 };
-
-/// Whether each index of `load` moves by a fixed step.
-bool isStrided(const AccessAnalysis &accesses, ValueRange indices);
 
 } // namespace mlir::tx
 

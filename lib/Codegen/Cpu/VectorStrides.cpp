@@ -110,8 +110,12 @@ Value VectorLoop::loadStrided(memref::LoadOp load) {
   Value buffer = load.getMemref();
   int64_t stride =
       accesses.getStride(load.getMemRefType(), load.getIndices()).value_or(0);
-  if (stride == 0 || stride < -kMaxShuffledStride ||
-      stride > kMaxShuffledStride || !hasVectorLayout(load.getMemRefType()))
+  bool isFar = !isShuffled(stride);
+  bool hasVectors = hasVectorLayout(load.getMemRefType());
+  if (isFar && hasVectors)
+    if (Value column = loadTransposed(load))
+      return column;
+  if (isFar || !hasVectors)
     return loadEach(buffer, getLaneAddresses(buffer, load.getIndices()));
 
   Value first = getAddress(buffer, load.getIndices());

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/TargetParser/Host.h"
 
 namespace mlir::tx {
@@ -25,12 +26,6 @@ VectorTarget VectorTarget::get(StringRef features) {
                      ? llvm::sys::getHostCPUFeatures().lookup("avx2")
                      : llvm::is_contained(llvm::split(features, ','), "+avx2");
   return {hasAvx2 ? 256 : 128, hasAvx2};
-}
-
-bool tx::isStrided(const AccessAnalysis &accesses, ValueRange indices) {
-  return llvm::all_of(indices, [&](Value index) {
-    return accesses.getStep(index).has_value();
-  });
 }
 
 VectorLoop::VectorLoop(scf::ParallelOp source, const AccessAnalysis &accesses,
@@ -53,12 +48,47 @@ Value VectorLoop::splat(Value scalar) {
                                      scalar);
 }
 
+ImplicitLocOpBuilder &VectorLoop::getPlace(Value value) {
+  bool isInInnerLoop =
+      body.getParent()->isProperAncestor(value.getParentRegion());
+  return accesses.isUniform(value) && !isInInnerLoop ? before : b;
+}
+
+void VectorLoop::emitInnerLoop(scf::ForOp loop) {
+  auto getVectors = [&](ValueRange values) {
+    return llvm::map_to_vector(values,
+                               [&](Value value) { return getVector(value); });
+  };
+  SmallVector<Value> inits = getVectors(loop.getInitArgs());
+  Value begin = getScalar(loop.getLowerBound());
+  Value end = getScalar(loop.getUpperBound());
+  auto widened = scf::ForOp::create(
+      b, begin, end, getScalar(loop.getStep()), inits,
+      [](OpBuilder &, Location, Value, ValueRange) {}, loop.getUnsignedCmp());
+  {
+    // What is computed in the loop cannot be used after it.
+    llvm::SaveAndRestore outerScalars(scalars);
+    llvm::SaveAndRestore outerVectors(vectors);
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(widened.getBody());
+    scalars.map(loop.getInductionVar(), widened.getInductionVar());
+    for (auto [scalar, vector] :
+         llvm::zip_equal(loop.getRegionIterArgs(), widened.getRegionIterArgs()))
+      vectors[scalar] = vector;
+    scf::YieldOp::create(b, getVectors(loop.getYieldedValues()));
+  }
+  for (auto [scalar, vector] :
+       llvm::zip_equal(loop.getResults(), widened.getResults()))
+    vectors[scalar] = vector;
+}
+
 Value VectorLoop::getScalar(Value value) {
   Operation *op = value.getDefiningOp();
-  if (value.getParentBlock() == &body && !scalars.contains(value)) {
+  if (body.getParent()->isAncestor(value.getParentRegion()) &&
+      !scalars.contains(value)) {
     for (Value operand : op->getOperands())
       getScalar(operand);
-    (accesses.isUniform(value) ? before : b).clone(*op, scalars);
+    getPlace(value).clone(*op, scalars);
   }
   return scalars.lookupOrDefault(value);
 }
@@ -72,14 +102,18 @@ Value VectorLoop::getVector(Value value) {
 
   Value vector;
   if (accesses.isUniform(value)) {
-    vector = vector::BroadcastOp::create(before, type, getScalar(value));
+    vector =
+        vector::BroadcastOp::create(getPlace(value), type, getScalar(value));
   } else if (!op) {
     Value steps = vector::StepOp::create(before, type);
     vector = arith::AddIOp::create(b, splat(getScalar(value)), steps);
-  } else if (load && isStrided(accesses, load.getIndices())) {
+  } else if (load && accesses.isStrided(load.getIndices())) {
     vector = loadStrided(load);
   } else if (load) {
     emitGathers(load);
+    return vectors.lookup(value);
+  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    emitInnerLoop(loop);
     return vectors.lookup(value);
   } else {
     SmallVector<Value> operands = llvm::map_to_vector(
@@ -113,7 +147,14 @@ struct Demands {
 
 static Demands getDemands(Block &body, const AccessAnalysis &accesses) {
   Demands demands;
-  for (Operation &op : body.without_terminator()) {
+  SmallVector<Operation *> ops;
+  body.walk([&](Operation *op) { ops.push_back(op); });
+  for (Operation &op : llvm::make_pointee_range(ops)) {
+    if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      if (!accesses.isUniform(loop.getInductionVar()))
+        return {"an inner loop's bounds differ between lanes", 0, {}};
+      continue;
+    }
     auto load = dyn_cast<memref::LoadOp>(op);
     auto store = dyn_cast<memref::StoreOp>(op);
     if (!store && llvm::all_of(op.getResults(), [&](Value result) {
@@ -124,11 +165,11 @@ static Demands getDemands(Block &body, const AccessAnalysis &accesses) {
     bool widens =
         op.getNumResults() == 1 && op.hasTrait<OpTrait::Vectorizable>();
     if (!type.isIntOrIndexOrFloat() || !(load || store || widens) ||
-        (store && !isStrided(accesses, store.getIndices())))
+        (store && !accesses.isStrided(store.getIndices())))
       return {
           (op.getName().getStringRef() + " has no vector form").str(), 0, {}};
 
-    bool gathers = load && !isStrided(accesses, load.getIndices());
+    bool gathers = load && !accesses.isStrided(load.getIndices());
     if (gathers && !load.getMemRefType().getLayout().isIdentity())
       return {"it gathers from a strided buffer", 0, {}};
     if (gathers)

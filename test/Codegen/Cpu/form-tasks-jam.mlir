@@ -52,3 +52,27 @@ func.func @nothing_to_share(%x: tensor<1x8x10x64xf32>) -> tensor<1x8x10x64xf32> 
   %0 = tx.neg %x : tensor<1x8x10x64xf32>
   return %0 : tensor<1x8x10x64xf32>
 }
+
+// -----
+
+// Three groups of eight rows, the last of which overlaps.
+// CHECK-LABEL: func.func @transpose_takes_eight_rows(
+// CHECK:         call @{{.+}}(%c0{{[_0-9]*}}, %c3{{(_[0-9]+)?}},
+// CHECK:         arith.minsi %{{.+}}, %c12
+// CHECK-COUNT-8: memref.store
+// CHECK-NEXT:    scf.reduce
+func.func @transpose_takes_eight_rows(%x: tensor<64x20xf32>) -> tensor<20x64xf32> {
+  %0 = tx.transpose %x [1, 0] : tensor<64x20xf32> -> tensor<20x64xf32>
+  return %0 : tensor<20x64xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @too_few_rows_to_transpose(
+// CHECK:         memref.store
+// CHECK-NEXT:    scf.reduce
+// CHECK-NOT:     memref.store
+func.func @too_few_rows_to_transpose(%x: tensor<64x7xf32>) -> tensor<7x64xf32> {
+  %0 = tx.transpose %x [1, 0] : tensor<64x7xf32> -> tensor<7x64xf32>
+  return %0 : tensor<7x64xf32>
+}

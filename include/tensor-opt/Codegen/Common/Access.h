@@ -16,8 +16,10 @@ namespace mlir::tx {
 /// How much an index grows in one iteration. Absent if that is not a constant.
 using Step = std::optional<int64_t>;
 
-/// Up to this stride, whole vectors and a shuffle beat single elements.
-inline constexpr int64_t kMaxShuffledStride = 4;
+/// Whether whole vectors and a shuffle beat single elements at this stride.
+inline bool isShuffled(Step stride) {
+  return stride && *stride != 0 && *stride >= -4 && *stride <= 4;
+}
 
 /// The direction in which `loop` alone moves, by 1.
 SmallVector<Step> getDirection(size_t loopCount, size_t loop);
@@ -32,10 +34,14 @@ public:
   Step getStep(Value value) const { return steps.lookup_or(value, 0); }
   bool isUniform(Value value) const { return getStep(value) == 0; }
 
+  /// Whether each of `indices` moves by a fixed step.
+  bool isStrided(ValueRange indices) const;
+
   /// The step of an access to `type`, in elements. Tensors count as row-major.
   Step getStride(ShapedType type, ValueRange indices) const;
 
 private:
+  void visit(Block &block, ArrayRef<Step> direction);
   Step computeStep(Operation &op) const;
 
   DenseMap<Value, Step> steps;
