@@ -25,7 +25,7 @@ def ConvertTxToLinalgPass : Pass<"convert-tx-to-linalg", "::mlir::ModuleOp"> {
         clEnumValN(::mlir::tx::Strategy::Portable, "portable",
                    "Samplers compute their taps in place"),
         clEnumValN(::mlir::tx::Strategy::Cpu, "cpu",
-                   "Samplers read their taps from tables"))}]>,
+                   "Tap tables, channels last, and reductions in blocks"))}]>,
     Option<"checks", "checks", "::mlir::tx::Checks",
            "::mlir::tx::Checks::Assert", "Form of run-time checks", [{
       ::llvm::cl::values(

@@ -2,12 +2,14 @@ tx_add_library(TxToLinalg
   Boxes.cpp
   Checks.cpp
   Combine.cpp
+  CpuForms.cpp
   Filter.cpp
   IndexOps.cpp
   Loops.cpp
   Lowering.cpp
   MathOps.cpp
   Reduce.cpp
+  ReduceKernels.cpp
   ReductionOps.cpp
   Reshape.cpp
   Resize.cpp

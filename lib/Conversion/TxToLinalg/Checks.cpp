@@ -1,10 +1,9 @@
 // Run-time checks, which stay outside the kernels that they guard.
 
-#include "Lowering.h"
+#include "Reduce.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tensor-opt/Conversion/TxToLinalg/Status.h"
@@ -67,21 +66,20 @@ void Lowering::checkElements(Value tensor,
   Value flat = reshape(tensor, count);
   Type i64 = builder.getI64Type();
   Scalar none = getScalar(count).to(i64);
-  Value init = createFill({}, none);
-  auto findFirst = [&](OpBuilder &, Location, ValueRange arguments) {
-    Size position = sizes.get(linalg::IndexOp::create(builder, 0).getResult());
-    Scalar bad = isBad(getScalar(arguments[0]), position);
-    Value candidate = choose(bad, getScalar(position).to(i64), none);
-    Value least = arith::MinSIOp::create(builder, candidate, arguments[1]);
-    linalg::YieldOp::create(builder, least);
-  };
-  AffineMap maps[] = {builder.getMultiDimIdentityMap(1),
-                      AffineMap::get(1, 0, builder.getContext())};
-  auto search =
-      linalg::GenericOp::create(builder, init.getType(), flat, init, maps,
-                                utils::IteratorType::reduction, findFirst);
+  Reducer findFirst =
+      getLeastReducer(none, [&](ArrayRef<Scalar> x, auto getIndex) {
+        Size position = getIndex(0);
+        Scalar bad = isBad(x[0], position);
+        return Totals{choose(bad, getScalar(position).to(i64), none)};
+      });
+  // Most checks are of few elements, and not worth compiling two kernels for.
+  constexpr int64_t kMinSharedElements = 32768;
+  bool isShared = options.strategy != Strategy::Portable &&
+                  (count >= kMinSharedElements).is(true);
+  Value search = (isShared ? reduceInKernels : reduceInGeneric)(
+      *this, Reduction::along(*this, flat, 0), findFirst, i64);
 
-  Scalar first = read(search.getResult(0), {});
+  Scalar first = read(search, {});
   check(first >= none, message.str(), {}, [&] {
     Size position = getSize(first);
     return llvm::map_to_vector<6>(

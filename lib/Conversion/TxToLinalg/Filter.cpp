@@ -2,7 +2,6 @@
 // that its pass is a sum of products without a branch.
 
 #include "Filter.h"
-#include "Loops.h"
 #include "Sampler.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -13,9 +12,8 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-/// With more taps than this, or an unknown number, a pass takes several rounds.
+/// With more taps than this, or an unknown number, a pass has a loop.
 constexpr int64_t kMaxTapsAtOnce = 24;
-constexpr int64_t kTapsPerRound = 8;
 
 namespace {
 /// The pixels that one output reads. Pixels are `i64`.
@@ -174,8 +172,9 @@ static Filter getAverageFilter(Lowering &l, const ResizeAxis &axis, Type type) {
 }
 
 /// Each output gets `taps` weights, of which those outside its span are 0.
-static TapTable tabulate(Lowering &l, const Filter &filter, Size taps,
-                         Size outputs, Type type) {
+static TapTable tabulate(Lowering &l, const Filter &filter, Size outputs,
+                         Type type) {
+  Size taps = filter.taps;
   Type i64 = l.builder.getI64Type();
   // This keeps every tap's pixel in 32 bits.
   Scalar latest = l.getScalar(Size(INT32_MAX) - taps).to(i64);
@@ -216,42 +215,23 @@ Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
     getFilter = getAverageFilter;
   Filter filter = getFilter(l, axis, type);
 
-  // The CPU's threads and vectors need a kernel without a loop in its body. So
-  // there, a loop around the kernel adds a few taps at a time.
-  bool takesRounds =
-      l.options.strategy != Strategy::Portable &&
-      filter.taps.getConstant().value_or(INT64_MAX) > kMaxTapsAtOnce;
-  Size taps = filter.taps;
-  if (takesRounds)
-    taps = (taps + (kTapsPerRound - 1)) / kTapsPerRound * kTapsPerRound;
-  TapTable table = tabulate(l, filter, taps, axis.outputSize, type);
+  TapTable table = tabulate(l, filter, axis.outputSize, type);
 
   Type i32 = l.builder.getI32Type();
   Scalar lastPixel = l.getScalar(axis.inputSize - 1).to(i32);
   Scalar zero = lastPixel.constant(0, type);
-  auto addTaps = [&](Value sums, Size from, Size count) {
-    return l.generate(extents, type, [&](Indices position) {
-      Size i = position[axis.number];
-      Scalar start = l.read(table.starts, i);
-      start = advance(start, l.getScalar(from).to(i32));
-      auto addTap = [&](Size k, Scalar sum) {
-        Scalar pixel = advance(start, l.getScalar(k).to(i32));
-        Shape source(position);
-        source[axis.number] = l.getSize(clamp(pixel, 0.0, lastPixel));
-        Scalar value = l.read(input, source).to(type);
-        Scalar weight = l.read(table.weights, {from + k, i});
-        return blendSum(
-            sum, blendProduct(weight, choose(weight != 0.0, value, zero)));
-      };
-      Scalar sum = accumulate(l, count, kMaxTapsAtOnce, zero, addTap);
-      return sums ? l.read(sums, position) + sum : sum;
-    });
-  };
-  if (!takesRounds)
-    return addTaps({}, 0, taps);
-
-  Value sums = addTaps({}, 0, kTapsPerRound);
-  forRange(l, {kTapsPerRound, taps, kTapsPerRound}, {&sums},
-           [&](Size from) { sums = addTaps(sums, from, kTapsPerRound); });
-  return sums;
+  return l.generate(extents, type, [&](Indices position) {
+    Size i = position[axis.number];
+    Scalar start = l.read(table.starts, i);
+    auto addTap = [&](Size k, Scalar sum) {
+      Scalar pixel = advance(start, l.getScalar(k).to(i32));
+      Shape source(position);
+      source[axis.number] = l.getSize(clamp(pixel, 0.0, lastPixel));
+      Scalar value = l.read(input, source).to(type);
+      Scalar weight = l.read(table.weights, {k, i});
+      return blendSum(sum,
+                      blendProduct(weight, choose(weight != 0.0, value, zero)));
+    };
+    return accumulate(l, filter.taps, kMaxTapsAtOnce, zero, addTap);
+  });
 }

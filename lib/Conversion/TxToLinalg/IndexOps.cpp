@@ -1,6 +1,7 @@
 // Lowerings of the gathers, and of `tx.invert_permutation`.
 
 #include "Loops.h"
+#include "Reduce.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -84,25 +85,36 @@ static Value lowerInvertPermutation(Lowering &l, InvertPermutationOp,
 
   // Backwards, so that the first of equal entries wins. Then a repeat is an
   // entry that does not find itself in the inverse.
-  Value inverse = l.createFill(l.shape, l.getScalar(Size(0)).to(l.elementType));
+  Value inverse =
+      l.createFill(l.shape, l.getScalar(Size(-1)).to(l.elementType));
   forRange(l, {0, n}, {&inverse}, [&](Size step) {
     Size position = n - 1 - step;
     Size target = clampIndex(l.getSize(l.read(input, position)), n);
     write(l, inverse, target, l.getScalar(position).to(l.elementType));
   });
 
+  if (l.options.checks == Checks::Clamp)
+    return inverse;
   auto findFirst = [&](Scalar entry) {
     return l.getSize(l.read(inverse, clampIndex(l.getSize(entry), n)));
   };
-  l.checkElements(
-      input,
-      [&](Scalar entry, Size position) {
-        return l.getScalar(l.sizes.materialize(findFirst(entry) != position));
-      },
-      "value {} is repeated, at positions {} and {}",
-      [&](Scalar entry, Size position) {
-        return Shape{l.getSize(entry), findFirst(entry), position};
-      });
+  // A repeat leaves a gap, and gaps can be looked for in order of memory.
+  Reducer findGap =
+      getLeastReducer(l.getScalar(Size(0)).to(l.elementType),
+                      [](ArrayRef<Scalar> x, auto) { return Totals{x[0]}; });
+  Value least =
+      reduce(l, Reduction::along(l, inverse, 0), findGap, l.elementType);
+  ifThen(l, toCondition(l, l.read(least, {}) < 0.0), {}, [&] {
+    l.checkElements(
+        input,
+        [&](Scalar entry, Size position) {
+          return l.getScalar(l.sizes.materialize(findFirst(entry) != position));
+        },
+        "value {} is repeated, at positions {} and {}",
+        [&](Scalar entry, Size position) {
+          return Shape{l.getSize(entry), findFirst(entry), position};
+        });
+  });
   return inverse;
 }
 

@@ -104,6 +104,9 @@ private:
   const ConvertTxToLinalgPassOptions &options;
 };
 
+/// Runs before the lowerings, under the CPU strategy.
+void chooseCpuForms(Operation *root);
+
 void addShapeLowerings(LoweringPatterns &patterns);
 void addIndexLowerings(LoweringPatterns &patterns);
 void addScatterLowerings(LoweringPatterns &patterns);

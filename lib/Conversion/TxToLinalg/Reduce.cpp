@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-constexpr int64_t kMaxUnrolledSteps = 8;
+constexpr int64_t kMaxUnrolledSteps = 16;
 
 Reduction Reduction::along(Lowering &l, Value input, ArrayRef<int64_t> axes) {
   Reduction loops{l.sizes.getShape(input), llvm::to_vector(axes), {input}, {}};
@@ -31,45 +31,61 @@ bool Reduction::isShort() const {
              .is(true);
 }
 
-/// From the loops to the axes of the result.
-static AffineMap getResultMap(Lowering &l, const Reduction &loops) {
-  return l.builder.getMultiDimIdentityMap(loops.extents.size())
-      .dropResults(loops.reduced);
-}
-
 static Shape project(AffineMap map, ArrayRef<Size> perLoop) {
   return llvm::map_to_vector<4>(
       llvm::seq(map.getNumResults()),
       [&](unsigned axis) { return perLoop[map.getDimPosition(axis)]; });
 }
 
+Shape Reduction::getResultShape() const {
+  Shape shape = extents;
+  for (int64_t loop : llvm::reverse(reduced))
+    shape.erase(shape.begin() + loop);
+  return shape;
+}
+
+Shape Reduction::getIndices(Indices position) const {
+  Shape indices(position);
+  for (int64_t loop : reduced)
+    indices.insert(indices.begin() + loop, Size(0));
+  return indices;
+}
+
+SmallVector<Scalar> Reduction::read(Lowering &l, Indices indices) const {
+  SmallVector<Scalar> elements;
+  for (auto [input, map] : llvm::zip_equal(inputs, maps))
+    elements.push_back(l.read(input, project(map, indices)));
+  return elements;
+}
+
 /// The totals at `position` in the result.
 static Totals unroll(Lowering &l, const Reduction &loops, Indices position,
-                     Totals totals, StepFn step) {
-  Shape indices(position);
-  for (int64_t loop : loops.reduced)
-    indices.insert(indices.begin() + loop, Size(0));
+                     const Reducer &reducer) {
+  Shape indices = loops.getIndices(position);
   SmallVector<int64_t> sizes = getReducedSizes(loops);
+  Totals totals = reducer.identity;
   for (int64_t count : llvm::seq(llvm::product_of(sizes))) {
     for (auto [loop, index] : llvm::zip_equal(
              loops.reduced, delinearize(count, computeStrides(sizes))))
       indices[loop] = index;
-    SmallVector<Scalar> elements;
-    for (auto [input, map] : llvm::zip_equal(loops.inputs, loops.maps))
-      elements.push_back(l.read(input, project(map, indices)));
-    step(totals, elements, [&](int64_t loop) { return indices[loop]; });
+    totals = reducer.merge(
+        totals, reducer.getTerm(loops.read(l, indices),
+                                [&](int64_t loop) { return indices[loop]; }));
   }
   return totals;
 }
 
 /// A tensor for each of the totals.
 static ValueRange accumulate(Lowering &l, const Reduction &loops,
-                             ArrayRef<Size> shape, const Totals &initial,
-                             StepFn step) {
-  SmallVector<Value> inits = llvm::map_to_vector(
-      initial, [&](Scalar total) { return l.createFill(shape, total); });
+                             ArrayRef<Size> shape, const Reducer &reducer) {
+  SmallVector<Value> inits =
+      llvm::map_to_vector(reducer.identity, [&](Scalar total) {
+        return l.createFill(shape, total);
+      });
   SmallVector<AffineMap> maps = loops.maps;
-  maps.append(inits.size(), getResultMap(l, loops));
+  maps.append(inits.size(),
+              l.builder.getMultiDimIdentityMap(loops.extents.size())
+                  .dropResults(loops.reduced));
   SmallVector<utils::IteratorType> iterators(loops.extents.size(),
                                              utils::IteratorType::parallel);
   for (int64_t loop : loops.reduced)
@@ -78,10 +94,13 @@ static ValueRange accumulate(Lowering &l, const Reduction &loops,
   auto buildBody = [&](OpBuilder &, Location, ValueRange arguments) {
     SmallVector<Scalar> scalars = llvm::map_to_vector(
         arguments, [&](Value value) { return l.getScalar(value); });
-    Totals totals(ArrayRef(scalars).take_back(inits.size()));
-    step(totals, ArrayRef(scalars).drop_back(inits.size()), [&](int64_t loop) {
-      return l.sizes.get(linalg::IndexOp::create(l.builder, loop).getResult());
-    });
+    Totals term = reducer.getTerm(
+        ArrayRef(scalars).drop_back(inits.size()), [&](int64_t loop) {
+          return l.sizes.get(
+              linalg::IndexOp::create(l.builder, loop).getResult());
+        });
+    Totals totals =
+        reducer.merge(ArrayRef(scalars).take_back(inits.size()), term);
     linalg::YieldOp::create(l.builder, llvm::to_vector_of<Value>(totals));
   };
   return linalg::GenericOp::create(l.builder, ValueRange(inits).getTypes(),
@@ -90,17 +109,34 @@ static ValueRange accumulate(Lowering &l, const Reduction &loops,
       .getResults();
 }
 
-Value tx::reduce(Lowering &l, const Reduction &loops, const Totals &initial,
-                 Type type, StepFn step) {
-  Shape shape = project(getResultMap(l, loops), loops.extents);
+Value tx::reduce(Lowering &l, const Reduction &loops, const Reducer &reducer,
+                 Type type) {
+  Shape shape = loops.getResultShape();
   if (isKnownEmpty(loops.extents))
-    return l.createFill(shape, initial.back().to(type));
+    return l.createFill(shape, reducer.identity.back().to(type));
   if (loops.isShort())
     return l.generate(shape, type, [&](Indices position) {
-      return unroll(l, loops, position, initial, step).back().to(type);
+      return unroll(l, loops, position, reducer).back().to(type);
     });
-  Value totals = accumulate(l, loops, shape, initial, step).back();
-  if (initial.back().getType() == type)
+  if (l.options.strategy != Strategy::Portable)
+    return reduceInKernels(l, loops, reducer, type);
+  return reduceInGeneric(l, loops, reducer, type);
+}
+
+Reducer tx::getLeastReducer(Scalar greatest,
+                            decltype(Reducer::getTerm) getTerm) {
+  return {{greatest},
+          std::move(getTerm),
+          [](ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs) {
+            return Totals{lhs[0].create<arith::MinSIOp>(lhs[0], rhs[0])};
+          }};
+}
+
+Value tx::reduceInGeneric(Lowering &l, const Reduction &loops,
+                          const Reducer &reducer, Type type) {
+  Shape shape = loops.getResultShape();
+  Value totals = accumulate(l, loops, shape, reducer).back();
+  if (reducer.identity.back().getType() == type)
     return totals;
   return l.generate(shape, type, [&](Indices position) {
     return l.read(totals, position).to(type);

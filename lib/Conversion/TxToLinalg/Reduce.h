@@ -21,18 +21,41 @@ struct Reduction {
   /// Whether so few elements make up each result that `reduce` unrolls them,
   /// into a kernel that can be fused and vectorized.
   bool isShort() const;
+
+  Shape getResultShape() const;
+  /// The indices of all loops at `position` in the result, with 0 for the
+  /// reduced ones.
+  Shape getIndices(Indices position) const;
+  /// The element of each input at `indices` of all loops.
+  SmallVector<Scalar> read(Lowering &l, Indices indices) const;
 };
 
 using Totals = SmallVector<Scalar, 2>;
 
-/// Adds an element of each input to the totals. `getIndex` gives the index of a
-/// reduced loop. The order of the steps must not matter.
-using StepFn = function_ref<void(Totals &totals, ArrayRef<Scalar> elements,
-                                 function_ref<Size(int64_t)> getIndex)>;
+/// What a reduction computes. Neither the order nor the grouping of the merges
+/// may matter.
+struct Reducer {
+  /// The totals of no element.
+  Totals identity;
+  /// The totals of one element of each input. The function gives the index of a
+  /// reduced loop.
+  std::function<Totals(ArrayRef<Scalar>, function_ref<Size(int64_t)>)> getTerm;
+  std::function<Totals(ArrayRef<Scalar>, ArrayRef<Scalar>)> merge;
+};
 
-/// A tensor of the last of the totals, as `type`, which start as `initial`.
-Value reduce(Lowering &l, const Reduction &loops, const Totals &initial,
-             Type type, StepFn step);
+/// Keeps the least of the signed integers that `getTerm` gives.
+Reducer getLeastReducer(Scalar greatest, decltype(Reducer::getTerm) getTerm);
+
+/// A tensor of the last of the totals, as `type`.
+Value reduce(Lowering &l, const Reduction &loops, const Reducer &reducer,
+             Type type);
+
+/// The same as one `linalg.generic`, or as kernels with loops in their bodies,
+/// which threads and vectors can share. `loops` must not be known to be empty.
+Value reduceInGeneric(Lowering &l, const Reduction &loops,
+                      const Reducer &reducer, Type type);
+Value reduceInKernels(Lowering &l, const Reduction &loops,
+                      const Reducer &reducer, Type type);
 
 } // namespace mlir::tx
 

@@ -20,17 +20,27 @@ static Scalar widen(Scalar element, Type type) {
   return element.to(getComputeType(element.getType())).to(type);
 }
 
+/// Combines what `getTerm` makes of each step's elements, in `type`.
+static Reducer getReducer(Lowering &l, Combiner combiner, Type type,
+                          bool unsignedType,
+                          std::function<Scalar(ArrayRef<Scalar>)> getTerm) {
+  return {{createIdentity(l.builder, combiner, type, unsignedType)},
+          [getTerm = std::move(getTerm)](ArrayRef<Scalar> x, auto) {
+            return Totals{getTerm(x)};
+          },
+          [=](ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs) {
+            return Totals{combine(combiner, lhs[0], rhs[0], unsignedType)};
+          }};
+}
+
 static Value lowerReduce(Lowering &l, ReduceOp op, ReduceOp::Adaptor adaptor) {
   Combiner combiner = op.getCombiner();
   bool unsignedType = isUnsigned(op.getType().getElementType());
   Reduction loops = Reduction::along(l, adaptor.getInput(), op.getAxes());
   Type type = getTotalType(l, combiner, loops.isShort());
-  return reduce(l, loops,
-                {createIdentity(l.builder, combiner, type, unsignedType)},
-                l.elementType, [&](Totals &totals, ArrayRef<Scalar> x, auto) {
-                  totals[0] = combine(combiner, totals[0], widen(x[0], type),
-                                      unsignedType);
-                });
+  auto getTerm = [&](ArrayRef<Scalar> x) { return widen(x[0], type); };
+  return reduce(l, loops, getReducer(l, combiner, type, unsignedType, getTerm),
+                l.elementType);
 }
 
 static Value lowerArgReduce(Lowering &l, ArgReduceOp op,
@@ -41,16 +51,20 @@ static Value lowerArgReduce(Lowering &l, ArgReduceOp op,
   Scalar zero = l.getScalar(Size(0)).to(l.elementType);
   Scalar worst =
       zero.to(keyType).constant(APInt::getSignedMaxValue(keyType.getWidth()));
-  auto step = [&](Totals &best, ArrayRef<Scalar> x, auto getIndex) {
-    Scalar key = ranking.getKey(x[0]);
-    Scalar index = l.getScalar(getIndex(op.getAxis())).to(l.elementType);
+  auto getTerm = [&](ArrayRef<Scalar> x, auto getIndex) {
+    return Totals{ranking.getKey(x[0]),
+                  l.getScalar(getIndex(op.getAxis())).to(l.elementType)};
+  };
+  auto merge = [&](ArrayRef<Scalar> best, ArrayRef<Scalar> other) {
+    Scalar key = other[0];
+    Scalar index = other[1];
     Scalar ties = compare(Predicate::Eq, key, best[0]);
     Scalar winsTie = ties & (op.getLast() ? index > best[1] : index < best[1]);
     Scalar wins = (key < best[0]) | winsTie;
-    best = {choose(wins, key, best[0]), choose(wins, index, best[1])};
+    return Totals{choose(wins, key, best[0]), choose(wins, index, best[1])};
   };
   return reduce(l, Reduction::along(l, adaptor.getInput(), op.getAxis()),
-                {worst, zero}, l.elementType, step);
+                {{worst, zero}, getTerm, merge}, l.elementType);
 }
 
 /// Walks the input in memory order, with a total for each position on the axes
@@ -102,13 +116,14 @@ static Value lowerMatmul(Lowering &l, MatmulOp, MatmulOp::Adaptor adaptor) {
       columns.getConstant() ? columns : l.sizes.getDim(adaptor.getRhs(), i));
 
   Type type = getTotalType(l, Combiner::Sum, loops.isShort());
+  auto multiply = [&](ArrayRef<Scalar> x) {
+    Scalar lhs = widen(x[0], type);
+    return lhs * widen(x[1], type);
+  };
   return reduce(
       l, loops,
-      {createIdentity(l.builder, Combiner::Sum, type, /*isUnsigned=*/false)},
-      l.elementType, [&](Totals &totals, ArrayRef<Scalar> x, auto) {
-        Scalar lhs = widen(x[0], type);
-        totals[0] = totals[0] + lhs * widen(x[1], type);
-      });
+      getReducer(l, Combiner::Sum, type, /*unsignedType=*/false, multiply),
+      l.elementType);
 }
 
 void tx::addReductionLowerings(LoweringPatterns &patterns) {

@@ -24,12 +24,15 @@ static Value lowerNonzero(Lowering &l, NonzeroOp op,
   Reduction loops = Reduction::along(l, mask, llvm::to_vector(llvm::seq(rank)));
   if (isKnownEmpty(loops.extents))
     return l.createEmpty({0, rank}, l.elementType);
-  Value total =
-      reduce(l, loops, {l.getScalar(Size(0)).to(l.elementType)}, l.elementType,
-             [&](Totals &totals, ArrayRef<Scalar> x, auto) {
-               totals[0] =
-                   totals[0] + x[0].create<arith::ExtUIOp>(l.elementType, x[0]);
-             });
+  Reducer counter{{l.getScalar(Size(0)).to(l.elementType)},
+                  [&](ArrayRef<Scalar> x, auto) {
+                    return Totals{
+                        x[0].create<arith::ExtUIOp>(l.elementType, x[0])};
+                  },
+                  [](ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs) {
+                    return Totals{lhs[0] + rhs[0]};
+                  }};
+  Value total = reduce(l, loops, counter, l.elementType);
 
   Value rows =
       l.createEmpty({l.getSize(l.read(total, {})), rank}, l.elementType);

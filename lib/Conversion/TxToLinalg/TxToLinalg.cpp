@@ -134,6 +134,8 @@ struct ConvertTxToLinalgPass
     converter.addSourceMaterialization(materialize);
     converter.addTargetMaterialization(materialize);
 
+    if (strategy == Strategy::Cpu)
+      chooseCpuForms(getOperation());
     getOperation().walk([&](Operation *op) {
       if (auto function = dyn_cast<func::FuncOp>(op))
         recordOriginalTypes(function, converter);

@@ -69,14 +69,14 @@ func.func @crop_and_resize(%x: tensor<2x4x5x1xui8>, %b: tensor<3x4xf32>, %i: ten
 
 // A zero weight would turn an infinity on the edge into NaN.
 // CHECK-LABEL: @grid_sample_masks_pixels(
-// CPU-COUNT-2:   linalg.generic {{.+}} : tensor<1x7x9xi32>, tensor<1x7x9xf64>)
+// CPU-COUNT-2:   linalg.generic {{.+}} : tensor<1x7x8xi32>, tensor<1x7x8xf64>)
 // PORTABLE-NOT:  linalg.yield
-// CHECK:         linalg.generic {{.+}} : tensor<1x3x7x9xf64>)
+// CHECK:         linalg.generic {{.+}} : tensor<1x3x7x8xf64>)
 // CHECK:           %[[PIXEL:.+]] = tensor.extract %arg0
 // CHECK:           arith.select %{{.+}}, %[[PIXEL]], %{{.+}} : f64
-func.func @grid_sample_masks_pixels(%x: tensor<1x3x4x5xf64>, %g: tensor<1x7x9x2xf32>) -> tensor<1x3x7x9xf64> {
-  %0 = tx.grid_sample %x, %g linear zeros axes [2, 3] : tensor<1x3x4x5xf64>, tensor<1x7x9x2xf32> -> tensor<1x3x7x9xf64>
-  return %0 : tensor<1x3x7x9xf64>
+func.func @grid_sample_masks_pixels(%x: tensor<1x3x4x5xf64>, %g: tensor<1x7x8x2xf32>) -> tensor<1x3x7x8xf64> {
+  %0 = tx.grid_sample %x, %g linear zeros axes [2, 3] : tensor<1x3x4x5xf64>, tensor<1x7x8x2xf32> -> tensor<1x3x7x8xf64>
+  return %0 : tensor<1x3x7x8xf64>
 }
 
 // CHECK-LABEL: @folded_taps_need_no_mask(
@@ -99,15 +99,11 @@ func.func @few_taps_are_unrolled(%x: tensor<12x7xf64>) -> tensor<4x7xf64> {
   return %0 : tensor<4x7xf64>
 }
 
-// On the CPU the loop over taps goes around the kernel, which stays flat.
 // CHECK-LABEL: @unknown_taps_take_a_loop(
 // CHECK:         math.sin
-// PORTABLE:      linalg.generic {{.+}} : tensor<4x7xf64>)
-// PORTABLE:        scf.for {{.+}} -> (f64)
-// PORTABLE:          tensor.extract %arg0
-// CPU:           scf.for {{.+}} -> (tensor<4x7xf64>)
-// CPU:             linalg.generic {{.+}} : tensor<4x7xf64>)
-// CPU-COUNT-8:       tensor.extract %arg0
+// CHECK:         linalg.generic {{.+}} : tensor<4x7xf64>)
+// CHECK:           scf.for {{.+}} -> (f64)
+// CHECK:             tensor.extract %arg0
 // CHECK-NOT:     math.sin
 func.func @unknown_taps_take_a_loop(%x: tensor<?x7xf64>) -> tensor<4x7xf64> {
   %0 = tx.resize %x lanczos3 half_pixel axes [0] to [4] exclude_outside antialias : tensor<?x7xf64> -> tensor<4x7xf64>

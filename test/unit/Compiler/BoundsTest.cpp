@@ -118,6 +118,33 @@ TEST_P(Moves, Updates) {
          makeIndex(n / 2)}));
 }
 
+TEST_P(Moves, Transposes) {
+  Program program(R"(
+    func.func @main(%x: tensor<?x?x$T>) -> tensor<?x?x$T> {
+      %y = tx.transpose %x [1, 0] : tensor<?x?x$T> -> tensor<?x?x$T>
+      return %y : tensor<?x?x$T>
+    })",
+                  GetParam());
+  for (int64_t rows : llvm::seq<int64_t>(0, 35))
+    for (int64_t columns : allSizes())
+      ASSERT_TRUE(program.matchesInterpreter(
+          {makeRandom(GetParam(), {rows, columns})}));
+}
+
+TEST_P(Moves, Reductions) {
+  Program program(R"(
+    func.func @main(%x: tensor<?x?x$T>) -> (tensor<?x$T>, tensor<?x$T>) {
+      %rows = tx.reduce max %x axes [1] : tensor<?x?x$T> -> tensor<?x$T>
+      %columns = tx.reduce min %x axes [0] : tensor<?x?x$T> -> tensor<?x$T>
+      return %rows, %columns : tensor<?x$T>, tensor<?x$T>
+    })",
+                  GetParam());
+  for (int64_t rows : {0, 1, 9, 64, 65})
+    for (int64_t columns : llvm::seq<int64_t>(0, 35))
+      ASSERT_TRUE(program.matchesInterpreter(
+          {makeRandom(GetParam(), {rows, columns})}));
+}
+
 TEST_P(Moves, InterleavedChannels) {
   Program program(R"(
     func.func @main(%x: tensor<?x3x$T>)

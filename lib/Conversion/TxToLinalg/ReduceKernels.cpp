@@ -1,0 +1,156 @@
+// A long reduction as kernels. The first gives partial totals: for blocks,
+// which threads share, and for the lanes of a vector. The second merges them.
+
+#include "Loops.h"
+#include "Reduce.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+constexpr int64_t kLanes = 8;
+/// The elements of a block that is read in memory order.
+constexpr int64_t kBlockElements = 16384;
+/// The rows of a block that is read in columns. Their cache lines must last
+/// until the next column.
+constexpr int64_t kBlockRows = 64;
+
+namespace {
+class ReductionKernels {
+public:
+  ReductionKernels(Lowering &l, const Reduction &loops, const Reducer &reducer);
+
+  Value build(Type type);
+
+private:
+  void sweep(Totals &totals, ArrayRef<Steps> ranges,
+             function_ref<Totals(Indices)> getTerm, Shape outer = {});
+  Totals addElements(Totals totals, Indices position, ArrayRef<Steps> ranges,
+                     Size lane = 0);
+  Totals addBlock(Indices position, Size block, Size lane);
+  Totals mergeBlocks(ValueRange partials, Indices position);
+
+  Lowering &l;
+  const Reduction &loops;
+  const Reducer &reducer;
+  /// Of each reduced loop.
+  SmallVector<Steps> whole;
+  /// `kLanes` if the innermost loop is reduced and long, or else 1.
+  int64_t lanes = 1;
+  /// Blocks divide the first reduced loop.
+  Size blockLength;
+  Size blocks = 1;
+};
+} // namespace
+
+ReductionKernels::ReductionKernels(Lowering &l, const Reduction &loops,
+                                   const Reducer &reducer)
+    : l(l), loops(loops), reducer(reducer) {
+  for (int64_t loop : loops.reduced)
+    whole.push_back({0, loops.extents[loop]});
+  // An empty tensor's other sizes may be too large to count through.
+  Size &length = whole.front().end;
+  length = select(isEmpty(loops.extents), 0, length);
+  blockLength = length;
+
+  ArrayRef<Size> inner =
+      ArrayRef(loops.extents).drop_front(loops.reduced.back() + 1);
+  if (llvm::all_of(inner, [](Size size) { return size.is(1); })) {
+    if ((whole.back().end < 4 * kLanes).is(true))
+      return;
+    lanes = kLanes;
+    Size rest = 1;
+    for (const Steps &range : llvm::drop_begin(whole))
+      rest = rest * range.end;
+    blockLength = max(kBlockElements / max(rest, 1), 1);
+  } else if (loops.inputs.size() == 1 && !(length <= 4 * kBlockRows).is(true)) {
+    blockLength = kBlockRows;
+  } else {
+    return;
+  }
+  blocks = (length + blockLength - 1) / blockLength;
+}
+
+/// Merges the terms at all points of `ranges` into `totals`.
+void ReductionKernels::sweep(Totals &totals, ArrayRef<Steps> ranges,
+                             function_ref<Totals(Indices)> getTerm,
+                             Shape outer) {
+  if (ranges.empty()) {
+    totals = reducer.merge(totals, getTerm(outer));
+    return;
+  }
+  SmallVector<Variable> variables(llvm::make_pointer_range(totals));
+  forRange(l, ranges.front(), variables, [&](Size index) {
+    outer.push_back(index);
+    sweep(totals, ranges.drop_front(), getTerm, outer);
+  });
+}
+
+Totals ReductionKernels::addElements(Totals totals, Indices position,
+                                     ArrayRef<Steps> ranges, Size lane) {
+  sweep(totals, ranges, [&](Indices point) {
+    Shape indices = loops.getIndices(position);
+    for (auto [loop, index] : llvm::zip_equal(loops.reduced, point))
+      indices[loop] = index;
+    indices[loops.reduced.back()] = point.back() + lane;
+    return reducer.getTerm(loops.read(l, indices),
+                           [&](int64_t loop) { return indices[loop]; });
+  });
+  return totals;
+}
+
+/// Leaves out the end of each row that does not fill the lanes.
+Totals ReductionKernels::addBlock(Indices position, Size block, Size lane) {
+  SmallVector<Steps> ranges = whole;
+  ranges.back() = {0, whole.back().end / lanes * lanes, lanes};
+  if (!blocks.is(1)) {
+    Steps &cut = ranges.front();
+    cut.begin = block * blockLength;
+    cut.end = min(cut.begin + blockLength, cut.end);
+  }
+  return addElements(reducer.identity, position, ranges, lane);
+}
+
+Totals ReductionKernels::mergeBlocks(ValueRange partials, Indices position) {
+  Totals totals = reducer.identity;
+  sweep(totals, {{0, blocks}, {0, lanes}}, [&](Indices point) {
+    Shape at(point.take_front());
+    llvm::append_range(at, position);
+    if (lanes > 1)
+      at.push_back(point.back());
+    return llvm::map_to_vector<2>(
+        partials, [&](Value partial) { return l.read(partial, at); });
+  });
+  SmallVector<Steps> ends = whole;
+  Size left = ends.back().end % lanes;
+  if (lanes == 1 || left.is(0))
+    return totals;
+  ends.back().begin = ends.back().end - left;
+  return addElements(totals, position, ends);
+}
+
+Value ReductionKernels::build(Type type) {
+  Shape shape = loops.getResultShape();
+  if (lanes == 1 && blocks.is(1))
+    return l.generate(shape, type, [&](Indices position) {
+      return addElements(reducer.identity, position, whole).back().to(type);
+    });
+
+  Shape extents{blocks};
+  llvm::append_range(extents, shape);
+  if (lanes > 1)
+    extents.push_back(lanes);
+  SmallVector<Type> types = llvm::map_to_vector(
+      reducer.identity, [](Scalar total) { return total.getType(); });
+  ValueRange partials = l.generate(extents, types, [&](Indices at) {
+    return llvm::to_vector_of<Value, 6>(addBlock(
+        at.slice(1, shape.size()), at.front(), lanes > 1 ? at.back() : 0));
+  });
+  return l.generate(shape, type, [&](Indices position) {
+    return mergeBlocks(partials, position).back().to(type);
+  });
+}
+
+Value tx::reduceInKernels(Lowering &l, const Reduction &loops,
+                          const Reducer &reducer, Type type) {
+  return ReductionKernels(l, loops, reducer).build(type);
+}
