@@ -12,7 +12,7 @@ A test says which ops it compares with their framework, by a mark or while it ru
 include all of that framework's tests. A run of the whole suite fails if a table is out of date.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -23,34 +23,36 @@ TITLES = {"onnx": "ONNX", "tensorflow": "TensorFlow", "pytorch": "PyTorch"}
 SELECTING_OPTIONS = "keyword", "markexpr", "deselect", "ignore", "lf", "device", "long", "seed"
 
 
-def render(framework, passed, total):
+def render(framework, passes):
+    """Gives no counts, so that a further test of a listed op leaves the page as it is."""
     lines = [
         f"# {TITLES[framework]} ops",
         "",
-        f"The {len(total)} ops below are compared with {TITLES[framework]}'s own results.",
+        f"The {len(passes)} ops below are compared with {TITLES[framework]}'s own results.",
         "`scripts/test --update-support` writes this page from the outcome of those tests.",
         "",
-        "| Op | Tests passed |",
+        "| Op | Tests |",
         "|---|---|",
     ]
-    lines += [f"| `{op}` | {passed[op]} of {total[op]} |" for op in sorted(total, key=str.lower)]
+    for op in sorted(passes, key=lambda op: (op.lower(), op)):
+        lines.append(f"| `{op}` | {'pass' if passes[op] else 'fail'} |")
     return "\n".join(lines) + "\n"
 
 
 class Tables:
-    """Counts results where they all arrive: under xdist, in the controlling process."""
+    """Gathers results where they all arrive: under xdist, in the controlling process."""
 
     def __init__(self):
-        self.passed, self.total = defaultdict(Counter), defaultdict(Counter)
+        self.passes = defaultdict(dict)
         self.stale = []
 
     def pytest_runtest_logreport(self, report):
         if report.when != "call":
             return
+        passed = report.passed and not hasattr(report, "wasxfail")
         for name in {value for key, value in report.user_properties if key == "supports"}:
             framework, op = name.split(" ", 1)
-            self.total[framework][op] += 1
-            self.passed[framework][op] += report.passed and not hasattr(report, "wasxfail")
+            self.passes[framework][op] = passed and self.passes[framework].get(op, True)
 
     def pytest_sessionfinish(self, session):
         config = session.config
@@ -60,9 +62,9 @@ class Tables:
         )
         if not updates and not (is_whole and session.exitstatus == pytest.ExitCode.OK):
             return
-        for framework in self.total if updates else TITLES:
+        for framework in self.passes if updates else TITLES:
             path = FOLDER / f"{framework}.md"
-            text = render(framework, self.passed[framework], self.total[framework])
+            text = render(framework, self.passes[framework])
             if updates:
                 FOLDER.mkdir(exist_ok=True)
                 path.write_text(text)
