@@ -3,6 +3,7 @@
 #include "Proto.h"
 
 #include "tensor-opt/Import/Common/Compositions.h"
+#include "tensor-opt/Import/Common/DataTypes.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -17,13 +18,6 @@ using llvm::Expected;
 
 static_assert(std::endian::native == std::endian::little,
               "ONNX stores elements little-endian");
-
-namespace {
-struct DataType {
-  StringLiteral name;
-  std::optional<ElementType> type = std::nullopt;
-};
-} // namespace
 
 /// In the order of `TensorProto.DataType`.
 static constexpr DataType kDataTypes[] = {{"undefined"},
@@ -54,17 +48,12 @@ static constexpr DataType kDataTypes[] = {{"undefined"},
                                           {"uint2"},
                                           {"int2"}};
 
-static bool isKnown(int64_t dataType) {
-  return dataType >= 0 && dataType < std::ssize(kDataTypes);
-}
-
 std::optional<ElementType> onnx::convertDataType(int64_t dataType) {
-  return isKnown(dataType) ? kDataTypes[dataType].type : std::nullopt;
+  return findElementType(kDataTypes, dataType);
 }
 
 std::string onnx::getDataTypeName(int64_t dataType) {
-  return isKnown(dataType) ? kDataTypes[dataType].name.str()
-                           : std::to_string(dataType);
+  return findTypeName(kDataTypes, dataType);
 }
 
 /// The real path of `location`, if that is a regular file in the model's

@@ -2,6 +2,7 @@
 
 #include "Proto.h"
 
+#include "tensor-opt/Import/Common/DataTypes.h"
 #include "tensor-opt/Import/Common/GraphBuilder.h"
 
 #include <bit>
@@ -13,13 +14,6 @@ using llvm::createStringError;
 
 static_assert(std::endian::native == std::endian::little,
               "TensorFlow stores elements little-endian");
-
-namespace {
-struct DataType {
-  StringLiteral name;
-  std::optional<ElementType> type = std::nullopt;
-};
-} // namespace
 
 /// In the order of `DataType`.
 static constexpr DataType kDataTypes[] = {{"invalid"},
@@ -49,17 +43,12 @@ static constexpr DataType kDataTypes[] = {{"invalid"},
                                           {"float8_e5m2"},
                                           {"float8_e4m3fn"}};
 
-static bool isKnown(int64_t dataType) {
-  return dataType >= 0 && dataType < std::ssize(kDataTypes);
-}
-
 std::optional<ElementType> tf::convertDataType(int64_t dataType) {
-  return isKnown(dataType) ? kDataTypes[dataType].type : std::nullopt;
+  return findElementType(kDataTypes, dataType);
 }
 
 std::string tf::getDataTypeName(int64_t dataType) {
-  return isKnown(dataType) ? kDataTypes[dataType].name.str()
-                           : std::to_string(dataType);
+  return findTypeName(kDataTypes, dataType);
 }
 
 /// An element is the low bytes of its entry. The last entry stands for those
