@@ -39,6 +39,21 @@ Value tx::leakyRelu(GraphBuilder &b, Value x, Value slope) {
   return where(b, isNegative, binary<MulOp>(b, x, slope), x);
 }
 
+Value tx::exponentialUnit(GraphBuilder &b, Value x, double alpha, double width,
+                          double gain) {
+  return computeWidened(b, x, [&](Value wide) {
+    Value curve =
+        b.create<Expm1Op>(width == 1 ? wide : binary<DivOp>(b, wide, width));
+    Value isNegative = compare(b, Predicate::Lt, wide, 0);
+    Value unit = where(b, isNegative, binary<MulOp>(b, curve, alpha), wide);
+    return gain == 1 ? unit : binary<MulOp>(b, unit, gain);
+  });
+}
+
+Value tx::softsign(GraphBuilder &b, Value x) {
+  return binary<DivOp>(b, x, binary<AddOp>(b, b.create<AbsOp>(x), 1));
+}
+
 Value tx::sigmoid(GraphBuilder &b, Value x) {
   return computeWidened(b, x, [&](Value wide) {
     Value decay = b.create<ExpOp>(b.create<NegOp>(wide));

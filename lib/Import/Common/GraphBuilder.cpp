@@ -79,7 +79,8 @@ void GraphBuilder::notifyOperationInserted(Operation *op,
 }
 
 void GraphBuilder::setSource(StringRef name, const Twine &description) {
-  loc = NameLoc::get(builder.getStringAttr(name));
+  // Run-time errors quote the location as it is.
+  loc = NameLoc::get(builder.getStringAttr(escape(name)));
   source = description.str();
 }
 

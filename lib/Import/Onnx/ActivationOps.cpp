@@ -8,10 +8,6 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::onnx;
 
-static Value softsign(GraphBuilder &b, Value x) {
-  return binary<DivOp>(b, x, binary<AddOp>(b, b.create<AbsOp>(x), 1));
-}
-
 static Value mish(GraphBuilder &b, Value input) {
   return computeWidened(b, input, [&](Value x) {
     return binary<MulOp>(b, x, b.create<TanhOp>(softplus(b, x)));
@@ -64,18 +60,11 @@ static Results convertShrink(GraphBuilder &b, Node &node) {
   })};
 }
 
-/// `gain * (x < 0 ? alpha * (exp(x / width) - 1) : x)`.
 static Results convertExponentialUnit(GraphBuilder &b, Node &node, float alpha,
                                       float width, float gain) {
   if (!node.takeInputs(1))
     return {};
-  return {computeWidened(b, node.getInput(0), [&](Value x) {
-    Value curve =
-        b.create<Expm1Op>(width == 1 ? x : binary<DivOp>(b, x, width));
-    Value isNegative = compare(b, Predicate::Lt, x, 0);
-    Value unit = where(b, isNegative, binary<MulOp>(b, curve, alpha), x);
-    return gain == 1 ? unit : binary<MulOp>(b, unit, gain);
-  })};
+  return {exponentialUnit(b, node.getInput(0), alpha, width, gain)};
 }
 
 static Results convertElu(GraphBuilder &b, Node &node) {
@@ -112,20 +101,20 @@ static Results convertSwish(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addActivationConverters(Converters &converters) {
-  converters["Celu"] = {12, convertCelu};
-  converters["Elu"] = {6, convertElu};
-  converters["Gelu"] = {20, convertGelu};
-  converters["HardSigmoid"] = {6, convertHardSigmoid};
-  converters["HardSwish"] = {14, convertComposed<hardSwish>};
-  converters["LeakyRelu"] = {6, convertLeakyRelu};
-  converters["Mish"] = {18, convertComposed<mish>};
-  converters["PRelu"] = {7, convertPRelu};
-  converters["Relu"] = {6, convertComposed<relu>};
-  converters["Selu"] = {6, convertSelu};
-  converters["Shrink"] = {9, convertShrink};
-  converters["Sigmoid"] = {6, convertComposed<sigmoid>};
-  converters["Softplus"] = {1, convertComposed<softplus>};
-  converters["Softsign"] = {1, convertComposed<softsign>};
-  converters["Swish"] = {24, convertSwish};
-  converters["ThresholdedRelu"] = {10, convertThresholdedRelu};
+  converters["Celu"] = {12, convertCelu, {Floats}};
+  converters["Elu"] = {6, convertElu, {Floats}};
+  converters["Gelu"] = {20, convertGelu, {Floats}};
+  converters["HardSigmoid"] = {6, convertHardSigmoid, {Floats}};
+  converters["HardSwish"] = {14, convertComposed<hardSwish>, {Floats}};
+  converters["LeakyRelu"] = {6, convertLeakyRelu, {Floats}};
+  converters["Mish"] = {18, convertComposed<mish>, {Floats}};
+  converters["PRelu"] = {7, convertPRelu, {Numbers}};
+  converters["Relu"] = {6, convertComposed<relu>, {Numbers}};
+  converters["Selu"] = {6, convertSelu, {Floats}};
+  converters["Shrink"] = {9, convertShrink, {Numbers}};
+  converters["Sigmoid"] = {6, convertComposed<sigmoid>, {Floats}};
+  converters["Softplus"] = {1, convertComposed<softplus>, {Floats}};
+  converters["Softsign"] = {1, convertComposed<softsign>, {Floats}};
+  converters["Swish"] = {24, convertSwish, {Floats}};
+  converters["ThresholdedRelu"] = {10, convertThresholdedRelu, {Floats}};
 }

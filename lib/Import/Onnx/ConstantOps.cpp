@@ -62,14 +62,11 @@ static Results convertRange(GraphBuilder &b, Node &node) {
                    : Float32Type::get(b.getContext());
   if (!node.takeInputs(3))
     return {};
-  Type type = getElementTypeOrSelf(node.getInput(0));
+  Type type = node.getCommonElementType();
   SmallVector<Value> bounds;
-  for (Value input : node.getInputs()) {
-    if (getElementTypeOrSelf(input) != type)
-      b.fail("its inputs must have one element type");
+  for (Value input : node.getInputs())
     bounds.push_back(castTo(b, reshape(b, input, {}),
                             type.isF16() || type.isBF16() ? stash : type));
-  }
   return {castTo(b, range(b, bounds[0], bounds[1], bounds[2]), type)};
 }
 
@@ -95,9 +92,9 @@ static Results convertSize(GraphBuilder &b, Node &node) {
 
 void onnx::addConstantConverters(Converters &converters) {
   converters["Constant"] = {1, convertConstant};
-  converters["ConstantOfShape"] = {9, convertConstantOfShape};
+  converters["ConstantOfShape"] = {9, convertConstantOfShape, {Integers}};
   converters["EyeLike"] = {9, convertEyeLike};
-  converters["Range"] = {11, convertRange};
+  converters["Range"] = {11, convertRange, {Numbers}};
   converters["Shape"] = {1, convertShape};
   converters["Size"] = {1, convertSize};
 }

@@ -161,6 +161,6 @@ static Results convertLoop(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addControlFlowConverters(Converters &converters) {
-  converters["If"] = {1, convertIf};
-  converters["Loop"] = {1, convertLoop};
+  converters["If"] = {1, convertIf, {Booleans}};
+  converters["Loop"] = {1, convertLoop, {Integers, Booleans}};
 }

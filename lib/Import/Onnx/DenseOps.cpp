@@ -31,10 +31,7 @@ static Results convertGemm(GraphBuilder &b, Node &node) {
   Value lhs = getMatrix(b, node.getInput(0), transposesLhs);
   Value rhs = getMatrix(b, node.getInput(1), transposesRhs);
   Value bias = beta == 0 ? Value() : node.getInput(2);
-  Type type = getElementTypeOrSelf(node.getInput(0));
-  for (Value input : node.getInputs())
-    if (input && getElementTypeOrSelf(input) != type)
-      b.fail("its inputs must have one element type");
+  Type type = node.getCommonElementType();
 
   auto compute = [&](Value wide) {
     Type wideType = getElementTypeOrSelf(wide);
@@ -53,6 +50,6 @@ static Results convertGemm(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addDenseConverters(Converters &converters) {
-  converters["Gemm"] = {7, convertGemm};
-  converters["MatMul"] = {1, convertMatMul};
+  converters["Gemm"] = {7, convertGemm, {Numbers}};
+  converters["MatMul"] = {1, convertMatMul, {Numbers}};
 }

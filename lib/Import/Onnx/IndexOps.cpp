@@ -124,12 +124,9 @@ static Results convertReverseSequence(GraphBuilder &b, Node &node) {
   bool isTimeMajor = node.getFlag("batch_axis", true);
   if (node.getFlag("time_axis") == isTimeMajor)
     b.fail("batch_axis and time_axis must differ");
-  if (!node.takeInputs(2))
-    return {};
   Value input = node.getInput(0);
-  if (getRank(input) < 2)
-    return {
-        b.fail("needs rank 2 or more, but has rank " + Twine(getRank(input)))};
+  if (!node.takeInputs(2) || !requireRankFrom(b, input, 2))
+    return {};
   SmallVector<int64_t> order = getAllAxes(input);
   if (isTimeMajor)
     std::swap(order[0], order[1]);
@@ -253,14 +250,18 @@ static Results convertCol2Im(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addIndexConverters(Converters &converters) {
-  converters["Col2Im"] = {18, convertCol2Im};
-  converters["Gather"] = {1, convertGather};
-  converters["GatherElements"] = {11, convertGatherElements};
-  converters["GatherND"] = {11, convertGatherNd};
-  converters["OneHot"] = {9, convertOneHot};
-  converters["ReverseSequence"] = {10, convertReverseSequence};
-  converters["Scatter"] = {9, convertScatterElements};
-  converters["ScatterElements"] = {11, convertScatterElements};
-  converters["ScatterND"] = {11, convertScatterNd};
-  converters["TensorScatter"] = {24, convertTensorScatter};
+  converters["Col2Im"] = {18, convertCol2Im, {Anything, Integers, Integers}};
+  converters["Gather"] = {1, convertGather, {Anything, Integers}};
+  converters["GatherElements"] = {
+      11, convertGatherElements, {Anything, Integers}};
+  converters["GatherND"] = {11, convertGatherNd, {Anything, Integers}};
+  converters["OneHot"] = {9, convertOneHot, {Numbers, Numbers}};
+  converters["ReverseSequence"] = {
+      10, convertReverseSequence, {Anything, Integers}};
+  converters["Scatter"] = {9, convertScatterElements, {Anything, Integers}};
+  converters["ScatterElements"] = {
+      11, convertScatterElements, {Anything, Integers}};
+  converters["ScatterND"] = {11, convertScatterNd, {Anything, Integers}};
+  converters["TensorScatter"] = {
+      24, convertTensorScatter, {Anything, Anything, Integers}};
 }

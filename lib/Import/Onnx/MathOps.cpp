@@ -105,8 +105,6 @@ static Results convertIsInf(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
   Value x = node.getInput(0);
-  if (!isa<FloatType>(getElementTypeOrSelf(x)))
-    return {b.fail("needs floats")};
   if (negative && positive)
     x = b.create<AbsOp>(x);
   // Nothing is less than minus infinity.
@@ -159,58 +157,59 @@ static Results convertBitCast(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addMathConverters(Converters &converters) {
-  converters["Abs"] = {6, convertUnary<AbsOp>};
-  converters["Acos"] = {7, convertUnary<AcosOp>};
-  converters["Acosh"] = {9, convertUnary<AcoshOp>};
-  converters["Add"] = {7, convertBinary<AddOp>};
-  converters["And"] = {7, convertBinary<AndOp>};
-  converters["Asin"] = {7, convertUnary<AsinOp>};
-  converters["Asinh"] = {9, convertUnary<AsinhOp>};
-  converters["Atan"] = {7, convertUnary<AtanOp>};
-  converters["Atanh"] = {9, convertUnary<AtanhOp>};
+  converters["Abs"] = {6, convertUnary<AbsOp>, {Numbers}};
+  converters["Acos"] = {7, convertUnary<AcosOp>, {Floats}};
+  converters["Acosh"] = {9, convertUnary<AcoshOp>, {Floats}};
+  converters["Add"] = {7, convertBinary<AddOp>, {Numbers}};
+  converters["And"] = {7, convertBinary<AndOp>, {Booleans}};
+  converters["Asin"] = {7, convertUnary<AsinOp>, {Floats}};
+  converters["Asinh"] = {9, convertUnary<AsinhOp>, {Floats}};
+  converters["Atan"] = {7, convertUnary<AtanOp>, {Floats}};
+  converters["Atanh"] = {9, convertUnary<AtanhOp>, {Floats}};
   converters["BitCast"] = {26, convertBitCast};
-  converters["BitShift"] = {11, convertBitShift};
-  converters["BitwiseAnd"] = {18, convertBinary<AndOp>};
-  converters["BitwiseNot"] = {18, convertUnary<NotOp>};
-  converters["BitwiseOr"] = {18, convertBinary<OrOp>};
-  converters["BitwiseXor"] = {18, convertBinary<XorOp>};
+  converters["BitShift"] = {11, convertBitShift, {Integers}};
+  converters["BitwiseAnd"] = {18, convertBinary<AndOp>, {Integers}};
+  converters["BitwiseNot"] = {18, convertUnary<NotOp>, {Integers}};
+  converters["BitwiseOr"] = {18, convertBinary<OrOp>, {Integers}};
+  converters["BitwiseXor"] = {18, convertBinary<XorOp>, {Integers}};
   converters["Cast"] = {6, convertCast};
   converters["CastLike"] = {15, convertCastLike};
-  converters["Ceil"] = {6, convertUnary<CeilOp>};
-  converters["Clip"] = {6, convertClip};
-  converters["Cos"] = {7, convertUnary<CosOp>};
-  converters["Cosh"] = {9, convertUnary<CoshOp>};
-  converters["Div"] = {7, convertBinary<DivOp>};
+  converters["Ceil"] = {6, convertUnary<CeilOp>, {Floats}};
+  converters["Clip"] = {6, convertClip, {Numbers}};
+  converters["Cos"] = {7, convertUnary<CosOp>, {Floats}};
+  converters["Cosh"] = {9, convertUnary<CoshOp>, {Floats}};
+  converters["Div"] = {7, convertBinary<DivOp>, {Numbers}};
   converters["Equal"] = {7, convertComparison<Predicate::Eq>};
-  converters["Erf"] = {9, convertComposed<erfOfNumber>};
-  converters["Exp"] = {6, convertUnary<ExpOp>};
-  converters["Floor"] = {6, convertUnary<FloorOp>};
-  converters["Greater"] = {7, convertComparison<Predicate::Gt>};
-  converters["GreaterOrEqual"] = {12, convertComparison<Predicate::Ge>};
-  converters["IsInf"] = {10, convertIsInf};
-  converters["IsNaN"] = {9, convertComposed<isNaN>};
-  converters["Less"] = {7, convertComparison<Predicate::Lt>};
-  converters["LessOrEqual"] = {12, convertComparison<Predicate::Le>};
-  converters["Log"] = {6, convertUnary<LogOp>};
-  converters["Max"] = {6, convertVariadic<MaxOp>};
-  converters["Mean"] = {6, convertMean};
-  converters["Min"] = {6, convertVariadic<MinOp>};
-  converters["Mod"] = {10, convertMod};
-  converters["Mul"] = {7, convertBinary<MulOp>};
-  converters["Neg"] = {6, convertUnary<NegOp>};
-  converters["Not"] = {1, convertUnary<NotOp>};
-  converters["Or"] = {7, convertBinary<OrOp>};
-  converters["Pow"] = {7, convertPow};
-  converters["Reciprocal"] = {6, convertComposed<reciprocal>};
-  converters["Round"] = {11, convertUnary<RoundOp>};
-  converters["Sign"] = {9, convertUnary<SignOp>};
-  converters["Sin"] = {7, convertUnary<SinOp>};
-  converters["Sinh"] = {9, convertUnary<SinhOp>};
-  converters["Sqrt"] = {6, convertUnary<SqrtOp>};
-  converters["Sub"] = {7, convertBinary<SubOp>};
-  converters["Sum"] = {6, convertVariadic<AddOp>};
-  converters["Tan"] = {7, convertUnary<TanOp>};
-  converters["Tanh"] = {6, convertUnary<TanhOp>};
-  converters["Where"] = {9, convertWhere};
-  converters["Xor"] = {7, convertBinary<XorOp>};
+  converters["Erf"] = {9, convertComposed<erfOfNumber>, {Numbers}};
+  converters["Exp"] = {6, convertUnary<ExpOp>, {Floats}};
+  converters["Floor"] = {6, convertUnary<FloorOp>, {Floats}};
+  converters["Greater"] = {7, convertComparison<Predicate::Gt>, {Numbers}};
+  converters["GreaterOrEqual"] = {
+      12, convertComparison<Predicate::Ge>, {Numbers}};
+  converters["IsInf"] = {10, convertIsInf, {Floats}};
+  converters["IsNaN"] = {9, convertComposed<isNaN>, {Floats}};
+  converters["Less"] = {7, convertComparison<Predicate::Lt>, {Numbers}};
+  converters["LessOrEqual"] = {12, convertComparison<Predicate::Le>, {Numbers}};
+  converters["Log"] = {6, convertUnary<LogOp>, {Floats}};
+  converters["Max"] = {6, convertVariadic<MaxOp>, {Numbers}};
+  converters["Mean"] = {6, convertMean, {Floats}};
+  converters["Min"] = {6, convertVariadic<MinOp>, {Numbers}};
+  converters["Mod"] = {10, convertMod, {Numbers}};
+  converters["Mul"] = {7, convertBinary<MulOp>, {Numbers}};
+  converters["Neg"] = {6, convertUnary<NegOp>, {Numbers}};
+  converters["Not"] = {1, convertUnary<NotOp>, {Booleans}};
+  converters["Or"] = {7, convertBinary<OrOp>, {Booleans}};
+  converters["Pow"] = {7, convertPow, {Numbers, Numbers}};
+  converters["Reciprocal"] = {6, convertComposed<reciprocal>, {Floats}};
+  converters["Round"] = {11, convertUnary<RoundOp>, {Floats}};
+  converters["Sign"] = {9, convertUnary<SignOp>, {Numbers}};
+  converters["Sin"] = {7, convertUnary<SinOp>, {Floats}};
+  converters["Sinh"] = {9, convertUnary<SinhOp>, {Floats}};
+  converters["Sqrt"] = {6, convertUnary<SqrtOp>, {Floats}};
+  converters["Sub"] = {7, convertBinary<SubOp>, {Numbers}};
+  converters["Sum"] = {6, convertVariadic<AddOp>, {Floats}};
+  converters["Tan"] = {7, convertUnary<TanOp>, {Floats}};
+  converters["Tanh"] = {6, convertUnary<TanhOp>, {Floats}};
+  converters["Where"] = {9, convertWhere, {Booleans}};
+  converters["Xor"] = {7, convertBinary<XorOp>, {Booleans}};
 }

@@ -157,6 +157,42 @@ bool Node::takeInputs(size_t required, size_t optional) {
   return refusals.empty() && !b.hasFailed();
 }
 
+static StringRef describe(Elements elements) {
+  switch (elements) {
+  case Booleans:
+    return "booleans";
+  case Integers:
+    return "integers";
+  case Floats:
+    return "floats";
+  default:
+    return "numbers";
+  }
+}
+
+static Elements classify(Type type) {
+  if (type.isInteger(1))
+    return Booleans;
+  return type.isInteger() ? Integers : Floats;
+}
+
+void Node::requireElements(ArrayRef<Elements> allowed) {
+  for (auto [index, elements] : llvm::enumerate(allowed)) {
+    Value input = getInput(index);
+    if (input && !(classify(getElementTypeOrSelf(input)) & elements))
+      b.fail(describeInput(index) + " must hold " + describe(elements) +
+             ", but holds " + getName(*getElementType(input.getType())));
+  }
+}
+
+Type Node::getCommonElementType() {
+  Type type = getElementTypeOrSelf(inputs.front());
+  for (Value input : inputs)
+    if (input && getElementTypeOrSelf(input) != type)
+      b.fail("its inputs must have one element type");
+  return type;
+}
+
 std::string Node::describeInput(size_t index) const {
   return "input " + quote(proto.inputs[index]);
 }
@@ -215,6 +251,13 @@ onnx::resolveAxes(GraphBuilder &b,
 bool onnx::requireRank(GraphBuilder &b, Value tensor, int64_t rank) {
   if (!b.hasFailed() && getRank(tensor) != rank)
     b.fail("needs rank " + Twine(rank) + ", but has rank " +
+           Twine(getRank(tensor)));
+  return !b.hasFailed();
+}
+
+bool onnx::requireRankFrom(GraphBuilder &b, Value tensor, int64_t least) {
+  if (!b.hasFailed() && getRank(tensor) < least)
+    b.fail("needs rank " + Twine(least) + " or more, but has rank " +
            Twine(getRank(tensor)));
   return !b.hasFailed();
 }

@@ -14,6 +14,15 @@
 
 namespace mlir::tx::onnx {
 
+/// What an input may hold. Widths are not told apart, since each has a meaning.
+enum Elements : uint8_t {
+  Booleans = 1,
+  Integers = 2,
+  Floats = 4,
+  Numbers = Integers | Floats,
+  Anything = Booleans | Numbers
+};
+
 /// A converter first reads every attribute that its opset has, then calls
 /// `takeInputs`, and builds only if that succeeds. So what is unsupported is
 /// found even in a node that depends on an unsupported one.
@@ -65,6 +74,10 @@ public:
   /// Checks that no attribute is left unread, and that there are `required`
   /// inputs and at most `optional` more. Says whether the node can be built.
   bool takeInputs(size_t required, size_t optional = 0);
+  /// Checks the first inputs, as far as they are there.
+  void requireElements(ArrayRef<Elements> allowed);
+  /// The element type that all inputs must have.
+  Type getCommonElementType();
 
   /// Has a null for each that is omitted or could not be imported.
   ArrayRef<Value> getInputs() const { return inputs; }
@@ -106,8 +119,9 @@ SmallVector<int64_t>
 resolveAxes(GraphBuilder &b, const std::optional<SmallVector<int64_t>> &given,
             int64_t count, int64_t rank);
 
-/// Says whether the import can go on.
+/// These two say whether the import can go on.
 bool requireRank(GraphBuilder &b, Value tensor, int64_t rank);
+bool requireRankFrom(GraphBuilder &b, Value tensor, int64_t least);
 
 /// Runs `compute` on floats of at least 32 bits, and converts back to the type
 /// of `input`. Integers go through `f64`.
@@ -134,6 +148,9 @@ struct Converter {
   /// The first opset whose form of the op `convert` reads.
   int64_t since;
   Results (*convert)(GraphBuilder &b, Node &node);
+  /// What some opset allows in each input. The others may hold anything, or
+  /// must match an earlier one.
+  SmallVector<Elements, 0> inputs = {};
 };
 using Converters = llvm::StringMap<Converter>;
 

@@ -126,21 +126,30 @@ static Results convertSoftmax(GraphBuilder &b, Node &node) {
 
 void onnx::addReductionConverters(Converters &converters) {
   constexpr Reduction kSum = reduceBy<Combiner::Sum>;
-  converters["ArgMax"] = {1, convertArgReduce<Order::Largest>};
-  converters["ArgMin"] = {1, convertArgReduce<Order::Smallest>};
-  converters["CumProd"] = {26, convertScan<Combiner::Prod>};
-  converters["CumSum"] = {11, convertScan<Combiner::Sum>};
-  converters["Hardmax"] = {1, convertSoftmax<hardmax>};
-  converters["LogSoftmax"] = {1, convertSoftmax<logSoftmax>};
-  converters["ReduceL1"] = {1, convertReduce<sumOfMagnitudes>};
-  converters["ReduceL2"] = {1, convertReduce<applyAfter<SqrtOp, sumOfSquares>>};
-  converters["ReduceLogSum"] = {1, convertReduce<applyAfter<LogOp, kSum>>};
-  converters["ReduceLogSumExp"] = {1, convertReduce<logSumExpOfNumbers>};
-  converters["ReduceMax"] = {1, convertReduce<reduceBy<Combiner::Max>>};
-  converters["ReduceMean"] = {1, convertReduce<mean>};
-  converters["ReduceMin"] = {1, convertReduce<reduceBy<Combiner::Min>>};
-  converters["ReduceProd"] = {1, convertReduce<reduceBy<Combiner::Prod>>};
-  converters["ReduceSum"] = {1, convertReduce<kSum, 13>};
-  converters["ReduceSumSquare"] = {1, convertReduce<sumOfSquares>};
-  converters["Softmax"] = {1, convertSoftmax<softmax>};
+  converters["ArgMax"] = {1, convertArgReduce<Order::Largest>, {Numbers}};
+  converters["ArgMin"] = {1, convertArgReduce<Order::Smallest>, {Numbers}};
+  converters["CumProd"] = {
+      26, convertScan<Combiner::Prod>, {Numbers, Integers}};
+  converters["CumSum"] = {11, convertScan<Combiner::Sum>, {Numbers, Integers}};
+  converters["Hardmax"] = {1, convertSoftmax<hardmax>, {Floats}};
+  converters["LogSoftmax"] = {1, convertSoftmax<logSoftmax>, {Floats}};
+  converters["ReduceL1"] = {
+      1, convertReduce<sumOfMagnitudes>, {Numbers, Integers}};
+  converters["ReduceL2"] = {
+      1, convertReduce<applyAfter<SqrtOp, sumOfSquares>>, {Numbers, Integers}};
+  converters["ReduceLogSum"] = {
+      1, convertReduce<applyAfter<LogOp, kSum>>, {Numbers, Integers}};
+  converters["ReduceLogSumExp"] = {
+      1, convertReduce<logSumExpOfNumbers>, {Numbers, Integers}};
+  converters["ReduceMax"] = {
+      1, convertReduce<reduceBy<Combiner::Max>>, {Anything, Integers}};
+  converters["ReduceMean"] = {1, convertReduce<mean>, {Numbers, Integers}};
+  converters["ReduceMin"] = {
+      1, convertReduce<reduceBy<Combiner::Min>>, {Anything, Integers}};
+  converters["ReduceProd"] = {
+      1, convertReduce<reduceBy<Combiner::Prod>>, {Numbers, Integers}};
+  converters["ReduceSum"] = {1, convertReduce<kSum, 13>, {Numbers, Integers}};
+  converters["ReduceSumSquare"] = {
+      1, convertReduce<sumOfSquares>, {Numbers, Integers}};
+  converters["Softmax"] = {1, convertSoftmax<softmax>, {Floats}};
 }

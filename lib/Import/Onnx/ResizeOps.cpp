@@ -361,6 +361,7 @@ static Results convertResize(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addResizeConverters(Converters &converters) {
-  converters["Resize"] = {10, convertResize};
-  converters["Upsample"] = {7, convertUpsample};
+  converters["Resize"] = {
+      10, convertResize, {Anything, Floats, Floats, Integers}};
+  converters["Upsample"] = {7, convertUpsample, {Anything, Floats}};
 }

@@ -22,11 +22,9 @@ static Results convertGridSample(GraphBuilder &b, Node &node) {
   int64_t rank = input ? getRank(input) : 0;
   if (rank > 5)
     node.refuse("an input of rank " + Twine(rank));
-  if (!node.takeInputs(2))
+  if (!node.takeInputs(2) || !requireRankFrom(b, input, 3))
     return {};
   Value grid = node.getInput(1);
-  if (rank < 3)
-    return {b.fail("needs rank 3 or more, but has rank " + Twine(rank))};
 
   // A line is an image of one row, which is read at y = 0.
   bool isLine = rank == 3 && requireRank(b, grid, 3);
@@ -85,7 +83,7 @@ static Results convertRoiAlign(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addSamplingConverters(Converters &converters) {
-  converters["AffineGrid"] = {20, convertAffineGrid};
-  converters["GridSample"] = {16, convertGridSample};
-  converters["RoiAlign"] = {10, convertRoiAlign};
+  converters["AffineGrid"] = {20, convertAffineGrid, {Floats, Integers}};
+  converters["GridSample"] = {16, convertGridSample, {Anything, Floats}};
+  converters["RoiAlign"] = {10, convertRoiAlign, {Floats, Floats, Integers}};
 }

@@ -119,6 +119,16 @@ BoundAttribute Scope::resolve(const AttributeProto &attribute) {
   return attributes.lookup(attribute.reference);
 }
 
+bool Scope::markSearched() {
+  const Scope *function = this;
+  while (function->outer)
+    function = function->outer;
+  bool isNew = state.searched.insert({&graph, nullptr}).second;
+  for (BoundAttribute given : llvm::make_second_range(function->attributes))
+    isNew |= state.searched.insert({&graph, given.proto}).second;
+  return isNew;
+}
+
 Values Scope::importBody() {
   Values results(graph.outputs.size());
   if (state.open.contains(&graph)) {
@@ -131,7 +141,7 @@ Values Scope::importBody() {
     return results;
   }
   // A search of every path to a graph could take exponential time.
-  if (b.hasFailed() && !state.searched.insert(&graph).second)
+  if (b.hasFailed() && !markSearched())
     return results;
 
   state.open.insert(&graph);
@@ -202,6 +212,7 @@ Values Scope::convert(const NodeProto &proto, Node &node) {
   auto function = state.model.functions.find(proto.op);
   Values results;
   if (converter && opset >= converter->since) {
+    node.requireElements(converter->inputs);
     results = converter->convert(b, node);
   } else if (function != state.model.functions.end()) {
     results = call(function->second, proto, node);

@@ -42,8 +42,9 @@ struct ModelState {
   StringRef path;
   /// The subgraphs and function bodies that are being imported.
   llvm::SetVector<const GraphProto *> open = {};
-  /// Those that were searched for unsupported features after an error.
-  DenseSet<const GraphProto *> searched = {};
+  /// Those that were searched for unsupported features after an error, with
+  /// each attribute that their function was given then.
+  DenseSet<std::pair<const GraphProto *, const AttributeProto *>> searched = {};
 };
 
 /// Goes on past errors and unsupported nodes, so as to find all of the latter.
@@ -84,6 +85,8 @@ private:
 
   std::string getName(const NodeProto &node) const;
   Value importInitializer(StringRef name, Initializer initializer);
+  /// Says whether the graph, or an attribute that it can refer to, is new.
+  bool markSearched();
   Values importBody();
   Values convert(const NodeProto &proto, Node &node);
   Values call(const FunctionProto &function, const NodeProto &proto,

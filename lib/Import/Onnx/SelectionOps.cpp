@@ -86,9 +86,10 @@ static Results convertUnique(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addSelectionConverters(Converters &converters) {
-  converters["Compress"] = {9, convertCompress};
-  converters["NonMaxSuppression"] = {10, convertNonMaxSuppression};
+  converters["Compress"] = {9, convertCompress, {Anything, Booleans}};
+  converters["NonMaxSuppression"] = {
+      10, convertNonMaxSuppression, {Floats, Floats, Integers, Floats, Floats}};
   converters["NonZero"] = {9, convertComposed<nonzeroByAxis>};
-  converters["TopK"] = {1, convertTopK};
+  converters["TopK"] = {1, convertTopK, {Numbers, Integers}};
   converters["Unique"] = {11, convertUnique};
 }

@@ -133,13 +133,13 @@ static Results convertDepthToSpace(GraphBuilder &b, Node &node) {
 
 void onnx::addShapeConverters(Converters &converters) {
   converters["DepthToSpace"] = {1, convertDepthToSpace};
-  converters["Expand"] = {8, convertExpand};
+  converters["Expand"] = {8, convertExpand, {Anything, Integers}};
   converters["Flatten"] = {1, convertFlatten};
   converters["Identity"] = {1, convertIdentity};
-  converters["Reshape"] = {5, convertReshape};
+  converters["Reshape"] = {5, convertReshape, {Anything, Integers}};
   converters["SpaceToDepth"] = {1, convertSpaceToDepth};
-  converters["Squeeze"] = {1, convertSqueeze};
-  converters["Tile"] = {6, convertTile};
+  converters["Squeeze"] = {1, convertSqueeze, {Anything, Integers}};
+  converters["Tile"] = {6, convertTile, {Anything, Integers}};
   converters["Transpose"] = {1, convertTranspose};
-  converters["Unsqueeze"] = {1, convertUnsqueeze};
+  converters["Unsqueeze"] = {1, convertUnsqueeze, {Anything, Integers}};
 }

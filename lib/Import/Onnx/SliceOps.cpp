@@ -172,10 +172,12 @@ static Results convertTrilu(GraphBuilder &b, Node &node) {
 }
 
 void onnx::addSliceConverters(Converters &converters) {
-  converters["CenterCropPad"] = {18, convertCenterCropPad};
+  converters["CenterCropPad"] = {
+      18, convertCenterCropPad, {Anything, Integers}};
   converters["Concat"] = {4, convertConcat};
-  converters["Pad"] = {2, convertPad};
-  converters["Slice"] = {1, convertSlice};
-  converters["Split"] = {2, convertSplit};
-  converters["Trilu"] = {14, convertTrilu};
+  converters["Pad"] = {2, convertPad, {Anything, Integers, Anything, Integers}};
+  converters["Slice"] = {
+      1, convertSlice, {Anything, Integers, Integers, Integers, Integers}};
+  converters["Split"] = {2, convertSplit, {Anything, Integers}};
+  converters["Trilu"] = {14, convertTrilu, {Anything, Integers}};
 }

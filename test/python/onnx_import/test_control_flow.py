@@ -97,6 +97,23 @@ MODELS = {
         }""",
         [(3, X[:2]), (5, X[1:])],
     ),
+    "body_shadows_the_outer_names": (
+        """main (int64 trips, float[n] x) => (y, z) <bool go = {1}> {
+          y = Loop(trips, go, x) <body = body (int64 trips, bool go, float[n] x) => (d, z) {
+            d = Identity(go)  number = Cast<to = 1>(trips)  z = Add(x, number)
+          }>
+          z = Sub(y, x)
+        }""",
+        [(3, X), (0, X), (2, np.float32([]))],
+    ),
+    "loop_with_neither_trip_count_nor_condition": (
+        """main (float[1] x) => (y, ys) <float[1] big = {50}> {
+          y, ys = Loop(, , x) <body = body (int64 i, bool c, v) => (d, next, item) {
+            next = Add(v, v)  d = Less(next, big)  item = Identity(c)
+          }>
+        }""",
+        [([1.0],), ([60.0],)],
+    ),
     "loop_swaps_its_values": (
         """main (int64 trips, float[1] x, float[2] y) => (a, b) <bool go = {1}> {
           a, b = Loop(trips, go, x, y) <body = body (int64 i, bool c, u, v) => (d, p, q) {
@@ -172,7 +189,7 @@ INVALID = {
     "rank 2": branching("() => (p) { p = Flatten(x) }"),
     "'then_branch' has 2 outputs, but needs 1": branching("() => (x, x) {}"),
     "its subgraph has 1 inputs, but needs 0": branching("(u) => (x) {}"),
-    "the condition must be a boolean": branching("() => (x) {}", condition="x"),
+    "input 'x' must hold booleans": branching("() => (x) {}", condition="x"),
     "output 'gone': no node computes it": branching("() => (gone) {}"),
     "input 'p' is not defined": branching("() => (p) { p = Neg(x) }", "() => (q) { q = Neg(p) }"),
     "depends on a cycle": branching("() => (p) { p = Neg(y) }"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from onnx.reference import ReferenceEvaluator
 
-from .graph import FORMS, Graph
+from .graph import FORMS, Graph, parse, run, run_error
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -47,3 +47,18 @@ def test_matches_numpy(form, device):
     padded = np.pad(x, (0, 4), constant_values=9)[5:]
     expected = [padded, values >> amounts, np.argwhere(np.float32(2)).T, np.sort(x)[:0:-1]]
     g.check(device, [*expected, np.eye(2, dtype="f4")[[1, 0]]])
+
+
+def test_initializer_of_a_subgraph_hides_an_outer_one(device):
+    model = parse("""main (bool c, float[1] x) => (y, z) <float[1] w = {1}> {
+      y = If(c) <then_branch = a () => (p) <float[1] w = {5}> { p = Add(x, w) },
+                 else_branch = b () => (x) {}>
+      z = Add(x, w)
+    }""")
+    assert np.ravel(run(model, [np.True_, np.float32([2])], device)).tolist() == [2 + 5, 2 + 1]
+
+
+def test_concat_checks_the_sizes_of_an_empty_input(device):
+    g = Graph(form="dynamic")
+    g.output(g.Concat(g.input(np.zeros([0, 0], "f4")), g.input([[1.0, 2.0]]), axis=0))
+    assert "tx.concat at node 'n0'" in run_error(g.model(), g.feeds.values(), device)

@@ -98,6 +98,16 @@ def test_unsupported_ops_of_all_calls_are_listed():
     ]
 
 
+def test_modes_of_all_calls_are_listed_after_an_error():
+    calls = '[a] v = local.F<mode = "a">(u)  [b] y = local.F<mode = "b">(v)'
+    text = main("u = Neg(x, x)" + calls)
+    text += function("F <mode> (v) => (w) { [pad] w = Pad<mode: string = @mode>(v, v) }")
+    assert import_error(parse(text)).splitlines()[1:] == [
+        "  Pad with mode 'a': node 'a/pad'",
+        "  Pad with mode 'b': node 'b/pad'",
+    ]
+
+
 CALL = main("y = local.F(x)")
 INVALID = {
     "is recursive": CALL + function("F (v) => (w) { u = local.F(v)  w = local.F(u) }"),

@@ -20,7 +20,7 @@ INVALID = {
     "-1 beside a size of 0": lambda g, x: g.Reshape(x, [0, -1], allowzero=1),
     f"size {FRONT} is negative": lambda g, x: g.Reshape(x, [FRONT]),
     "'tx.reshape' op": lambda g, x: g.Reshape(x, [4, -1]),
-    "must hold i32 or i64, but holds f32": lambda g, x: g.Reshape(x, [6.0]),
+    "must hold i32 or i64, but holds ui8": lambda g, x: g.Reshape(x, np.uint8([6])),
     "must be a list, but has rank 2": lambda g, x: g.Reshape(x, [[6]]),
     "has 33 entries, but the limit on ranks is 32": lambda g, x: g.Reshape(x, [1] * 33),
     "must be 0 or 1, but is 2": lambda g, x: g.Reshape(x, [6], allowzero=2),
@@ -127,6 +127,13 @@ def test_invalid_at_run_time(message, device):
     text = run_error(g.model(), g.feeds.values(), device)
     assert "at node 'n0'" in text
     assert message in text
+
+
+def test_run_time_error_shows_an_odd_name_whole(device):
+    g = one_node(INVALID_AT_RUN_TIME["tx.gather"], "runtime")
+    g.nodes[0].name = "a\n\0{}"
+    text = run_error(g.model(), g.feeds.values(), device)
+    assert r"at node 'a\x0A\x00{}': index -3" in text
 
 
 def test_one_message_lists_all_that_is_unsupported():

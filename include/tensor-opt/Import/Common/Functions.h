@@ -17,6 +17,10 @@ Value rsqrt(GraphBuilder &b, Value x);
 Value relu(GraphBuilder &b, Value x);
 /// `x < 0 ? x * slope : x`.
 Value leakyRelu(GraphBuilder &b, Value x, Value slope);
+/// `gain * (x < 0 ? alpha * (exp(x / width) - 1) : x)`.
+Value exponentialUnit(GraphBuilder &b, Value x, double alpha, double width,
+                      double gain);
+Value softsign(GraphBuilder &b, Value x);
 Value sigmoid(GraphBuilder &b, Value x);
 /// `clamp(x * alpha + beta, 0, 1)`.
 Value hardSigmoid(GraphBuilder &b, Value x, double alpha, double beta);
