@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from . import _arrays, _core, _sources
+from ._built_ins import BuiltIns, drop_built_ins
 from ._module import serialize
 from ._options import Bindings, Shapes, make_options
 
@@ -25,8 +26,9 @@ class Model:
 
     __module__ = "tensor_opt"
 
-    def __init__(self, core: _core.Model) -> None:
+    def __init__(self, core: _core.Model, built_ins: BuiltIns | None = None) -> None:
         self._core = core
+        self._built_ins = built_ins or {}
         self._inputs = tuple(ValueInfo(*info) for info in core.inputs())
 
     @property
@@ -62,6 +64,8 @@ class Model:
         run: Callable[[tuple[object, ...]], list[_Result] | None],
         inputs: tuple[object, ...],
     ) -> list[_Result]:
+        if len(inputs) == len(self._inputs) + len(self._built_ins):
+            inputs = drop_built_ins(inputs, self._built_ins)
         if len(inputs) == len(self._inputs):
             arrays = [
                 _arrays.normalize(value, f"input '{info.name}'", info.dtype)
@@ -100,7 +104,8 @@ def compile(
     """
     serialized, names = serialize(source, outputs)
     options = make_options(names, entry, shapes, bindings, device, threads)
-    return Model(_core.Model.compile(serialized, options))
+    core = _core.Model.compile(serialized, options)
+    return Model(core, _sources.find_built_ins(source, bindings or ()))
 
 
 def compile_torch_graph(

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
 from . import _arrays, _core
+from ._built_ins import BuiltIns
 from ._errors import Error
 from ._options import encode
 
@@ -30,6 +31,14 @@ def serialize(source: object, outputs: list[str] | None) -> tuple[_core.Source, 
         "expected a path, an onnx.ModelProto, a GraphDef, a TensorFlow concrete function, a "
         f"torch.export.ExportedProgram or a tensor_opt.Module, but got {type(source).__name__}"
     )
+
+
+def find_built_ins(source: Any, bound: Container[str]) -> BuiltIns:
+    if not _is_instance(source, "torch.export", "ExportedProgram"):
+        return {}
+    from ._torch import export
+
+    return export.find_built_ins(source, bound)
 
 
 def make_torch_source(graph: str, constants: Iterable[object]) -> _core.Source:

@@ -12,7 +12,7 @@ static Results fill(GraphBuilder &b, Node &node, Value value) {
   node.ignore({"self", "stride", "physical_layout"});
   Shape shape = node.has("size") ? node.getSizes("size")
                                  : b.getShape(node.getTensor("self"));
-  return {broadcastTo(b, castTo(b, value, node.getResultType()), shape)};
+  return {broadcastTo(b, value, shape)};
 }
 
 template <int Number>
@@ -22,7 +22,7 @@ static Results convertFilled(GraphBuilder &b, Node &node) {
 
 static Results convertFull(GraphBuilder &b, Node &node) {
   return fill(b, node,
-              node.getTensor(node.has("value") ? "value" : "fill_value"));
+              node.getElements(node.has("value") ? "value" : "fill_value"));
 }
 
 static Results convertScalarTensor(GraphBuilder &b, Node &node) {

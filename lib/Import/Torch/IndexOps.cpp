@@ -234,6 +234,31 @@ static Results convertTake(GraphBuilder &b, Node &node) {
   return {gatherWrapping(b, input, node.getTensor("index"), 0)};
 }
 
+/// Sliding windows: the axis counts them, and a new last one runs through each.
+static Results convertUnfold(GraphBuilder &b, Node &node) {
+  Value input = node.getRanked("self");
+  int64_t axis = node.getAxis("dimension", input);
+  Size n = getDim(b, input, axis);
+  Size size = node.getSize("size");
+  Size step = node.getSize("step");
+  b.require(step > 0, "the step is {}, but must be positive", {step});
+  b.require(size >= 0 && size <= n, "a window of {} does not fit size {}",
+            {size, n});
+  if (b.hasFailed())
+    return {};
+  if (node.getResultRank() == 1)
+    return {sliceAxis(b, input, 0, 0, size)};
+
+  Type i64 = b.getOpBuilder().getI64Type();
+  Shape shape{(n - size) / max(step, 1) + 1, size};
+  Value windows = iota(b, i64, shape, 0);
+  Value starts = binary<MulOp>(b, windows, getSizeTensor(b, step, {}));
+  Value indices = binary<AddOp>(b, starts, iota(b, i64, shape, 1));
+  SmallVector<int64_t> order = llvm::to_vector(llvm::seq(getRank(input) + 1));
+  std::rotate(order.begin() + axis + 1, order.begin() + axis + 2, order.end());
+  return {transpose(b, b.create<GatherOp>(input, indices, axis), order)};
+}
+
 /// ATen takes an index without elements whatever its rank and type.
 static bool isEmpty(GraphBuilder &b, Value tensor) {
   return getProduct(b.getShape(tensor)).is(0);
@@ -275,8 +300,7 @@ static Results convertTakeAlongDim(GraphBuilder &b, Node &node) {
 static Value getUpdates(GraphBuilder &b, Node &node, Value indices) {
   Shape shape = b.getShape(indices);
   if (node.has("value"))
-    return broadcastTo(
-        b, castTo(b, node.getTensor("value"), node.getResultType()), shape);
+    return broadcastTo(b, node.getElements("value"), shape);
   Value updates = node.getRanked("src");
   requireRank(b, updates, "src", std::ssize(shape));
   for (auto [axis, size] : llvm::enumerate(shape))
@@ -346,4 +370,5 @@ void torch::addIndexConverters(Converters &converters) {
   converters["aten.scatter_add"] = convertScatterAdd;
   converters["aten.take"] = convertTake;
   converters["aten.take_along_dim"] = convertTakeAlongDim;
+  converters["aten.unfold"] = convertUnfold;
 }

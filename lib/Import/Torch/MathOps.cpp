@@ -5,6 +5,7 @@
 #include "tensor-opt/Import/Common/Functions.h"
 
 #include <cmath>
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -60,6 +61,16 @@ static Value sign(GraphBuilder &b, Value x) {
 
 static Value square(GraphBuilder &b, Value x) { return binary<MulOp>(b, x, x); }
 
+static Value powerOfTwo(GraphBuilder &b, Value x) {
+  return binary<PowOp>(b, scalarLike(b, x, 2), x);
+}
+
+/// In `f64`, so that a narrower power of ten gives its exponent exactly.
+static Value decimalLog(GraphBuilder &b, Value x) {
+  Value wide = castTo(b, x, b.getOpBuilder().getF64Type());
+  return binary<DivOp>(b, b.create<LogOp>(wide), std::numbers::ln10);
+}
+
 static Value silu(GraphBuilder &b, Value x) {
   return binary<MulOp>(b, x, sigmoid(b, x));
 }
@@ -82,6 +93,13 @@ static Results convertGelu(GraphBuilder &b, Node &node) {
   return {gelu(b, node.getOperand("self"), approximate)};
 }
 
+static Results convertElu(GraphBuilder &b, Node &node) {
+  double alpha = node.getConstant("alpha");
+  double gain = node.getConstant("scale");
+  double width = 1 / node.getConstant("input_scale");
+  return {exponentialUnit(b, node.getOperand("self"), alpha, width, gain)};
+}
+
 static Results convertLeakyRelu(GraphBuilder &b, Node &node) {
   Value x = node.getOperand("self");
   return {leakyRelu(b, x, node.getFactor("negative_slope"))};
@@ -90,7 +108,9 @@ static Results convertLeakyRelu(GraphBuilder &b, Node &node) {
 static Results convertClamp(GraphBuilder &b, Node &node) {
   auto getBound = [&](StringRef name, StringRef alias) {
     name = node.has(alias) ? alias : name;
-    return node.has(name) ? node.getOperand(name) : Value();
+    return node.has(name)
+               ? castTo(b, node.getElements(name), node.getComputeType())
+               : Value();
   };
   Value x = node.getOperand("self");
   Value low = getBound("min", "min_val");
@@ -245,13 +265,13 @@ static Results convertWhere(GraphBuilder &b, Node &node) {
   Value condition = node.getBooleans("condition");
   if (!node.has("self"))
     return getNonzeroColumns(b, node.getRanked("condition"));
-  Value onTrue = getPromoted(b, node, "self");
-  return {where(b, condition, onTrue, getPromoted(b, node, "other"))};
+  Value onTrue = node.getElements("self");
+  return {where(b, condition, onTrue, node.getElements("other"))};
 }
 
 static Results convertMaskedFill(GraphBuilder &b, Node &node) {
   Value mask = node.getTensor("mask");
-  Value value = getPromoted(b, node, "value");
+  Value value = node.getElements("value");
   return {where(b, mask, value, node.getTensor("self"))};
 }
 
@@ -289,10 +309,13 @@ static void addFunctionConverters(Converters &converters) {
   converters.add({"aten.clamp", "aten.clamp_max", "aten.clamp_min", "aten.clip",
                   "aten.hardtanh"},
                  convertClamp);
+  converters["aten.elu"] = convertElu;
+  converters["aten.exp2"] = convertFunction<powerOfTwo>;
   converters["aten.gelu"] = convertGelu;
   converters["aten.hardsigmoid"] = convertFunction<hardsigmoid>;
   converters["aten.hardswish"] = convertFunction<hardswish>;
   converters["aten.leaky_relu"] = convertLeakyRelu;
+  converters["aten.log10"] = convertFunction<decimalLog>;
   converters["aten.reciprocal"] = convertFunction<reciprocal>;
   converters["aten.relu"] = convertFunction<relu>;
   converters["aten.relu6"] = convertFunction<relu6>;

@@ -5,6 +5,8 @@
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::torch;
@@ -123,6 +125,26 @@ Value Node::getBooleans(StringRef name) {
   return booleans ? booleans : fallback;
 }
 
+/// ATen lets a negative number wrap around an unsigned type once.
+static bool overflows(double number, Type type) {
+  if (!type.isInteger() || type.isInteger(1) || type.isInteger(64))
+    return false;
+  auto width = static_cast<int>(type.getIntOrFloatBitWidth());
+  if (type.isUnsignedInteger())
+    return std::abs(number) >= std::ldexp(1, width);
+  double limit = std::ldexp(1, width - 1);
+  return number >= limit || number <= -limit - 1;
+}
+
+Value Node::getElements(StringRef name) {
+  std::optional<double> number = getLiteral(name);
+  if (number && overflows(*number, getResultType()))
+    b.fail(llvm::formatv("argument {0} is {1:F0}, which overflows {2}",
+                         quote(name), *number, getResultType()));
+  Value elements = castTo(b, getTensor(name), getResultType());
+  return elements ? elements : fallback;
+}
+
 SmallVector<Value> Node::getTensors(StringRef name, bool allowNone) {
   return llvm::map_to_vector(takeList(name), [&](const json::Value &entry) {
     if (allowNone && entry.kind() == json::Value::Null)
@@ -206,6 +228,13 @@ std::optional<double> Node::getLiteral(StringRef name) {
     return *flag;
   std::optional<double> number = argument->getAsNumber();
   return number ? number : readFloat(*argument);
+}
+
+double Node::getConstant(StringRef name) {
+  std::optional<double> value = getLiteral(name);
+  if (!value)
+    refuse("argument " + quote(name) + " computed at run time");
+  return value.value_or(1);
 }
 
 StringRef Node::getString(StringRef name) {

@@ -61,6 +61,9 @@ public:
   Value getRanked(StringRef name);
   /// Whether each element is not 0.
   Value getBooleans(StringRef name);
+  /// The argument in the result's type. As in ATen, a number that overflows an
+  /// integer type is an error.
+  Value getElements(StringRef name);
   /// With `allowNone`, an entry may be null.
   SmallVector<Value> getTensors(StringRef name, bool allowNone = false);
 
@@ -85,6 +88,8 @@ public:
   bool getFlag(StringRef name);
   /// The argument's value, if it is a number that the graph spells out.
   std::optional<double> getLiteral(StringRef name);
+  /// The same, but a number that is computed at run time is refused.
+  double getConstant(StringRef name);
   /// Empty if absent.
   StringRef getString(StringRef name);
   Type getElementType(StringRef name);

@@ -34,6 +34,33 @@ static Results convertStatistic(GraphBuilder &b, Node &node) {
   return {Function(b, terms, getAxes(node, terms), node.getFlag("keepdim"))};
 }
 
+/// `var` and `std`, alone or with the mean. ATen too computes them in `f64`.
+template <bool TakesRoot>
+static Results convertVariance(GraphBuilder &b, Node &node) {
+  Type f64 = b.getOpBuilder().getF64Type();
+  Value terms = castTo(b, node.getRanked("self"), f64);
+  SmallVector<int64_t> axes = getAxes(node, terms);
+  bool keepsAxes = node.getFlag("keepdim");
+  StringRef name = node.has("unbiased") ? "unbiased" : "correction";
+  Value correction = node.has(name) ? castTo(b, node.getTensor(name), f64)
+                                    : b.getScalar(f64, 1);
+  Size count = 1;
+  for (int64_t axis : axes)
+    count = count * getDim(b, terms, axis);
+  Value freedom = castTo(b, getSizeTensor(b, count, {}), f64);
+  freedom = binary<MaxOp>(b, binary<SubOp>(b, freedom, correction), 0);
+
+  Value center = mean(b, terms, axes, /*keepAxes=*/true);
+  Value deviations = binary<SubOp>(b, terms, center);
+  Value squares = binary<MulOp>(b, deviations, deviations);
+  Value variance = binary<DivOp>(
+      b, reduce(b, Combiner::Sum, squares, axes, keepsAxes), freedom);
+  Results results{TakesRoot ? b.create<SqrtOp>(variance) : variance};
+  if (node.getNumResults() == 2)
+    results.push_back(keepsAxes ? center : squeeze(b, center, axes));
+  return results;
+}
+
 /// `any` and `all`, for which an empty list of axes means none.
 template <Combiner How>
 static Results convertQuantifier(GraphBuilder &b, Node &node) {
@@ -58,10 +85,7 @@ static Results convertExtreme(GraphBuilder &b, Node &node) {
 }
 
 static Results convertVectorNorm(GraphBuilder &b, Node &node) {
-  std::optional<double> order = node.getLiteral("ord");
-  if (!order)
-    node.refuse("an order that is computed at run time");
-  double p = order.value_or(2);
+  double p = node.getConstant("ord");
   Value terms = b.create<AbsOp>(getTerms(b, node));
   auto combine = [&](Combiner how, Value x) {
     return reduce(b, how, x, getAxes(node, x), node.getFlag("keepdim"));
@@ -174,6 +198,8 @@ void torch::addReductionConverters(Converters &converters) {
       convertMinOrMax<Order::Smallest, Combiner::Min, MinOp>;
   converters["aten.prod"] = convertAccumulation<Combiner::Prod>;
   converters["aten.sum"] = convertAccumulation<Combiner::Sum>;
+  converters.add({"aten.std", "aten.std_mean"}, convertVariance<true>);
+  converters.add({"aten.var", "aten.var_mean"}, convertVariance<false>);
   converters.add({"aten._log_softmax", "aten.log_softmax"},
                  convertSoftmax<logSoftmax>);
   converters.add({"aten._softmax", "aten.softmax"}, convertSoftmax<softmax>);

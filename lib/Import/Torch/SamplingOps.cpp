@@ -245,10 +245,7 @@ static Results convertAffineGrid(GraphBuilder &b, Node &node) {
 static Results convertRoiAlign(GraphBuilder &b, Node &node) {
   Value input = node.getTensor("self");
   Value rois = node.getTensor("rois");
-  std::optional<double> scale = node.getLiteral("spatial_scale");
-  if (!scale)
-    node.refuse("a spatial_scale that is computed at run time");
-  RoiModes modes{.spatialScale = scale.value_or(1),
+  RoiModes modes{.spatialScale = node.getConstant("spatial_scale"),
                  .samplingRatio =
                      std::max<int64_t>(node.getInt("sampling_ratio"), 0),
                  .aligned = node.getFlag("aligned")};

@@ -2,6 +2,7 @@
 
 #include "Node.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
@@ -232,16 +233,17 @@ static Results convertPixelShuffle(GraphBuilder &b, Node &node) {
   return {spaceToDepth(b, input, node.getSize("downscale_factor"), layout)};
 }
 
-/// Reads the operand's memory, which is known if PyTorch traced it as dense.
-/// What lies outside it belongs to other tensors, and is an error to read.
+/// Reads the operand's memory, or writes `src` to it. It is known if PyTorch
+/// traced it as dense. What lies outside belongs to other tensors: an error.
 static Results convertAsStrided(GraphBuilder &b, Node &node) {
   if (!node.has("memory_order") ||
       (node.has("storage_offset") && !node.has("own_offset"))) {
     node.refuse("an operand that is not dense in memory");
     return {};
   }
-  Value input = node.getTensor("self");
-  Value memory = flatten(b, transpose(b, input, node.getInts("memory_order")));
+  SmallVector<int64_t> order = node.getInts("memory_order");
+  Value ordered = transpose(b, node.getTensor("self"), order);
+  Value memory = flatten(b, ordered);
   Shape shape = node.getSizes("size");
   Shape strides = node.getSizes("stride");
   Size own = node.getSize("own_offset", 0);
@@ -255,7 +257,17 @@ static Results convertAsStrided(GraphBuilder &b, Node &node) {
     Value stride = getSizeTensor(b, strides[axis], {});
     indices = binary<AddOp>(b, indices, binary<MulOp>(b, steps, stride));
   }
-  return {b.create<GatherOp>(memory, indices, /*axis=*/int64_t(0))};
+  if (!node.has("src"))
+    return {b.create<GatherOp>(memory, indices, /*axis=*/int64_t(0))};
+
+  indices = flatten(b, indices);
+  Value updates = flatten(b, node.getElements("src"));
+  memory = b.create<ScatterElementsOp>(memory, indices, updates,
+                                       Combiner::Replace, /*axis=*/int64_t(0));
+  if (b.hasFailed())
+    return {};
+  return {transpose(b, reshape(b, memory, b.getShape(ordered)),
+                    invertPermutationVector(order))};
 }
 
 void torch::addShapeConverters(Converters &converters) {
@@ -278,7 +290,8 @@ void torch::addShapeConverters(Converters &converters) {
   converters.add({"aten.pixel_shuffle", "aten.pixel_unshuffle"},
                  convertPixelShuffle);
   converters.add({"aten.repeat", "aten.tile"}, convertRepeat);
-  converters["aten.as_strided"] = convertAsStrided;
+  converters.add({"aten.as_strided", "aten.as_strided_scatter"},
+                 convertAsStrided);
   converters["aten.broadcast_tensors"] = convertBroadcastTensors;
   converters["aten.copy"] = convertCopy;
   converters["aten.flatten"] = convertFlatten;

@@ -2,6 +2,8 @@
 
 #include "Node.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tensor-opt/Import/Common/Reductions.h"
 #include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
@@ -21,16 +23,21 @@ static SliceRange getRange(GraphBuilder &b, Node &node, Size n) {
                         isOpen ? std::nullopt : std::optional(end), step);
 }
 
+static Value slice(GraphBuilder &b, Value input, int64_t axis,
+                   const SliceRange &range) {
+  if (b.hasFailed() || range.stride.is(1))
+    return sliceAxis(b, input, axis, range.start, range.size);
+  SmallVector<SliceRange> ranges = llvm::map_to_vector(
+      b.getShape(input), [](Size size) { return SliceRange{0, size}; });
+  ranges[axis] = range;
+  return b.create<SliceOp>(input, ArrayRef(ranges));
+}
+
 static Results convertSlice(GraphBuilder &b, Node &node) {
   Value input = node.getTensor("self");
   int64_t axis = node.getAxis("dim", input);
   SliceRange range = getRange(b, node, getDim(b, input, axis));
-  if (b.hasFailed() || range.stride.is(1))
-    return {sliceAxis(b, input, axis, range.start, range.size)};
-  SmallVector<SliceRange> ranges = llvm::map_to_vector(
-      b.getShape(input), [](Size size) { return SliceRange{0, size}; });
-  ranges[axis] = range;
-  return {b.create<SliceOp>(input, ArrayRef(ranges))};
+  return {slice(b, input, axis, range)};
 }
 
 /// Counts a negative index from the end. It may be at most `last`.
@@ -90,6 +97,40 @@ static Results convertSelectScatter(GraphBuilder &b, Node &node) {
   SliceRange range{getIndex(b, node, getDim(b, input, axis)), 1};
   return {
       insert(b, input, axis, range, unsqueeze(b, node.getTensor("src"), axis))};
+}
+
+/// Reads a diagonal, or writes `src` to it. With the matrix's two axes merged
+/// into the last one, its elements are a row plus one apart.
+static Results convertDiagonal(GraphBuilder &b, Node &node) {
+  Value input = node.getTensor("self");
+  int64_t rank = getRank(input);
+  SmallVector<int64_t> matrix =
+      wrapAxes(b, {node.getInt("dim1"), node.getInt("dim2")}, rank);
+  Size offset = node.getSize("offset");
+  if (b.hasFailed())
+    return {};
+  SmallVector<int64_t> order = getAllAxes(input);
+  llvm::erase_if(
+      order, [&](int64_t axis) { return llvm::is_contained(matrix, axis); });
+  order.append(matrix);
+  input = transpose(b, input, order);
+
+  Shape shape = b.getShape(input);
+  Size width = shape.pop_back_val();
+  Size height = shape.pop_back_val();
+  shape.push_back(height * width);
+  Value merged = reshape(b, input, shape);
+  offset = max(min(offset, width), -height);
+  Size row = max(-offset, 0);
+  Size column = max(offset, 0);
+  Size length = min(height - row, width - column);
+  SliceRange range{select(length > 0, row * width + column, 0), length,
+                   width + 1};
+  if (!node.has("src"))
+    return {slice(b, merged, rank - 2, range)};
+  merged = insert(b, merged, rank - 2, range, node.getTensor("src"));
+  return {transpose(b, reshape(b, merged, b.getShape(input)),
+                    invertPermutationVector(order))};
 }
 
 /// `split`, `split_with_sizes` and `chunk`, into as many pieces as were traced.
@@ -173,9 +214,8 @@ static Value pad(GraphBuilder &b, Node &node, ArrayRef<Size> amounts,
               {amount, shape[axis]});
   }
 
-  Value value = node.has("value") ? castTo(b, node.getTensor("value"),
-                                           getElementTypeOrSelf(input))
-                                  : scalarLike(b, input, 0);
+  Value value =
+      node.has("value") ? node.getElements("value") : scalarLike(b, input, 0);
   if (mode == PadMode::Constant)
     return cropAndPad(b, input, low, high, mode, value);
   if (mode == PadMode::Wrap)
@@ -225,6 +265,7 @@ void torch::addSliceConverters(Converters &converters) {
   converters.add({"aten.replication_pad1d", "aten.replication_pad2d",
                   "aten.replication_pad3d"},
                  convertBorderPad<PadMode::Edge>);
+  converters.add({"aten.diagonal", "aten.diagonal_scatter"}, convertDiagonal);
   converters["aten.narrow"] = convertNarrow;
   converters["aten.select"] = convertSelect;
   converters["aten.select_scatter"] = convertSelectScatter;

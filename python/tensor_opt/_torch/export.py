@@ -1,7 +1,7 @@
 """Writes PyTorch's graphs as the JSON that lib/Import/Torch/Importer.cpp describes and reads."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import torch
@@ -9,8 +9,9 @@ from torch import fx
 from torch.export import ExportedProgram
 from torch.export.graph_signature import ConstantArgument, InputKind, OutputKind
 
+from tensor_opt._built_ins import BuiltIns
 from tensor_opt._errors import Error
-from tensor_opt._torch.guards import write_guards
+from tensor_opt._torch.guards import TRACED_MINIMUM, write_guards
 from tensor_opt._torch.nodes import NMS, Json, Writer, describe
 from tensor_opt._torch.prepare import prepare
 
@@ -44,13 +45,24 @@ def serialize(program: ExportedProgram) -> tuple[str, list[torch.Tensor]]:
     returned = zip(prepared.graph.output_node().args[0], signature.output_specs, strict=True)
     outputs = [value for value, spec in returned if spec.kind == OutputKind.USER_OUTPUT]
     inputs = [leaf for leaf in leaves if leaf is not None]
-    # Export derives sizes as if no input size were 0 or 1, even where the ranges allow it.
+    # The sizes that export derives need not hold where an input's size is 0 or 1.
     exact = all(
-        bounds.lower >= 2
+        bounds.lower > TRACED_MINIMUM
         for size, bounds in program.range_constraints.items()
         if not str(size).startswith("u")
     )
     return _dump(writer, inputs, [value for value in outputs if value is not None], exact)
+
+
+def find_built_ins(program: ExportedProgram, bound: Container[str]) -> BuiltIns:
+    """The arguments whose values export has built in. Positions do not count `bound` inputs."""
+    specs = program.graph_signature.input_specs
+    given = [s.arg for s in specs if s.kind == InputKind.USER_INPUT and s.arg.name not in bound]
+    return {
+        position: (argument.name, argument.value)
+        for position, argument in enumerate(given)
+        if isinstance(argument, ConstantArgument)
+    }
 
 
 def serialize_graph(module: fx.GraphModule) -> tuple[str, list[torch.Tensor]]:

@@ -47,6 +47,8 @@ OPERATORS: dict[object, tuple[str, str | None]] = {
     "math.sqrt": ("torch._sym_sqrt", "f64"),
     "torch._sym_sqrt": ("torch._sym_sqrt", "f64"),
 }
+# Export traces each dynamic size as if it were at least this, but a program takes 0 and 1 too.
+TRACED_MINIMUM = 2
 # An encoded number, and its type.
 Term = tuple[Any, str]
 
@@ -129,7 +131,8 @@ class _Guards:
         self.add("require", arguments)
 
     def check_range(self, size: Term, bounds: Any, where: str) -> None:
-        for bound, key, words in (bounds.lower, ast.GtE, "least"), (bounds.upper, ast.LtE, "most"):
+        limits = [(bounds.lower, ast.GtE, "least")] if bounds.lower > TRACED_MINIMUM else []
+        for bound, key, words in [*limits, (bounds.upper, ast.LtE, "most")]:
             if bound.is_Integer and abs(bound) < 2**59:
                 message = f"{where} is {{}}, but the program was exported for at {words} {bound}"
                 self.require(self.apply(key, size, (int(bound), "i64")), message, size)

@@ -137,7 +137,7 @@ def _implied_arguments(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return {"promoted": _promote(arguments["self"], arguments["other"])}
     if name == "aten.squeeze":
         return {"unit_axes": [a for a, n in enumerate(source.shape) if _describe_size(n) == 1]}
-    if name == "aten.as_strided":
+    if name in ("aten.as_strided", "aten.as_strided_scatter"):
         offset = _describe_size(source.storage_offset())
         known = offset if isinstance(offset, int) else None
         return {"memory_order": memory_order(source), "own_offset": known}
@@ -232,10 +232,10 @@ class Writer:
 
     def _add_call(self, node: fx.Node) -> None:
         name, arguments, value = op_name(node.target), _bind(node), example(node)
-        arguments |= _implied_arguments(name, arguments)
         if isinstance(node.target, OpOverload) and node.target._schema.is_mutable:
             # `prepare` leaves only those in-place ops whose change nothing else can see.
             name = name.removesuffix("_")
+        arguments |= _implied_arguments(name, arguments)
         results = value if isinstance(value, list | tuple) else [] if value is None else [value]
         encoded = {key: self.encode(argument) for key, argument in arguments.items()}
         self.add(node.name, name, encoded, [describe(result) for result in results])

@@ -24,11 +24,12 @@ MIN_PASSES = 3
 LEFT_TO_PYTORCH = {
     *("aten.mm", "aten.bmm", "aten.mv", "aten.dot", "aten.matmul"),
     *("aten.addmm", "aten.baddbmm", "aten.linear"),
-    *("aten.as_strided", "aten.dropout", "aten.native_dropout", "aten._local_scalar_dense"),
+    *("aten.as_strided", "aten.as_strided_scatter"),
+    *("aten.dropout", "aten.native_dropout", "aten._local_scalar_dense"),
 }
 # PyTorch's results of these may have gaps and an offset, which `as_strided` sees. Ours have none.
 MAY_LEAVE_GAPS = {
-    *("aten.slice_scatter", "aten.select_scatter", "aten.copy"),
+    *("aten.slice_scatter", "aten.select_scatter", "aten.diagonal_scatter", "aten.copy"),
     *("aten.empty_strided", "prims.copy_strided"),
 }
 

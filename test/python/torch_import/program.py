@@ -1,6 +1,7 @@
 """Exports functions, and compares what tensor-opt makes of them with eager PyTorch."""
 
 import json
+import operator
 
 import numpy as np
 import tensor_opt
@@ -8,6 +9,9 @@ import torch
 from harness import BFLOAT16, assert_matches
 from tensor_opt._torch.export import serialize
 from torch.utils import _pytree
+
+# `require` is no op of PyTorch's, and `getitem` becomes a reference to one of an op's results.
+OPS = {*tensor_opt._core.torch_ops(), "operator.getitem"} - {"require"}
 
 
 class Call(torch.nn.Module):
@@ -29,7 +33,9 @@ def ops_of(program):
     """The ops that the importer is given for `program`, in subgraphs too."""
     ops = set()
     json.loads(serialize(program)[0], object_hook=lambda entry: ops.add(entry.get("op")) or entry)
-    return ops & set(tensor_opt._core.torch_ops())
+    if program.graph.find_nodes(op="call_function", target=operator.getitem):
+        ops.add("operator.getitem")
+    return ops & OPS
 
 
 def to_numpy(value):

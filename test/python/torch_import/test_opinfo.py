@@ -28,13 +28,15 @@ EXACT = """
     select_scatter sign slice slice_scatter sort split split_with_sizes square squeeze stack t take
     take_along_dim tile to topk transpose tril triu true_divide trunc unbind unflatten unique
     unsqueeze view view_as where zero_ zeros zeros_like div max min maximum minimum clamp clamp_max
-    clamp_min nn.functional.relu nn.functional.relu6 nn.functional.hardtanh item
+    clamp_min nn.functional.relu nn.functional.relu6 nn.functional.hardtanh item diagonal unfold
+    as_strided_scatter diagonal_scatter
 """
 FORMULAS = """
     __rdiv__ __rmod__ __rpow__ acos acosh add arange asin asinh atan atanh cos cosh erf exp expm1
     linspace log log1p log2 log_softmax logsumexp nn.functional.gelu nn.functional.hardsigmoid
     nn.functional.hardswish nn.functional.leaky_relu nn.functional.silu pow reciprocal round rsqrt
-    rsub sigmoid sin sinh softmax sqrt sub tan tanh
+    rsub sigmoid sin sinh softmax sqrt sub tan tanh exp2 log10 nn.functional.elu std std_mean var
+    var_mean
 """
 # Their errors grow with the terms, not with the result.
 SUMS = """

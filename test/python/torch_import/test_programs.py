@@ -2,20 +2,24 @@
 
 import io
 import json
+import operator
+import re
 
 import numpy as np
 import pytest
 import tensor_opt
 import torch
 import torch.nn.functional as F
+from support import FOLDER
 from tensor_opt import Error
 from tensor_opt._model import compile_torch_graph
 from tensor_opt._torch.export import serialize, serialize_graph
+from tensor_opt._torch.nodes import op_name
 from tensor_opt._torch.prepare import prepare
 from torch.export import Dim
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from torch_import.program import assert_same, export, ops_of
+from torch_import.program import OPS, assert_same, export, ops_of
 
 
 def interpret(program):
@@ -53,11 +57,45 @@ def test_signature(supports, strict):
     supports("pytorch", *ops_of(program))
     assert [info.name for info in model.inputs] == ["x", "pair_0", "pair_1", "shift"]
     assert_same(model(x, first, second, shift), module(*arguments, **keywords), "aten")
+    assert_same(model(x, 2, first, second, shift, "twice"), model(x, first, second, shift))
+
+
+def test_built_in_arguments():
+    def run(x, count, nothing, y):
+        return x * count + y
+
+    x, y = torch.rand(2, 2)
+    program = export(run, x.clone(), 3, None, y.clone())
+    model = interpret(program)
+    assert_same(model(x, 3, None, y), run(x, 3, None, y))
+    bound = tensor_opt.compile(program, "interpreter", bindings={"inputs_0": x})
+    assert_same(bound(3, None, y), run(x, 3, None, y))
+    for arguments, message in [
+        ((x, 4, None, y), "'inputs_1' is 4, but the program was exported for 3"),
+        ((x, 3.0, None, y), "'inputs_1' is 3.0, but"),
+        ((x, 3, y, y), "'inputs_2' is Tensor, but the program was exported for None"),
+        ((x, 3, y), "expected 2 inputs"),
+    ]:
+        with pytest.raises(Error, match=message):
+            model(*arguments)
 
 
 def test_integer_input(compiled):
     program = compiled(lambda x, n: x.repeat(n) + n, torch.rand(2), 3, dynamic=[None, Dim.DYNAMIC])
-    program.check(torch.rand(2), 5)
+    for count in (5, 1):
+        program.check(torch.rand(2), count)
+
+
+@pytest.mark.parametrize("batch", [Dim.AUTO, Dim.DYNAMIC], ids=["auto", "dynamic"])
+def test_a_batch_of_one_or_none(compiled, batch):
+    def run(x):
+        y = x.clone()
+        y[:, 0] = x[:, 1]
+        return y, x[:2] * 2, x[1:] + x[:-1], x.t().flatten(), x + x.flip(0)
+
+    program = compiled(run, torch.rand(4, 3), dynamic=[{0: batch}])
+    for size in (0, 1):
+        program.check(torch.rand(size, 3))
 
 
 def test_errors_name_the_node():
@@ -76,6 +114,8 @@ def through_views(x):
     y.unbind(0)[0].clamp_(0.2, 0.8)
     y[y > 2] = -1
     y.split(2, 1)[1].zero_()
+    y.diagonal(1).add_(3)
+    y.fill_diagonal_(9)
     return y, row, column
 
 
@@ -103,6 +143,13 @@ def test_private_mutation_is_not_traced_again(compiled):
     program = compiled(chain, torch.rand(3))
     assert prepare(program.program) is program.program
     program.check()
+
+
+def test_private_mutation_reads_types_and_sizes(compiled):
+    def run(x):
+        return (x + 0).eq_(0.1), (x + 0).gt_(0.1), (x[None] + 1).squeeze_(0)
+
+    compiled(run, torch.tensor([0.1, 0.2])).check()
 
 
 def test_resampling_survives_functionalization():
@@ -154,6 +201,45 @@ def test_sibling_ops(compiled):
     compiled(run, torch.rand(3, 4), torch.tensor([2, 0, 2])).check(op_class="aten")
 
 
+def test_ops_that_export_does_not_write(device, supports):
+    """Other tracers do, so each is put into a graph by hand."""
+    aten = torch.ops.aten
+    x = torch.tensor([[2.5]])
+    calls = [
+        (aten.is_nonzero.default, x),
+        (aten.lift_fresh.default, x),
+        (aten.sym_numel.default, torch.rand(2, 3)),
+        (abs, -3),
+        (operator.lshift, -3, 2),
+        (operator.rshift, -7, 1),
+        (operator.pos, -3),
+        (torch.sym_int, -2.5),
+    ]
+    graph = torch.fx.Graph()
+    inputs = [graph.placeholder(f"input_{i}") for i in range(len(calls))]
+    results = []
+    for node, (op, first, *rest) in zip(inputs, calls, strict=True):
+        results.append(graph.call_function(op, (node, *rest)))
+        node.meta["val"], results[-1].meta["val"] = first, op(first, *rest)
+    count = inputs[3]
+    checks = aten.sym_constrain_range.default, aten.sym_constrain_range_for_size.default
+    graph.call_function(checks[0], (count,), {"min": -5})
+    graph.call_function(checks[1], (results[3],), {"max": 4})
+    graph.output(results)
+    supports("pytorch", *map(op_name, [*checks, *(call[0] for call in calls)]))
+
+    model = compile_torch_graph(*serialize_graph(torch.fx.GraphModule({}, graph)), device)
+    values = [call[1] for call in calls]
+    assert_same(model(*values), [node.meta["val"] for node in results])
+    for wrong, message in (-6, "-6 is less than -5"), (5, "5 is greater than 4"):
+        with pytest.raises(Error, match=message):
+            model(*values[:3], wrong, *values[4:])
+
+
+def test_every_op_is_in_the_support_table():
+    assert set(re.findall(r"^\| `(.+?)`", (FOLDER / "pytorch.md").read_text(), re.M)) == OPS
+
+
 def test_ops_that_pytorch_decomposes(compiled):
     def run(x):
         with torch.no_grad():
@@ -192,6 +278,22 @@ def test_one_message_lists_all_that_is_unsupported():
         "type torch.complex64",
     ):
         assert part in message
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8], ids=str)
+def test_a_number_that_overflows_is_refused(compiled, dtype):
+    """Export lets it pass, although eager PyTorch does not."""
+    uses = [
+        lambda x, n: x.clamp(max=n),
+        lambda x, n: x.masked_fill(x > 1, n),
+        lambda x, n: torch.where(x > 1, x, n),
+        lambda x, n: F.pad(x, (1, 0), value=n),
+        torch.full_like,
+    ]
+    x, least, most = torch.arange(4, dtype=dtype), torch.iinfo(dtype).min, torch.iinfo(dtype).max
+    compiled(lambda x: [use(x, n) for use in uses for n in (least, most)], x).check()
+    for use in uses:
+        assert f"is {most + 1}, which overflows" in refusal(use, x, most + 1)
 
 
 def test_as_strided_follows_the_traced_layout(compiled):
@@ -256,8 +358,13 @@ ROOT = Dim("n", min=2, max=8)
 AUTO = [Dim.AUTO]
 # A function, its dynamic shapes, sizes that work, and sizes that fail with a message.
 GUARDS = {
-    "range": (torch.neg, [[ROOT]], [(4,), (2,), (8,)], {(1,): "at least 2", (9,): "at most 8"}),
-    "equal": (torch.add, [[ROOT], [ROOT]], [(4, 4), (3, 3)], {(3, 1): "equal"}),
+    "range": (
+        torch.neg,
+        [[Dim("m", min=3, max=8)]],
+        [(4,), (3,), (8,)],
+        {(2,): "at least 3", (1,): "at least 3", (9,): "at most 8"},
+    ),
+    "equal": (torch.add, [[ROOT], [ROOT]], [(4, 4), (3, 3), (1, 1)], {(3, 1): "equal"}),
     "derived": (
         lambda x, y: x + y[1:],
         [[ROOT], [ROOT + 1]],

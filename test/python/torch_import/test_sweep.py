@@ -89,6 +89,19 @@ def test_empty_and_unit_axes(compiled, sweep):
         program.check(*(torch.randint(-5, 6, (k, w), dtype=torch.int32) for k in (n, m)))
 
 
+def test_diagonals_windows_and_variances(compiled, sweep):
+    def run(x):
+        diagonals = [x.diagonal(offset, 2, 0) for offset in (0, 2, -1, -9)]
+        return diagonals, x.unfold(1, 2, 3), torch.var_mean(x + 100, (0, 1)), x.std(-1, False)
+
+    x = distinct(4, 5, 6)
+    program = compiled(run, x, dynamic=[[Dim.AUTO, Dim.AUTO, None]])
+
+    @sweep(15)
+    def _(draw):
+        program.check(distinct(*sizes(draw, 2, low=5), 6), op_class="aten")
+
+
 def test_slices_at_run_time(compiled, sweep):
     def cut(x, bounds):
         start, end, index = bounds.tolist()
