@@ -30,7 +30,9 @@ def read_groups(build: Path, wanted: list[Path]) -> dict[Group, list[Path]]:
         # clang-tidy would walk all of the precompiled header.
         command = re.sub(r' (-Xclang )?-include.*cmake_pch\.hxx"? ', " ", entry["command"])
         words = shlex.split(command)
-        groups[source.parent, tuple(words[1 : words.index("-o")])].append(source)
+        group = groups[source.parent, tuple(words[1 : words.index("-o")])]
+        if source not in group:
+            group.append(source)
     return groups
 
 

@@ -38,8 +38,7 @@ static bool isUsableInPlace(const Tensor &tensor) {
     return llvm::isAddrAligned(llvm::Align(getByteWidth(type)),
                                tensor.getData());
   llvm::ArrayRef<uint8_t> bytes = tensor.getElements<uint8_t>();
-  return std::reduce(bytes.begin(), bytes.end(), uint8_t(0),
-                     std::bit_or<uint8_t>()) <= 1;
+  return std::reduce(bytes.begin(), bytes.end(), 0, std::bit_or()) <= 1;
 }
 
 llvm::Expected<Tensor> borrowTensor(ElementType type,

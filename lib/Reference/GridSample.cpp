@@ -16,7 +16,7 @@ struct Tap {
   double weight;
 };
 
-using Taps = SmallVector<Tap, 4>;
+using GridTaps = SmallVector<Tap, 4>;
 
 } // namespace
 
@@ -43,7 +43,7 @@ static double fold(C c, int64_t n, const GridModes &modes) {
 
 /// The taps of grid value `g` on an axis of size `n`.
 template <typename C>
-static Taps getTaps(C g, int64_t n, const GridModes &modes) {
+static GridTaps getTaps(C g, int64_t n, const GridModes &modes) {
   C c = unnormalize(g, n, modes.alignCorners);
   if (modes.kernel == Kernel::Nearest) {
     C point = modes.roundBeforeFold ? std::nearbyint(c) : c;
@@ -55,7 +55,7 @@ static Taps getTaps(C g, int64_t n, const GridModes &modes) {
     auto t = static_cast<C>(folded - std::floor(folded));
     return {{below, 1 - t}, {below + 1, t}};
   }
-  Taps taps;
+  GridTaps taps;
   std::array<C, 4> weights = getCubicWeights<C>(c - std::floor(c), -0.75);
   for (int k = 0; k < 4; ++k) {
     double pixel = fold(std::floor(c) + static_cast<C>(k - 1), n, modes);
@@ -93,13 +93,13 @@ public:
 
 private:
   /// The taps of each of `axes`.
-  SmallVector<Taps, 3> getPointTaps(Position at) const {
+  SmallVector<GridTaps, 3> getPointTaps(Position at) const {
     SmallVector<int64_t, 5> point{at[0]};
     for (int64_t axis : axes)
       point.push_back(at[axis]);
     // The grid holds x first.
     point.push_back(std::ssize(axes));
-    SmallVector<Taps, 3> taps;
+    SmallVector<GridTaps, 3> taps;
     for (int64_t axis : axes) {
       --point.back();
       int64_t n = image.getShape()[axis];
@@ -116,7 +116,7 @@ private:
 
   /// Blends along `axes` from the `k`th on. `from` holds the other indices.
   template <typename T>
-  T blendFrom(size_t k, ArrayRef<Taps> taps,
+  T blendFrom(size_t k, ArrayRef<GridTaps> taps,
               MutableArrayRef<int64_t> from) const {
     if (k == axes.size())
       return elementAt<T>(image, from);

@@ -14,8 +14,8 @@ extern "C" int __wrap___cxa_atexit(void (*)(void *), void *, void *) {
 namespace mlir::tx::python {
 
 nb::str decode(std::string_view text) {
-  PyObject *decoded =
-      PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace");
+  PyObject *decoded = PyUnicode_DecodeUTF8(
+      text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace");
   if (!decoded)
     throw nb::python_error();
   return nb::steal<nb::str>(decoded);

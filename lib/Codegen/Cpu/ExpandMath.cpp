@@ -19,7 +19,7 @@ using namespace mlir;
 using arith::CmpFPredicate;
 
 /// `ln 2` in two parts. The first is so short that its multiples are exact.
-constexpr double kLn2High = 0.693359375;
+constexpr double kLn2High = 355.0 / 512;
 constexpr double kLn2Low = std::numbers::ln2 - kLn2High;
 constexpr int kMantissaBits = 23;
 constexpr int kExponentBias = 127;

@@ -76,8 +76,8 @@ static Totals unroll(Lowering &l, const Reduction &loops, Indices position,
 }
 
 /// A tensor for each of the totals.
-static ValueRange accumulate(Lowering &l, const Reduction &loops,
-                             ArrayRef<Size> shape, const Reducer &reducer) {
+static ValueRange createGeneric(Lowering &l, const Reduction &loops,
+                                ArrayRef<Size> shape, const Reducer &reducer) {
   SmallVector<Value> inits =
       llvm::map_to_vector(reducer.identity, [&](Scalar total) {
         return l.createFill(shape, total);
@@ -135,7 +135,7 @@ Reducer tx::getLeastReducer(Scalar greatest,
 Value tx::reduceInGeneric(Lowering &l, const Reduction &loops,
                           const Reducer &reducer, Type type) {
   Shape shape = loops.getResultShape();
-  Value totals = accumulate(l, loops, shape, reducer).back();
+  Value totals = createGeneric(l, loops, shape, reducer).back();
   if (reducer.identity.back().getType() == type)
     return totals;
   return l.generate(shape, type, [&](Indices position) {

@@ -25,7 +25,7 @@ static Value raiseExpandShape(Draft &draft, tensor::ExpandShapeOp op) {
                        draft.getSizes().get(op.getMixedOutputShape()));
 }
 
-static Value raiseReshape(Draft &draft, tensor::ReshapeOp op) {
+static Value raiseTensorReshape(Draft &draft, tensor::ReshapeOp op) {
   SizeBuilder &b = draft.getSizes();
   Type index = IndexType::get(op.getContext());
   Shape shape;
@@ -52,7 +52,7 @@ static Value raiseExtractSlice(Draft &draft, tensor::ExtractSliceOp op) {
   return draft.reshape(slice, kept);
 }
 
-static Value raisePad(Draft &draft, tensor::PadOp op) {
+static Value raiseTensorPad(Draft &draft, tensor::PadOp op) {
   // The body's arguments are indices, so they are never an element of tx.
   OpFoldResult value = getPlainYield(op.getRegion().front());
   if (!value || op.getNofold())
@@ -62,7 +62,7 @@ static Value raisePad(Draft &draft, tensor::PadOp op) {
                              draft.wrap(value));
 }
 
-static Value raiseConcat(Draft &draft, tensor::ConcatOp op) {
+static Value raiseTensorConcat(Draft &draft, tensor::ConcatOp op) {
   return draft.create<ConcatOp>(draft.getType(), op.getInputs(), op.getDim());
 }
 
@@ -114,7 +114,7 @@ static Value linearize(Draft &draft, Value indices, ArrayRef<Size> batch,
 
 /// Merges the gathered axes into the first of them, gathers there, and moves
 /// the axes of the indices to the front.
-static Value raiseGather(Draft &draft, tensor::GatherOp op) {
+static Value raiseTensorGather(Draft &draft, tensor::GatherOp op) {
   Value indices = getIntegerIndices(draft, op.getIndices());
   if (!indices)
     return {};
@@ -154,6 +154,7 @@ static Value raiseGather(Draft &draft, tensor::GatherOp op) {
 }
 
 void raising::populateTensorPatterns(RewritePatternSet &patterns) {
-  addRules(patterns, raiseCollapseShape, raiseConcat, raiseExpandShape,
-           raiseExtractSlice, raiseGather, raisePad, raiseReshape, raiseSplat);
+  addRules(patterns, raiseCollapseShape, raiseTensorConcat, raiseExpandShape,
+           raiseExtractSlice, raiseTensorGather, raiseTensorPad,
+           raiseTensorReshape, raiseSplat);
 }

@@ -58,7 +58,7 @@ static std::string describe(Value value, Type type) {
                     .str();
 }
 
-static Values split(ArrayRef<Value> values) {
+static Values getParts(ArrayRef<Value> values) {
   Values parts;
   for (Value value : values)
     llvm::append_range(parts,
@@ -67,8 +67,8 @@ static Values split(ArrayRef<Value> values) {
 }
 
 Border::Border(GraphBuilder &b, ArrayRef<Value> values)
-    : b(b), first(values), firstParts(split(values)), types(firstParts.size()) {
-}
+    : b(b), first(values), firstParts(getParts(values)),
+      types(firstParts.size()) {}
 
 Values Border::join(ArrayRef<Value> parts) {
   Values values;
@@ -97,7 +97,7 @@ bool Border::admit(ArrayRef<Value> values, StringRef noun, StringRef here,
   SmallVector<Type> before = types;
   size_t part = 0;
   for (auto [number, ours, theirs] : llvm::enumerate(first, values)) {
-    Values parts = split(theirs);
+    Values parts = getParts(theirs);
     Type known = getType(isList(ours) ? part + Storage : part);
     Type given = parts.back() ? parts.back().getType() : Type();
     if (((isList(ours) || isList(theirs)) &&
@@ -169,7 +169,7 @@ static Value convert(GraphBuilder &b, Value value, Type type) {
 }
 
 Values Border::send(ArrayRef<Value> values) {
-  Values parts = split(values);
+  Values parts = getParts(values);
   Values operands;
   for (auto [part, value, type] : llvm::enumerate(parts, types))
     if (type)

@@ -271,7 +271,7 @@ void Importer::importNode(const json::Object &object, Scope &scope) {
   else if (!b.hasFailed() && node.getRefusals().empty())
     node.refuseUnread();
   for (const std::string &feature : node.getRefusals())
-    b.refuse(overload + " with " + feature, user);
+    b.refuse(Twine(overload) + " with " + feature, user);
 
   bool isRefused = !results || !node.getRefusals().empty();
   if (!isRefused && results->size() != declared.size())

@@ -82,9 +82,10 @@ static SmallVector<int64_t> bringToFront(const Indexing &indexing, Value tuples,
       llvm::to_vector(llvm::seq(first, first + getRank(tuples) - 1)), rank);
 }
 
-static Value getTuples(GraphBuilder &b, Indexing indexing) {
-  broadcastTogether(b, indexing.indices);
-  return stack(b, indexing.indices, -1);
+static Value getTuples(GraphBuilder &b, const Indexing &indexing) {
+  SmallVector<Value> indices(indexing.indices);
+  broadcastTogether(b, indices);
+  return stack(b, indices, -1);
 }
 
 /// Whether each index varies along its own axis alone, as in `x[y[:, None],

@@ -22,7 +22,7 @@ static std::string encode(decltype(encodePng) encoder, const Tensor &image) {
   return file;
 }
 
-static std::string getError(const std::string &file) {
+static std::string getImageError(const std::string &file) {
   return llvm::toString(decodeImage(file).takeError());
 }
 
@@ -53,9 +53,9 @@ TEST(Image, TakesTheLayoutOfItsTarget) {
 TEST(Image, RefusesEveryProperPrefix) {
   for (auto *encoder : {encodePng, encodeJpeg}) {
     std::string file = encode(encoder, makeRamp({9, 9, 3}));
-    EXPECT_EQ(getError(file), "");
+    EXPECT_EQ(getImageError(file), "");
     for (size_t size = 0; size < file.size(); ++size)
-      EXPECT_NE(getError(file.substr(0, size)), "") << size;
+      EXPECT_NE(getImageError(file.substr(0, size)), "") << size;
   }
 }
 
@@ -64,7 +64,7 @@ TEST(Image, RefusesAPngWithAnyByteChanged) {
   for (size_t at = 0; at < file.size(); ++at) {
     std::string damaged = file;
     damaged[at] ^= 1;
-    EXPECT_NE(getError(damaged), "") << at;
+    EXPECT_NE(getImageError(damaged), "") << at;
   }
 }
 
