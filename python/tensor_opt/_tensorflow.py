@@ -4,11 +4,14 @@ Freezing only replaces what a function captures by constants: the importer reads
 and variable reads as they were traced. So no optimizer runs, and no op is fused or lowered.
 """
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ._errors import Error
+
+_NODE_NAME = re.compile(r"[\w./-]+")
 
 
 def freeze(source: Any, outputs: list[str] | None) -> tuple[bytes, list[str]]:
@@ -19,7 +22,11 @@ def freeze(source: Any, outputs: list[str] | None) -> tuple[bytes, list[str]]:
         return freeze(_choose_signature(loaded.signatures, source), outputs)
     if hasattr(source, "SerializeToString"):
         return _serialize(source), outputs or []
-    return _serialize(_replace_captures(source)), _name_outputs(source, outputs)
+    graph = source.graph.as_graph_def()
+    _replace_captures(graph, source)
+    _declare_inputs(graph, source)
+    names = _name_outputs(graph, source, outputs)
+    return _serialize(graph), names
 
 
 def _load(folder: Path) -> Any:
@@ -44,11 +51,9 @@ def _choose_signature(signatures: Mapping[str, Any], folder: Path) -> Any:
     )
 
 
-def _replace_captures(function: Any) -> Any:
-    """The function's graph, whose placeholders are in the order of its inputs."""
+def _replace_captures(graph: Any, function: Any) -> None:
     import tensorflow as tf
 
-    graph = function.graph.as_graph_def()
     nodes = {node.name: node for node in graph.node}
     variables = {id(variable.handle): variable for variable in function.variables}
     captures = function.captured_inputs
@@ -65,20 +70,41 @@ def _replace_captures(function: Any) -> Any:
         node.ClearField("attr")
         node.attr["dtype"].type = value.dtype.as_datatype_enum
         node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value.numpy(), value.dtype))
-    order = {tensor.op.name: index for index, tensor in enumerate(function.inputs[:count])}
-    graph.node.sort(key=lambda node: order.get(node.name, count))
-    return graph
 
 
-def _name_outputs(function: Any, outputs: list[str] | None) -> list[str]:
+def _declare_inputs(graph: Any, function: Any) -> None:
+    """Makes the function's arguments the graph's only inputs, in their order."""
+    order = {tensor.op.name: index for index, tensor in enumerate(function.inputs)}
+    # A function that is cut from a larger graph may feed a placeholder that has a default, and may
+    # keep others that nothing needs.
+    for index, node in reversed(list(enumerate(graph.node))):
+        if node.op == "PlaceholderWithDefault" and node.name in order:
+            node.op = "Placeholder"
+            node.ClearField("input")
+        elif node.op == "Placeholder" and node.name not in order:
+            del graph.node[index]
+    graph.node.sort(key=lambda node: order.get(node.name, len(order)))
+
+
+def _name_outputs(graph: Any, function: Any, outputs: list[str] | None) -> list[str]:
     """A function that returns a dictionary of tensors lends its keys as names."""
+    import tensorflow as tf
+
     names = [tensor.name.removesuffix(":0") for tensor in function.outputs]
     if not outputs and not names:
         raise Error("the function returns no tensor")
     results = function.structured_outputs
-    keys = sorted(results) if isinstance(results, Mapping) else []
-    by_key = dict(zip(keys, names, strict=True)) if len(keys) == len(names) else {}
-    return [by_key.get(name, name) for name in outputs] if outputs else names
+    if not isinstance(results, Mapping) or not all(
+        isinstance(key, str) and isinstance(value, tf.Tensor | tf.TensorSpec)
+        for key, value in results.items()
+    ):
+        return outputs or names
+    by_key: dict[str, str] = dict(zip(sorted(results), names, strict=True))
+    taken = {operation.name for operation in function.graph.get_operations()}
+    for key, name in by_key.items():
+        if key not in taken and _NODE_NAME.fullmatch(key):
+            by_key[key] = graph.node.add(name=key, op="Identity", input=[name]).name
+    return [by_key.get(name, name) for name in outputs or list(by_key)]
 
 
 def _serialize(graph: Any) -> bytes:

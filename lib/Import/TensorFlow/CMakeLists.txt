@@ -1,12 +1,15 @@
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 tx_add_library(TxImportTensorFlow
+  ColorOps.cpp
   ConstantOps.cpp
   ControlOps.cpp
+  GroupOps.cpp
   Importer.cpp
   IndexOps.cpp
   ListOps.cpp
   MathOps.cpp
+  MatrixOps.cpp
   NmsOps.cpp
   Node.cpp
   ProjectiveOps.cpp

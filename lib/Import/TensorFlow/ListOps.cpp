@@ -47,28 +47,57 @@ static Values convertFromTensor(GraphBuilder &b, Node &node) {
   return {listFromTensor(b, node.getInput(0))};
 }
 
+/// Stacks input 0, whose items have the `element_shape` of input `index`. That
+/// is all that an empty list knows of them.
+static Value stackItems(GraphBuilder &b, Node &node, size_t index) {
+  Value stacked = stackList(b, node.getInput(0));
+  if (b.hasFailed() || getRank(node.getInput(index)) == 0)
+    return stacked;
+  Shape declared = node.getSizes(index);
+  if (b.hasFailed())
+    return {};
+  Shape shape = b.getShape(stacked);
+  if (shape.size() == 1)
+    shape.resize(declared.size() + 1, 0);
+  if (shape.size() != declared.size() + 1)
+    return b.fail("the items have rank " + Twine(shape.size() - 1) +
+                  ", but must have rank " + Twine(declared.size()));
+  for (auto [size, wanted] : llvm::zip(llvm::drop_begin(shape), declared)) {
+    b.require(wanted == -1 || size == wanted || shape.front() == 0,
+              "the items have size {}, but must have size {}", {size, wanted});
+    size = select(wanted == -1, size, wanted);
+  }
+  return reshape(b, stacked, shape);
+}
+
 static Values convertStack(GraphBuilder &b, Node &node) {
   int64_t count = node.getInt("num_elements", -1);
   if (!node.takeInputs(2, /*numLists=*/1))
     return {};
-  Value stacked = stackList(b, node.getInput(0));
-  PartialShape declared = readItemShape(b, node, 1);
+  Value stacked = stackItems(b, node, 1);
+  if (b.hasFailed() || count == -1)
+    return {stacked};
+  Shape shape = b.getShape(stacked);
+  b.require(shape.front() == count, "the list has {} items, but needs {}",
+            {shape.front(), count});
+  shape.front() = count;
+  return {reshape(b, stacked, shape)};
+}
+
+static Values convertConcat(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(3, /*numLists=*/1))
+    return {};
+  if (!getProduct(b.getShape(node.getInput(2))).is(0))
+    node.refuse("leading_dims");
+  Value stacked = stackItems(b, node, 1);
   if (b.hasFailed())
     return {};
+  if (getRank(stacked) == 1)
+    return {b.fail("the items must have rank 1 or more")};
   Shape shape = b.getShape(stacked);
-  if (count != -1) {
-    b.require(shape.front() == count, "the list has {} items, but needs {}",
-              {shape.front(), count});
-    shape.front() = count;
-  }
-  // The declared sizes are all that an empty list knows of its items.
-  if (declared) {
-    shape.resize(declared->size() + 1, 0);
-    for (auto [size, known] : llvm::zip(llvm::drop_begin(shape), *declared))
-      if (ShapedType::isStatic(known))
-        size = known;
-  }
-  return {reshape(b, stacked, shape)};
+  Value lengths = broadcastTo(b, getSizeTensor(b, shape[1], {}), shape[0]);
+  shape[1] = shape[0] * shape[1];
+  return {reshape(b, stacked, ArrayRef(shape).drop_front()), lengths};
 }
 
 static Values convertLength(GraphBuilder &b, Node &node) {
@@ -87,7 +116,7 @@ static Values convertGetItem(GraphBuilder &b, Node &node) {
 static Values convertGather(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(3, /*numLists=*/1))
     return {};
-  Value items = stackList(b, node.getInput(0));
+  Value items = stackItems(b, node, 2);
   return {b.create<GatherOp>(items, node.getInput(1, 1), /*axis=*/int64_t(0))};
 }
 
@@ -115,6 +144,34 @@ static Values convertSetItem(GraphBuilder &b, Node &node) {
   return {setItem(b, list, index, item)};
 }
 
+static Values convertScatter(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(3, /*numLists=*/1))
+    return {};
+  Value items = listFromTensor(b, node.getInput(1));
+  Value indices = node.getInput(2, 1);
+  Size count = getListLength(b, items);
+  if (b.hasFailed())
+    return {};
+  Size numIndices = b.getShape(indices).front();
+  b.require(numIndices == count, "there are {} indices for {} items",
+            {numIndices, count});
+  // The state is the list, and how many items have been set.
+  auto goesOn = [&](ArrayRef<Value> state) {
+    return getScalarTensor(b, toEntry(b, getSize(b, state[1]) < count));
+  };
+  auto setNext = [&](ArrayRef<Value> state) -> Values {
+    Size position = getSize(b, state[1]);
+    Size index = getSize(b, takeAt(b, indices, 0, position));
+    Value item = getItem(b, items, position);
+    return {setItem(b, growList(b, state[0], index, item), index, item),
+            getSizeTensor(b, position + 1, {})};
+  };
+  Values state = loop(b, {node.getInput(0), getSizeTensor(b, Size(0), {})},
+                      goesOn, setNext);
+  state.resize(1);
+  return state;
+}
+
 static Values convertPushBack(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(2, /*numLists=*/1))
     return {};
@@ -123,12 +180,14 @@ static Values convertPushBack(GraphBuilder &b, Node &node) {
 
 void tf::addListConverters(Converters &converters) {
   converters["EmptyTensorList"] = {convertEmpty};
+  converters["TensorListConcatV2"] = {convertConcat, {"tensor", "lengths"}};
   converters["TensorListFromTensor"] = {convertFromTensor};
   converters["TensorListGather"] = {convertGather};
   converters["TensorListGetItem"] = {convertGetItem};
   converters["TensorListLength"] = {convertLength};
   converters["TensorListPushBack"] = {convertPushBack};
   converters["TensorListReserve"] = {convertReserve};
+  converters["TensorListScatterIntoExistingList"] = {convertScatter};
   converters["TensorListSetItem"] = {convertSetItem};
   converters["TensorListStack"] = {convertStack};
 }

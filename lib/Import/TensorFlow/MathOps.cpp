@@ -6,6 +6,7 @@
 #include "tensor-opt/Import/Common/Reductions.h"
 
 #include <limits>
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -55,6 +56,52 @@ static Value sign(GraphBuilder &b, Value x) {
 }
 
 static Value relu6(GraphBuilder &b, Value x) { return clamp(b, x, 0.0, 6.0); }
+
+static Value elu(GraphBuilder &b, Value x) {
+  return exponentialUnit(b, x, /*alpha=*/1, /*width=*/1, /*gain=*/1);
+}
+
+static Value selu(GraphBuilder &b, Value x) {
+  return exponentialUnit(b, x, /*alpha=*/1.6732632423543772, /*width=*/1,
+                         /*gain=*/1.0507009873554805);
+}
+
+/// `1 - erf(x)` cancels for a large `x`, where Laplace's continued fraction
+/// takes over. They meet with a relative error below 1e-8.
+static Value complementaryErf(GraphBuilder &b, Value input) {
+  constexpr double kTailStart = 4;
+  constexpr int kNumTerms = 8;
+  Value x = castTo(b, input, b.getOpBuilder().getF64Type());
+  Value head = binary<AddOp>(b, b.create<NegOp>(b.create<ErfOp>(x)), 1);
+  Value divisor = x;
+  for (int k = kNumTerms; k > 0; --k)
+    divisor = binary<AddOp>(
+        b, x, binary<DivOp>(b, scalarLike(b, x, k / 2.0), divisor));
+  Value bell = b.create<ExpOp>(b.create<NegOp>(square(b, x)));
+  Value tail = binary<MulOp>(b, binary<DivOp>(b, bell, divisor),
+                             std::numbers::inv_sqrtpi);
+  Value result = where(b, compare(b, Predicate::Gt, x, kTailStart), tail, head);
+  return castTo(b, result, getElementTypeOrSelf(input));
+}
+
+/// Whether `x` is negative, or -0.
+static Value hasMinus(GraphBuilder &b, Value x) {
+  return compare(b, Predicate::Lt, binary<AddOp>(b, x, reciprocal(b, x)), 0);
+}
+
+static Value getAngle(GraphBuilder &b, Value y, Value x) {
+  Value rise = b.create<AbsOp>(y);
+  Value run = b.create<AbsOp>(x);
+  // Two zeros, or two infinities, have no quotient.
+  Value isDiagonal = compare(b, Predicate::Eq, rise, run);
+  Value quotient = binary<DivOp>(b, rise, run);
+  Value angle =
+      b.create<AtanOp>(where(b, isDiagonal, b.create<SignOp>(rise), quotient));
+  Value mirrored = binary<AddOp>(b, b.create<NegOp>(angle), std::numbers::pi);
+  angle = where(b, hasMinus(b, x), mirrored, angle);
+  Value negated = b.create<NegOp>(angle);
+  return where(b, hasMinus(b, y), negated, angle);
+}
 
 template <Predicate predicate>
 static Value compareWithInfinity(GraphBuilder &b, Value x) {
@@ -233,7 +280,9 @@ static void addUnaryConverters(Converters &converters) {
   converters["Ceil"] = getUnary<CeilOp>();
   converters["Cos"] = getUnary<CosOp>();
   converters["Cosh"] = getUnary<CoshOp>();
+  converters["Elu"] = {convertUnary<elu>};
   converters["Erf"] = getUnary<ErfOp>();
+  converters["Erfc"] = {convertUnary<complementaryErf>};
   converters["Exp"] = getUnary<ExpOp>();
   converters["Expm1"] = getUnary<Expm1Op>();
   converters["Floor"] = getUnary<FloorOp>();
@@ -251,11 +300,13 @@ static void addUnaryConverters(Converters &converters) {
   converters["Rint"] = getUnary<RoundOp>();
   converters["Round"] = {convertUnary<roundNumber>};
   converters["Rsqrt"] = {convertUnary<tx::rsqrt>};
+  converters["Selu"] = {convertUnary<selu>};
   converters["Sigmoid"] = {convertUnary<sigmoid>};
   converters["Sign"] = {convertUnary<sign>};
   converters["Sin"] = getUnary<SinOp>();
   converters["Sinh"] = getUnary<SinhOp>();
   converters["Softplus"] = {convertUnary<softplus>};
+  converters["Softsign"] = {convertUnary<softsign>};
   converters["Sqrt"] = getUnary<SqrtOp>();
   converters["Square"] = {convertUnary<square>};
   converters["Tan"] = getUnary<TanOp>();
@@ -265,6 +316,7 @@ static void addUnaryConverters(Converters &converters) {
 static void addBinaryConverters(Converters &converters) {
   converters["Add"] = getBinary<AddOp>();
   converters["AddV2"] = getBinary<AddOp>();
+  converters["Atan2"] = {convertBinary<getAngle>};
   converters["BitwiseAnd"] = getBinary<AndOp>();
   converters["BitwiseOr"] = getBinary<OrOp>();
   converters["BitwiseXor"] = getBinary<XorOp>();

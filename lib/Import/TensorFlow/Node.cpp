@@ -12,6 +12,9 @@ using namespace mlir::tx::tf;
 /// The most entries of a slice's bounds, which are the longest lists.
 static constexpr int64_t kMaxListLength = 63;
 
+/// A count in an attribute is no proof that the file is large.
+static constexpr int64_t kMaxOutputs = 1 << 16;
+
 void tf::refuseAndFail(GraphBuilder &b, const Twine &feature,
                        const Twine &user) {
   b.refuse(feature, user);
@@ -38,6 +41,15 @@ int64_t Node::getInt(StringRef name, std::optional<int64_t> fallback) {
   return attr ? attr->integers.back() : fallback.value_or(0);
 }
 
+int64_t Node::getOutputCount(StringRef name, int64_t least) {
+  int64_t count = getInt(name);
+  if (count < least || count > kMaxOutputs)
+    b.fail("attribute " + quote(name) + " is " + Twine(count) +
+           ", which is not in [" + Twine(least) + ", " + Twine(kMaxOutputs) +
+           "]");
+  return count;
+}
+
 bool Node::getFlag(StringRef name, bool fallback) {
   const AttrValue *attr = take(name, AttrValue::Bool, false);
   return attr ? attr->integers.back() != 0 : fallback;
@@ -56,6 +68,11 @@ StringRef Node::getString(StringRef name) {
 ArrayRef<int64_t> Node::getInts(StringRef name) {
   const AttrValue *attr = take(name, AttrValue::Int, false, /*isList=*/true);
   return attr ? ArrayRef(attr->integers) : ArrayRef<int64_t>();
+}
+
+ArrayRef<float> Node::getFloats(StringRef name) {
+  const AttrValue *attr = take(name, AttrValue::Float, true, /*isList=*/true);
+  return attr ? ArrayRef(attr->floats) : ArrayRef<float>();
 }
 
 PartialShape Node::getShape(StringRef name) {

@@ -28,10 +28,13 @@ public:
 
   /// Without a fallback, an attribute is required.
   int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
+  /// A number of outputs, which is at least `least`.
+  int64_t getOutputCount(StringRef name, int64_t least);
   bool getFlag(StringRef name, bool fallback = false);
   float getFloat(StringRef name, float fallback);
   StringRef getString(StringRef name);
   ArrayRef<int64_t> getInts(StringRef name);
+  ArrayRef<float> getFloats(StringRef name);
   PartialShape getShape(StringRef name);
   bool hasType(StringRef name, int64_t dataType) const;
   /// These three are null after an error.
@@ -118,6 +121,9 @@ void addIndexConverters(Converters &converters);
 void addMathConverters(Converters &converters);
 void addReductionConverters(Converters &converters);
 void addSamplingConverters(Converters &converters);
+void addColorConverters(Converters &converters);
+void addGroupConverters(Converters &converters);
+void addMatrixConverters(Converters &converters);
 void addProjectiveConverters(Converters &converters);
 void addSelectionConverters(Converters &converters);
 void addNmsConverters(Converters &converters);

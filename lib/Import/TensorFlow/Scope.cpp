@@ -23,6 +23,9 @@ static const Converters &getConverters() {
     addMathConverters(converters);
     addReductionConverters(converters);
     addSamplingConverters(converters);
+    addColorConverters(converters);
+    addGroupConverters(converters);
+    addMatrixConverters(converters);
     addProjectiveConverters(converters);
     addSelectionConverters(converters);
     addNmsConverters(converters);

@@ -6,9 +6,6 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::tf;
 
-/// A count in an attribute is no proof that the file is large.
-static constexpr int64_t kMaxOutputs = 1 << 16;
-
 static Values convertSlice(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(3))
     return {};
@@ -48,18 +45,8 @@ static Values convertStridedSlice(GraphBuilder &b, Node &node) {
                                    masks)};
 }
 
-static int64_t getOutputCount(GraphBuilder &b, Node &node, StringRef name,
-                              int64_t least) {
-  int64_t count = node.getInt(name);
-  if (count < least || count > kMaxOutputs)
-    b.fail("attribute " + quote(name) + " is " + Twine(count) +
-           ", which is not in [" + Twine(least) + ", " + Twine(kMaxOutputs) +
-           "]");
-  return count;
-}
-
 static Values convertSplit(GraphBuilder &b, Node &node) {
-  int64_t count = getOutputCount(b, node, "num_split", 1);
+  int64_t count = node.getOutputCount("num_split", 1);
   if (!node.takeInputs(2))
     return {};
   Value input = node.getInput(1);
@@ -70,7 +57,7 @@ static Values convertSplit(GraphBuilder &b, Node &node) {
 }
 
 static Values convertSplitV(GraphBuilder &b, Node &node) {
-  int64_t count = getOutputCount(b, node, "num_split", 1);
+  int64_t count = node.getOutputCount("num_split", 1);
   if (!node.takeInputs(3))
     return {};
   Value input = node.getInput(0);
@@ -92,7 +79,7 @@ static Values convertSplitV(GraphBuilder &b, Node &node) {
 }
 
 static Values convertUnpack(GraphBuilder &b, Node &node) {
-  int64_t count = getOutputCount(b, node, "num", 0);
+  int64_t count = node.getOutputCount("num", 0);
   int64_t axis = node.getInt("axis", 0);
   if (!node.takeInputs(1))
     return {};

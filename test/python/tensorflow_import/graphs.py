@@ -8,6 +8,11 @@ from harness import assert_matches
 
 # How a graph takes an operand.
 STATIC, DYNAMIC, CONSTANT = "static", "dynamic", "constant"
+REFUSALS = (
+    tf.errors.InvalidArgumentError,
+    tf.errors.OutOfRangeError,
+    tf.errors.FailedPreconditionError,
+)
 
 
 def describe(array, form):
@@ -49,7 +54,7 @@ def evaluate(function, arrays):
     """TensorFlow's results, or None if it refuses."""
     try:
         results = function(*map(tf.constant, arrays))
-    except (tf.errors.InvalidArgumentError, tf.errors.OutOfRangeError):
+    except REFUSALS:
         return None
     return [np.asarray(y.numpy()) for y in tf.nest.flatten(results)]
 

@@ -142,3 +142,21 @@ def combined_nms(d):
         "pad_per_class": d.flag(),
         "clip_boxes": d.flag(),
     }
+
+
+@case("RGBToHSV", "HSVToRGB", "AdjustHue", "AdjustSaturation", op_class="blend")
+def color(d):
+    images = d.unit([*d.shape(2, 3), 3 + d.fault()])
+    # Coarse colors include grays, and channels that tie.
+    arguments = {"images": np.round(images * 2) / 2 if d.flag() else images}
+    if d.op == "AdjustHue":
+        arguments["delta"] = np.asarray(d.unit([]) * 2 - 1, F32)
+    if d.op == "AdjustSaturation":
+        arguments["scale"] = d.tensor([], F32)
+    return arguments
+
+
+@case("ExtractImagePatches")
+def patches(d):
+    windows = {name: [1, d.int(1, 3), d.int(1, 3), 1] for name in ("ksizes", "strides", "rates")}
+    return {"images": draw_images(d), "padding": d.pick("VALID", "SAME"), **windows}

@@ -29,10 +29,10 @@ unary((F32, DOUBLE), "Rint")
 unary(INTEGERS, "Invert")
 unary(BOOL, "LogicalNot")
 unary((F32, DOUBLE), "Sqrt", "Rsqrt", "Reciprocal", op_class="eigen")
-unary((F32, DOUBLE), "Exp", "Expm1", "Log", "Log1p", "Erf", "Sigmoid", op_class="eigen")
+unary((F32, DOUBLE), "Exp", "Expm1", "Log", "Log1p", "Erf", "Erfc", "Sigmoid", op_class="eigen")
 unary((F32, DOUBLE), "Sin", "Cos", "Tan", "Asin", "Acos", "Atan", op_class="eigen")
 unary((F32, DOUBLE), "Sinh", "Cosh", "Tanh", "Asinh", "Acosh", "Atanh", op_class="eigen")
-unary((F32, DOUBLE), "Softplus", name="features", op_class="eigen")
+unary((F32, DOUBLE), "Softplus", "Softsign", "Elu", "Selu", name="features", op_class="eigen")
 unary(NUMBERS, "Relu", "Relu6", name="features")
 
 binary(NUMBERS, "AddV2", "Sub", "Mul", "Minimum", "Maximum")
@@ -42,6 +42,7 @@ binary(WIDE, "Add", "SquaredDifference")
 binary(FLOATS, "RealDiv")
 binary((F32, DOUBLE), "DivNoNan", "MulNoNan")
 binary(WIDE, "Pow", op_class="eigen")
+binary((F32, DOUBLE), "Atan2", op_class="eigen")
 binary(BOOL, "LogicalAnd", "LogicalOr")
 binary(INTEGERS, "BitwiseAnd", "BitwiseOr", "BitwiseXor", "LeftShift", "RightShift")
 
@@ -166,3 +167,52 @@ def matmul(d):
     y = d.like(x, d.shrunk(batch) + ([n, k] if turns[1] else [k, n]))
     names = "a b transpose_a transpose_b" if d.op == "MatMul" else "x y adj_x adj_y"
     return dict(zip(names.split(), (x, y, *turns), strict=True))
+
+
+@case("MatrixBandPart")
+def band_part(d):
+    x = d.tensor(d.shape(0, 1) + d.shape(2, 2), WIDE, special=True)
+    lower, upper = (d.ints(d.int(-2, n) + d.fault(), I64) for n in x.shape[-2:])
+    return {"input": x, "num_lower": lower, "num_upper": upper}
+
+
+@case("MatrixDiagV3")
+def diagonal(d):
+    x, k = d.tensor([*d.shape(0, 2), d.int(1, 4)], WIDE), d.int(-2, 2)
+    least = x.shape[-1] - min(k, 0), x.shape[-1] + max(k, 0)
+    rows, columns = (d.ints(d.pick(-1, n, n + 2) - d.fault() * (n > 1), I32) for n in least)
+    return {
+        "diagonal": x,
+        "k": d.ints(k, I32),
+        "num_rows": rows,
+        "num_cols": columns,
+        "padding_value": d.like(x, []),
+    }
+
+
+def draw_grouped(d, count):
+    x = d.tensor(d.shape(), WIDE)
+    shape = x.shape[: d.int(0, x.ndim)]
+    # TensorFlow looks at no group if there is no data.
+    return x, d.indices(shape, count) if x.size else d.ints(np.zeros(shape))
+
+
+@case(*(f"UnsortedSegment{kind}" for kind in ("Sum", "Prod", "Min", "Max")), op_class="eigen")
+def segments(d):
+    count = d.int(1, 5)
+    x, groups = draw_grouped(d, count)
+    groups = np.asarray(groups - d.int(0, 1))
+    return {"data": x, "segment_ids": groups, "num_segments": d.ints(count)}
+
+
+@case("DynamicPartition")
+def partition(d):
+    count = d.int(1, 3)
+    x, groups = draw_grouped(d, count)
+    return {"data": x, "partitions": groups.astype(I32), "num_partitions": count}
+
+
+@case("Bucketize")
+def bucketize(d):
+    boundaries = sorted(d.tensor([d.size()], F32).tolist())
+    return {"input": d.tensor(d.shape(), WIDE, special=True), "boundaries": boundaries}

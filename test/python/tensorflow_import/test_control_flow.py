@@ -114,6 +114,35 @@ def items_that_were_never_set(x, n):
     return array.read(n), array.gather([1, n]), array.stack()
 
 
+@program("TensorListConcatV2")
+def array_that_is_concatenated(x, n):
+    array = tf.TensorArray(tf.float32, 0, dynamic_size=True, element_shape=[None, 3])
+    _, array = tf.while_loop(
+        lambda i, _: i < n, lambda i, rows: (i + 1, rows.write(i, x + x[i])), [0, array]
+    )
+    typed = {"element_shape": [-1, 3], "element_dtype": tf.float32}
+    both = tf.raw_ops.TensorListConcatV2(input_handle=array.flow, leading_dims=[], **typed)
+    return array.concat(), both.lengths
+
+
+@program("TensorListScatterIntoExistingList")
+def array_that_is_scattered_into(x, n):
+    places = (tf.range(tf.shape(x)[0]) * n) % 7
+    return tf.TensorArray(tf.float32, 2).scatter(places, x).stack()
+
+
+@program("TensorListStack")
+def list_with_a_run_time_item_shape(x, n):
+    typed = {"element_shape": [n], "element_dtype": tf.float32}
+    empty = tf.raw_ops.TensorListReserve(num_elements=0, **typed)
+    stated = {"element_shape": [n, -1], "element_dtype": tf.float32}
+    full = tf.raw_ops.TensorListFromTensor(tensor=tf.stack([x, x]), element_shape=-1)
+    return (
+        tf.raw_ops.TensorListStack(input_handle=empty, **typed),
+        tf.raw_ops.TensorListStack(input_handle=full, **stated),
+    )
+
+
 @program("EmptyTensorList", "TensorListPushBack")
 def list_that_is_appended_to(x, n):
     def step(i, items):

@@ -1,6 +1,7 @@
 """Cases that a short sweep is unlikely to draw, and where the importer departs from TensorFlow."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -52,3 +53,26 @@ def test_integers_round_to_themselves():
     x = np.int32([3, -4])
     concrete = trace(lambda x: tf.raw_ops.Round(x=x), tf.TensorSpec([2], tf.int32))
     assert_matches(tensor_opt.compile(concrete, "interpreter")(x), x)
+
+
+def test_angles_of_zeros_and_infinities(device):
+    values = np.float32([0.0, -0.0, 1, -2, 1e-30, np.inf, -np.inf, np.nan])
+    y, x = np.meshgrid(values, values)
+    found = tensor_opt.compile(trace(tf.atan2, *[tf.TensorSpec(x.shape)] * 2), device)(y, x)
+    expected = np.arctan2(y, x)
+    assert_matches(found, expected, "eigen")
+    is_number = ~np.isnan(expected)
+    assert_matches(np.signbit(found[is_number]), np.signbit(expected[is_number]))
+
+
+def test_the_tail_of_erfc_keeps_its_digits(device):
+    x = np.linspace(-5, 9, 113, dtype=np.float32)
+    found = tensor_opt.compile(trace(tf.math.erfc, tf.TensorSpec([None])), device)(x)
+    assert_matches(found, np.float32([math.erfc(value) for value in x]), "function")
+
+
+def test_a_map_over_nothing_is_empty(device):
+    """TensorFlow refuses this, since it does not know the items' sizes."""
+    concrete = trace(lambda x: tf.map_fn(tf.negative, x), tf.TensorSpec([None, None, 3]))
+    found = tensor_opt.compile(concrete, device)(np.zeros((0, 0, 3), np.float32))
+    assert found.shape == (0, 0, 3)

@@ -53,6 +53,7 @@ def test_saved_model(tmp_path):
     tf.saved_model.save(layer, str(tmp_path))
     model = tensor_opt.compile(tmp_path, "interpreter")
     assert [info.name for info in model.inputs] == ["rows"]
+    assert [info.name for info in model.results] == ["looped", "picked"]
     assert_all_match(model(X), evaluate(layer, [X]))
     assert_matches(tensor_opt.compile(tmp_path, "interpreter", "picked")(X), layer(X)["picked"])
     with pytest.raises(tensor_opt.Error, match="a SavedModel"):
@@ -64,6 +65,31 @@ def test_saved_model_without_a_default_signature(tmp_path):
     tf.saved_model.save(layer, str(tmp_path), signatures={"a": layer.__call__, "b": layer.__call__})
     with pytest.raises(tensor_opt.Error, match=r"has the signatures \['a', 'b'\]"):
         tensor_opt.compile(tmp_path)
+
+
+def test_signature_that_feeds_a_placeholder_with_a_default(tmp_path):
+    v1 = tf.compat.v1
+    with tf.Graph().as_default(), v1.Session() as session:
+        rows = v1.placeholder(tf.float32, [None, 3])
+        scale = v1.placeholder_with_default(2.0, [])
+        inputs, outputs = {"b": rows, "a": scale}, {"y": rows * scale}
+        v1.saved_model.simple_save(session, str(tmp_path / "m"), inputs, outputs)
+    assert_matches(tensor_opt.compile(tmp_path / "m", "interpreter")(np.float32(5), X), 5 * X)
+
+
+def test_function_that_is_cut_from_a_graph():
+    def build(rows):
+        tf.map_fn(tf.square, tf.negative(rows, "middle"), name="map")
+
+    whole = tf.compat.v1.wrap_function(build, [ROWS])
+    part = whole.prune("middle:0", "map/TensorArrayV2Stack/TensorListStack:0")
+    assert_matches(tensor_opt.compile(part, "interpreter")(X), X * X)
+
+
+def test_keys_that_cannot_name_a_node():
+    concrete = trace(lambda rows: {"rows": -rows, "a:b": rows * 2, "^c": rows + 1}, ROWS)
+    model = tensor_opt.compile(concrete, "interpreter", ["rows", "a:b", "^c"])
+    assert_all_match(model(X), [-X, X * 2, X + 1])
 
 
 def test_graph_that_tensorflow_has_frozen(tmp_path):

@@ -1,0 +1,113 @@
+// The ops that take the last two axes as a matrix.
+
+#include "Node.h"
+
+#include "tensor-opt/Import/Common/Reductions.h"
+#include "tensor-opt/Import/Common/Selections.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+using namespace mlir::tx::tf;
+
+static Value orientMatrix(GraphBuilder &b, Value matrix, bool isTransposed) {
+  if (b.hasFailed())
+    return {};
+  if (getRank(matrix) < 2)
+    return b.fail("needs a matrix, but has rank " + Twine(getRank(matrix)));
+  SmallVector<int64_t> axes = getAllAxes(matrix);
+  if (isTransposed)
+    std::swap(axes.back(), axes[axes.size() - 2]);
+  return transpose(b, matrix, axes);
+}
+
+static Values convertMatMul(GraphBuilder &b, Node &node) {
+  bool turnsLhs = node.getFlag("transpose_a");
+  bool turnsRhs = node.getFlag("transpose_b");
+  node.ignore({"grad_a", "grad_b"});
+  if (!node.takeInputs(2))
+    return {};
+  Value lhs = orientMatrix(b, node.getInput(0, 2), turnsLhs);
+  return {matmul(b, lhs, orientMatrix(b, node.getInput(1, 2), turnsRhs))};
+}
+
+static Values convertBatchMatMul(GraphBuilder &b, Node &node) {
+  bool turnsLhs = node.getFlag("adj_x");
+  bool turnsRhs = node.getFlag("adj_y");
+  node.ignore({"grad_x", "grad_y"});
+  if (!node.takeInputs(2))
+    return {};
+  Value lhs = orientMatrix(b, node.getInput(0), turnsLhs);
+  return {matmul(b, lhs, orientMatrix(b, node.getInput(1), turnsRhs))};
+}
+
+static Values convertBandPart(GraphBuilder &b, Node &node) {
+  if (!node.takeInputs(3))
+    return {};
+  Value input = orientMatrix(b, node.getInput(0), /*isTransposed=*/false);
+  Size below = node.getSize(1);
+  Size above = node.getSize(2);
+  if (b.hasFailed())
+    return {};
+  Shape shape = b.getShape(input);
+  Size columns = shape.pop_back_val();
+  Size rows = shape.back();
+  b.require(below <= rows && above <= columns,
+            "a band of {} and {} diagonals exceeds a {} x {} matrix",
+            {below, above, rows, columns});
+  // A negative count keeps the whole triangle.
+  Size lowest = Size(0) - select(below < 0, rows, below);
+  Value upper = triangle(b, input, /*keepUpper=*/true, lowest);
+  return {triangle(b, upper, /*keepUpper=*/false,
+                   select(above < 0, columns, above))};
+}
+
+static Values convertDiagonal(GraphBuilder &b, Node &node) {
+  // Only several diagonals need aligning.
+  node.ignore({"align"});
+  if (!node.takeInputs(5))
+    return {};
+  Value diagonal = node.getInput(0);
+  Shape offsets = node.getSizes(1);
+  Size rows = node.getSize(2);
+  Size columns = node.getSize(3);
+  Value padding = node.getInput(4, 0);
+  int64_t axis = wrapAxis(b, -1, getRank(diagonal));
+  if (b.hasFailed())
+    return {};
+  if (offsets.size() != 1) {
+    node.refuse("a range of diagonals");
+    return {};
+  }
+  Size offset = offsets.front();
+  Size length = b.getShape(diagonal).back();
+  Size leastRows = length - min(offset, 0);
+  Size leastColumns = length + max(offset, 0);
+  Condition isSquare = rows == -1 && columns == -1;
+  Size side = max(leastRows, leastColumns);
+  rows = select(isSquare, side, select(rows == -1, leastRows, rows));
+  columns =
+      select(isSquare, side, select(columns == -1, leastColumns, columns));
+  b.require(min(rows - leastRows, columns - leastColumns) == 0,
+            "diagonal {} of a {} x {} matrix does not have {} elements",
+            {offset, rows, columns, length});
+
+  Shape low(axis + 1, 0);
+  Shape high = low;
+  low.back() = max(offset, 0);
+  high.back() = columns - leastColumns;
+  Value byColumn =
+      cropAndPad(b, diagonal, low, high, PadMode::Constant, padding);
+  Type i64 = b.getOpBuilder().getI64Type();
+  Value row = iota(b, i64, {rows, columns}, 0);
+  Value distance = binary<SubOp>(b, iota(b, i64, {rows, columns}, 1), row);
+  Value isOn =
+      compare(b, Predicate::Eq, distance, getSizeTensor(b, offset, {}));
+  return {where(b, isOn, unsqueeze(b, byColumn, axis), padding)};
+}
+
+void tf::addMatrixConverters(Converters &converters) {
+  converters["BatchMatMulV2"] = {convertBatchMatMul};
+  converters["MatMul"] = {convertMatMul};
+  converters["MatrixBandPart"] = {convertBandPart};
+  converters["MatrixDiagV3"] = {convertDiagonal};
+}
