@@ -32,6 +32,10 @@ Value tx::rsqrt(GraphBuilder &b, Value x) {
       b, x, [&](Value wide) { return reciprocal(b, b.create<SqrtOp>(wide)); });
 }
 
+Value tx::square(GraphBuilder &b, Value x) { return binary<MulOp>(b, x, x); }
+
+Value tx::relu6(GraphBuilder &b, Value x) { return clamp(b, x, 0.0, 6.0); }
+
 Value tx::relu(GraphBuilder &b, Value x) { return binary<MaxOp>(b, x, 0); }
 
 Value tx::leakyRelu(GraphBuilder &b, Value x, Value slope) {

@@ -32,6 +32,16 @@ std::optional<std::string> tx::findShapeFault(ArrayRef<int64_t> shape) {
   return std::nullopt;
 }
 
+OwningOpRef<ModuleOp>
+tx::reportFailure(llvm::Expected<OwningOpRef<ModuleOp>> module,
+                  MLIRContext *context, StringRef path) {
+  if (module)
+    return std::move(*module);
+  emitError(FileLineColLoc::get(context, path, 0, 0))
+      << llvm::toString(module.takeError());
+  return nullptr;
+}
+
 std::string tx::escape(StringRef text) {
   std::string escaped;
   for (char c : text) {

@@ -84,18 +84,10 @@ OwningOpRef<ModuleOp> tx::importOnnx(llvm::MemoryBufferRef model,
                                      MLIRContext *context,
                                      const ImportOptions &options) {
   StringRef path = model.getBufferIdentifier();
-  auto report = [&](llvm::Error error) {
-    emitError(FileLineColLoc::get(context, path, 0, 0))
-        << llvm::toString(std::move(error));
-    return nullptr;
-  };
   llvm::Expected<ModelProto> proto = parseModel(model.getBuffer());
   if (!proto)
-    return report(proto.takeError());
+    return reportFailure(proto.takeError(), context, path);
   GraphBuilder b(context, options);
   importModel(b, *proto, path);
-  llvm::Expected<OwningOpRef<ModuleOp>> module = b.finish();
-  if (!module)
-    return report(module.takeError());
-  return std::move(*module);
+  return reportFailure(b.finish(), context, path);
 }

@@ -106,11 +106,6 @@ importBytes(StringRef bytes, MLIRContext *context,
 OwningOpRef<ModuleOp> tx::importGraphDef(llvm::MemoryBufferRef graph,
                                          MLIRContext *context,
                                          const ImportOptions &options) {
-  llvm::Expected<OwningOpRef<ModuleOp>> module =
-      importBytes(graph.getBuffer(), context, options);
-  if (module)
-    return std::move(*module);
-  emitError(FileLineColLoc::get(context, graph.getBufferIdentifier(), 0, 0))
-      << llvm::toString(module.takeError());
-  return nullptr;
+  return reportFailure(importBytes(graph.getBuffer(), context, options),
+                       context, graph.getBufferIdentifier());
 }

@@ -305,21 +305,18 @@ OwningOpRef<ModuleOp> tx::importTorch(llvm::MemoryBufferRef graph,
                                       ArrayRef<Tensor> constants,
                                       MLIRContext *context,
                                       const ImportOptions &options) {
+  StringRef path = graph.getBufferIdentifier();
   auto report = [&](const Twine &message) {
-    emitError(FileLineColLoc::get(context, graph.getBufferIdentifier(), 0, 0))
-        << message;
-    return nullptr;
+    return reportFailure(llvm::createStringError(message), context, path);
   };
   llvm::Expected<json::Value> parsed = json::parse(graph.getBuffer());
   if (!parsed)
     return report("the graph is no JSON: " + toString(parsed.takeError()));
   if (!parsed->getAsObject())
     return report("the graph is no JSON object");
-  llvm::Expected<OwningOpRef<ModuleOp>> module =
-      Importer(context, constants, options).run(*parsed->getAsObject());
-  if (!module)
-    return report(toString(module.takeError()));
-  return std::move(*module);
+  return reportFailure(
+      Importer(context, constants, options).run(*parsed->getAsObject()),
+      context, path);
 }
 
 SmallVector<StringRef> tx::getTorchOps() {

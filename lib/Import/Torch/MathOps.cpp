@@ -11,10 +11,6 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::torch;
 
-static bool isFloat(Value tensor) {
-  return isa<FloatType>(getElementTypeOrSelf(tensor));
-}
-
 template <typename OpTy>
 static Results convertUnary(GraphBuilder &b, Node &node) {
   return {b.create<OpTy>(node.getOperand("self"))};
@@ -35,7 +31,7 @@ static Results convertBinary(GraphBuilder &b, Node &node) {
 template <typename OpTy>
 static Results convertRounding(GraphBuilder &b, Node &node) {
   Value input = node.getTensor("self");
-  return {isFloat(input) ? b.create<OpTy>(input) : input};
+  return {holdsFloats(input) ? b.create<OpTy>(input) : input};
 }
 
 static Results convertRound(GraphBuilder &b, Node &node) {
@@ -59,8 +55,6 @@ static Value sign(GraphBuilder &b, Value x) {
                        castTo(b, compare(b, Predicate::Lt, x, 0), type));
 }
 
-static Value square(GraphBuilder &b, Value x) { return binary<MulOp>(b, x, x); }
-
 static Value powerOfTwo(GraphBuilder &b, Value x) {
   return binary<PowOp>(b, scalarLike(b, x, 2), x);
 }
@@ -74,8 +68,6 @@ static Value decimalLog(GraphBuilder &b, Value x) {
 static Value silu(GraphBuilder &b, Value x) {
   return binary<MulOp>(b, x, sigmoid(b, x));
 }
-
-static Value relu6(GraphBuilder &b, Value x) { return clamp(b, x, 0.0, 6.0); }
 
 /// Unlike a product with 1/6, this is exactly 0 at -3 and 1 at 3.
 static Value hardsigmoid(GraphBuilder &b, Value x) {
@@ -150,7 +142,7 @@ static Results convertMul(GraphBuilder &b, Node &node) {
 /// Python's `//`: for floats it starts from the exact remainder, so that
 /// `1 // 0.1` is 9.
 static Value floorDivide(GraphBuilder &b, Value lhs, Value rhs) {
-  if (!isFloat(lhs))
+  if (!holdsFloats(lhs))
     return binary<FloorDivOp>(b, lhs, rhs);
   Value rest = binary<RemOp>(b, lhs, rhs);
   Value near = binary<DivOp>(b, binary<SubOp>(b, lhs, rest), rhs);
@@ -183,7 +175,7 @@ static Results convertDiv(GraphBuilder &b, Node &node) {
   Value lhs = node.getOperand("self");
   Value rhs = node.getFactor("other");
   Value quotient = binary<DivOp>(b, lhs, rhs);
-  if (!node.has("rounding_mode") || !isFloat(lhs))
+  if (!node.has("rounding_mode") || !holdsFloats(lhs))
     return {quotient};
   // By a tensor, a 16-bit quotient is rounded before it is truncated.
   if (getRank(rhs) > 0)
@@ -200,13 +192,13 @@ static Results convertPow(GraphBuilder &b, Node &node) {
     return {square(b, x)};
   if (exponent == 3)
     return {binary<MulOp>(b, square(b, x), x)};
-  if (isFloat(x) && exponent == 0.5)
+  if (holdsFloats(x) && exponent == 0.5)
     return {b.create<SqrtOp>(x)};
-  if (isFloat(x) && exponent == -0.5)
+  if (holdsFloats(x) && exponent == -0.5)
     return {rsqrt(b, x)};
-  if (isFloat(x) && exponent == -1)
+  if (holdsFloats(x) && exponent == -1)
     return {reciprocal(b, x)};
-  if (isFloat(x) && exponent == -2)
+  if (holdsFloats(x) && exponent == -2)
     return {reciprocal(b, square(b, x))};
   return {binary<PowOp>(b, x, node.getOperand(name))};
 }
@@ -243,7 +235,7 @@ static Results convertCompare(GraphBuilder &b, Node &node) {
   Type type = b.getOpBuilder().getI64Type();
   if (node.has("promoted"))
     type = node.getElementType("promoted");
-  else if (isFloat(lhs) || isFloat(rhs))
+  else if (holdsFloats(lhs) || holdsFloats(rhs))
     type = b.getOpBuilder().getF64Type();
   lhs = castTo(b, lhs, type);
   return {compare(b, Kind, lhs, castTo(b, rhs, type))};
@@ -256,7 +248,7 @@ static Results convertIsNaN(GraphBuilder &b, Node &node) {
 template <Predicate Kind>
 static Results convertCompareWithInfinity(GraphBuilder &b, Node &node) {
   Value x = node.getTensor("self");
-  if (!isFloat(x))
+  if (!holdsFloats(x))
     return {fullLike(b, x, Kind == Predicate::Lt)};
   return {compare(b, Kind, b.create<AbsOp>(x), INFINITY)};
 }

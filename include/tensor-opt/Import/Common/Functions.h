@@ -13,8 +13,10 @@ Value clamp(GraphBuilder &b, Value x, double low, double high);
 Value isNaN(GraphBuilder &b, Value x);
 Value reciprocal(GraphBuilder &b, Value x);
 Value rsqrt(GraphBuilder &b, Value x);
+Value square(GraphBuilder &b, Value x);
 
 Value relu(GraphBuilder &b, Value x);
+Value relu6(GraphBuilder &b, Value x);
 /// `x < 0 ? x * slope : x`.
 Value leakyRelu(GraphBuilder &b, Value x, Value slope);
 /// `gain * (x < 0 ? alpha * (exp(x / width) - 1) : x)`.

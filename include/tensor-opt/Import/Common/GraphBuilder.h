@@ -22,6 +22,15 @@ inline int64_t getRank(Value tensor) {
   return cast<RankedTensorType>(tensor.getType()).getRank();
 }
 
+inline bool holdsFloats(Value tensor) {
+  return isa<FloatType>(getElementTypeOrSelf(tensor));
+}
+
+/// The module, or null after the error is emitted for the file `path`.
+OwningOpRef<ModuleOp>
+reportFailure(llvm::Expected<OwningOpRef<ModuleOp>> module,
+              MLIRContext *context, StringRef path);
+
 /// Says what is wrong with a shape from a file, if anything. Dynamic sizes are
 /// wrong too.
 std::optional<std::string> findShapeFault(ArrayRef<int64_t> shape);
