@@ -84,7 +84,7 @@ static Values convertStack(GraphBuilder &b, Node &node) {
   return {reshape(b, stacked, shape)};
 }
 
-static Values convertConcat(GraphBuilder &b, Node &node) {
+static Values convertListConcat(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(3, /*numLists=*/1))
     return {};
   if (!getProduct(b.getShape(node.getInput(2))).is(0))
@@ -113,7 +113,7 @@ static Values convertGetItem(GraphBuilder &b, Node &node) {
   return {getItem(b, node.getInput(0), node.getSize(1))};
 }
 
-static Values convertGather(GraphBuilder &b, Node &node) {
+static Values convertListGather(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(3, /*numLists=*/1))
     return {};
   Value items = stackItems(b, node, 2);
@@ -180,9 +180,9 @@ static Values convertPushBack(GraphBuilder &b, Node &node) {
 
 void tf::addListConverters(Converters &converters) {
   converters["EmptyTensorList"] = {convertEmpty};
-  converters["TensorListConcatV2"] = {convertConcat, {"tensor", "lengths"}};
+  converters["TensorListConcatV2"] = {convertListConcat, {"tensor", "lengths"}};
   converters["TensorListFromTensor"] = {convertFromTensor};
-  converters["TensorListGather"] = {convertGather};
+  converters["TensorListGather"] = {convertListGather};
   converters["TensorListGetItem"] = {convertGetItem};
   converters["TensorListLength"] = {convertLength};
   converters["TensorListPushBack"] = {convertPushBack};

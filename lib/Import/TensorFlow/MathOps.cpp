@@ -43,8 +43,6 @@ static Converter getBinary() {
   return {convertBinary<binary<OpTy>>};
 }
 
-static Value square(GraphBuilder &b, Value x) { return binary<MulOp>(b, x, x); }
-
 static Value roundNumber(GraphBuilder &b, Value x) {
   return holdsFloats(x) ? b.create<RoundOp>(x) : x;
 }
@@ -54,8 +52,6 @@ static Value sign(GraphBuilder &b, Value x) {
   Value result = b.create<SignOp>(x);
   return holdsFloats(x) ? binary<AddOp>(b, result, 0) : result;
 }
-
-static Value relu6(GraphBuilder &b, Value x) { return clamp(b, x, 0.0, 6.0); }
 
 static Value elu(GraphBuilder &b, Value x) {
   return exponentialUnit(b, x, /*alpha=*/1, /*width=*/1, /*gain=*/1);

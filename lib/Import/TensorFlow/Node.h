@@ -135,10 +135,6 @@ inline Value toTensor(GraphBuilder &b, Size size, Type elementType) {
   return castTo(b, getSizeTensor(b, size, {}), elementType);
 }
 
-inline bool holdsFloats(Value tensor) {
-  return isa<FloatType>(getElementTypeOrSelf(tensor));
-}
-
 } // namespace mlir::tx::tf
 
 #endif // TENSOR_OPT_LIB_IMPORT_TENSORFLOW_NODE_H
