@@ -96,7 +96,7 @@ def compile(
             onnx.ModelProto, a GraphDef, a TensorFlow concrete function, a
             torch.export.ExportedProgram or a Module.
         device: "cpu" or "interpreter".
-        outputs: The results by name. A GraphDef needs them.
+        outputs: The results by name. For a GraphDef the default is the nodes that nothing reads.
         entry: The function to compile, in place of `main` or the only public one.
         shapes: Pinned shapes by input name. None leaves a size as the model declares it.
         bindings: Arrays by input name. These inputs become constants.
