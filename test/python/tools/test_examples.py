@@ -90,8 +90,11 @@ def test_demo_on_a_broken_photograph(build_dir):
     assert not (build_dir / "demo.png").exists()
 
 
-def test_benchmark_prints_a_row(build_dir):
-    done = run_script("benchmarks/race.py", "yolo_focus", "--rounds=1", "--seconds=0.01")
+def test_benchmark_prints_a_row():
+    script = [sys.executable, ROOT / "benchmarks" / "race.py"]
+    arguments = ["strided_slice", "--rounds=1", "--seconds=0.01"]
+    done = subprocess.run([*script, *arguments], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    name, *_, error = done.stdout.splitlines()[-1].split()
-    assert (name, float(error)) == ("yolo_focus", 0)
+    (row,) = (line for line in done.stdout.splitlines() if "`strided_slice`" in line)
+    assert "XLA" in row
+    assert float(row.split("|")[-2]) == 0
