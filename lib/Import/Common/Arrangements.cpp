@@ -171,7 +171,7 @@ static Value regroup(GraphBuilder &b, Value input, Size block,
   Shape shape = b.getShape(input);
   std::array<Size, 5> sizes{0, 0, 0, block, block};
   std::array<int64_t, 5> positions{};
-  Shape divided(ArrayRef(shape).take_front(outer));
+  Shape divided(shape.begin(), shape.begin() + outer);
   for (auto [parts, size] : llvm::zip_equal(getGrouping(layout, !toDepth),
                                             ArrayRef(shape).take_back(3))) {
     Size inner = getProduct(Shape(parts.size() - 1, block));
