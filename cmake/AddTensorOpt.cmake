@@ -32,6 +32,11 @@ function(tx_use_mlir_headers target)
   tx_set_flags(${target})
 endfunction()
 
+function(tx_use_protozero target)
+  find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+  target_include_directories(${target} SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+endfunction()
+
 # tx_add_library(<name> <source>... [LINK <library>...])
 function(tx_add_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})

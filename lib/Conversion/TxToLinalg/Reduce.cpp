@@ -1,4 +1,4 @@
-// A reduction as a `linalg.generic`.
+// Chooses the form of a reduction, and builds the unrolled and portable ones.
 
 #include "Reduce.h"
 

@@ -124,7 +124,7 @@ SmallVector<int64_t> tx::getConstantEntries(GraphBuilder &b, Value tensor,
                                             const Twine &what) {
   if (b.hasFailed())
     return {};
-  if (!typeOf(tensor).hasStaticShape() && !isConstant(tensor))
+  if (!typeOf(tensor).hasStaticShape())
     b.demandConstant(tensor, what);
   Value list = castTo(b, tensor, b.getOpBuilder().getI64Type());
   SmallVector<int64_t> entries;

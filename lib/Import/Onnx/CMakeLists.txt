@@ -1,5 +1,3 @@
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
-
 tx_add_library(TxImportOnnx
   ActivationOps.cpp
   ConstantOps.cpp
@@ -20,4 +18,4 @@ tx_add_library(TxImportOnnx
   SliceOps.cpp
   TensorData.cpp
   LINK TxImportCommon)
-target_include_directories(TxImportOnnx SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+tx_use_protozero(TxImportOnnx)

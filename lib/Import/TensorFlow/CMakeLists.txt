@@ -1,5 +1,3 @@
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
-
 tx_add_library(TxImportTensorFlow
   ColorOps.cpp
   ConstantOps.cpp
@@ -22,4 +20,4 @@ tx_add_library(TxImportTensorFlow
   SliceOps.cpp
   TensorData.cpp
   LINK TxImportCommon)
-target_include_directories(TxImportTensorFlow SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+tx_use_protozero(TxImportTensorFlow)

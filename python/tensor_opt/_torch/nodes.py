@@ -116,7 +116,7 @@ def _promote(*operands: object) -> str:
     return ELEMENT_TYPES.get(promoted, str(promoted))
 
 
-def memory_order(tensor: torch.Tensor) -> list[int] | None:
+def _memory_order(tensor: torch.Tensor) -> list[int] | None:
     """The axes from the outermost to the innermost, if the elements lie without gap or overlap."""
     left = [axis for axis, size in enumerate(tensor.shape) if _describe_size(size) != 1]
     order, step = [axis for axis in range(tensor.dim()) if axis not in left], 1
@@ -140,7 +140,7 @@ def _implied_arguments(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     if name in ("aten.as_strided", "aten.as_strided_scatter"):
         offset = _describe_size(source.storage_offset())
         known = offset if isinstance(offset, int) else None
-        return {"memory_order": memory_order(source), "own_offset": known}
+        return {"memory_order": _memory_order(source), "own_offset": known}
     if name in ("aten.upsample_nearest2d", "aten.upsample_nearest3d"):
         return {"channels_last": statically_known_true(source.stride(1) == 1)}
     return {}

@@ -25,13 +25,13 @@ def to_nchw(photo):
 
 
 def run_script(path, *arguments):
-    """Runs it on the tools under test, but in a build folder of its own."""
-    command = [sys.executable, ROOT / path, "--build-dir=.", *arguments]
+    command = [sys.executable, ROOT / path, *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=600)
 
 
 @pytest.fixture
 def build_dir(tmp_path, monkeypatch):
+    """The working folder: a build folder of its own, with the tools under test."""
     (tmp_path / "bin").symlink_to(BIN_DIR.resolve())
     monkeypatch.chdir(tmp_path)
     return tmp_path
@@ -73,7 +73,7 @@ def test_swirl(photo, device):
 
 def test_demo_on_a_tiny_translucent_photograph(build_dir):
     Image.new("LA", (3, 2), (90, 128)).save("my photo.png")
-    done = run_script("examples/demo.py", "my photo.png")
+    done = run_script("examples/demo.py", "--build-dir=.", "my photo.png")
     assert done.returncode == 0, done.stderr
     assert "after --canonicalize" in done.stdout
     picture = np.asarray(Image.open("demo.png"))
@@ -82,7 +82,7 @@ def test_demo_on_a_tiny_translucent_photograph(build_dir):
 
 def test_demo_on_a_broken_photograph(build_dir):
     (build_dir / "photo.jpg").write_text("not an image")
-    done = run_script("examples/demo.py", "photo.jpg")
+    done = run_script("examples/demo.py", "--build-dir=.", "photo.jpg")
     assert (done.returncode, done.stderr) == (
         1,
         "tensor-run: error: photo.jpg: not a PNG or JPEG image\n",
@@ -91,9 +91,7 @@ def test_demo_on_a_broken_photograph(build_dir):
 
 
 def test_benchmark_prints_a_row():
-    script = [sys.executable, ROOT / "benchmarks" / "race.py"]
-    arguments = ["strided_slice", "--rounds=1", "--seconds=0.01"]
-    done = subprocess.run([*script, *arguments], capture_output=True, text=True, check=False)
+    done = run_script("benchmarks/race.py", "strided_slice", "--rounds=1", "--seconds=0.01")
     assert done.returncode == 0, done.stderr
     (row,) = (line for line in done.stdout.splitlines() if "`strided_slice`" in line)
     assert "XLA" in row
