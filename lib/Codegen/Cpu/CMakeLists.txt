@@ -11,4 +11,5 @@ tx_add_library(TxCodegenCpu
   Vectorize.cpp
   VectorStrides.cpp
   VectorTransposes.cpp
+  VectorWarps.cpp
   LINK TxCodegenCommon TxToLinalg TxTransforms TxUpstreamToTx)

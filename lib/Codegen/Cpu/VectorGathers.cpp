@@ -203,38 +203,18 @@ SmallVector<Value> VectorLoop::permuteOrGather(const Neighbours &group) {
   return choice.getResults();
 }
 
-/// A warp tends to move down its image, but too unevenly for the hardware to
-/// predict. A prefetch outside the buffer is harmless.
-void VectorLoop::prefetchRowsAhead(const Neighbours &group) {
-  constexpr int64_t kRowsAhead = 4;
-  memref::LoadOp load = group.loads.front();
-  auto row = llvm::find_if(load.getIndices().drop_back(), [&](Value index) {
-    return !accesses.isUniform(index);
-  });
-  const FlatBuffer &flat = flatten(group.buffer);
-  Value first = arith::IndexCastOp::create(
-      b, b.getIndexType(),
-      vector::ExtractOp::create(b, group.offsets.front(), 0));
-  Value ahead = addProduct(
-      group.base, flat.strides[std::distance(load.getIndices().begin(), row)],
-      constant(kRowsAhead));
-  memref::PrefetchOp::create(
-      b, flat.elements, Value(arith::AddIOp::create(b, ahead, first)),
-      /*isWrite=*/false, /*localityHint=*/3, /*isDataCache=*/true);
-}
-
 void VectorLoop::emitGathers(memref::LoadOp load) {
-  Neighbours group = findNeighbours(load);
-  Type element = load.getType();
   bool staysInRow =
       llvm::all_of(load.getIndices().drop_back(),
                    [&](Value index) { return accesses.isUniform(index); });
   if (!staysInRow)
-    prefetchRowsAhead(group);
+    return emitWarpGathers(load);
+  Neighbours group = findNeighbours(load);
+  Type element = load.getType();
   bool canPermute = cpu.hasPermute && lanes == 8 &&
                     (element.isF32() || element.isInteger(32));
   SmallVector<Value> results =
-      staysInRow && canPermute ? permuteOrGather(group) : gather(group);
+      canPermute ? permuteOrGather(group) : gather(group);
   for (auto [member, result] : llvm::zip_equal(group.loads, results))
     vectors[member] = result;
 }

@@ -84,8 +84,11 @@ private:
   std::pair<Value, Value> gatherPair(const Neighbours &group, size_t k);
   SmallVector<Value> gather(const Neighbours &group);
   SmallVector<Value> permuteOrGather(const Neighbours &group);
-  void prefetchRowsAhead(const Neighbours &group);
   void emitGathers(memref::LoadOp load);
+
+  // Loads whose row is computed too, in VectorWarps.cpp.
+  void prefetchRowsAhead(const Neighbours &group);
+  void emitWarpGathers(memref::LoadOp load);
 
   Block &body;
   const AccessAnalysis &accesses;
