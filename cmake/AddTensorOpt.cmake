@@ -54,7 +54,7 @@ function(tx_add_executable name)
   if(TARGET MLIR AND TARGET LLVM)
     target_link_libraries(${name} PRIVATE MLIR LLVM)
   else()
-    llvm_map_components_to_libnames(llvm_libraries native orcjit passes)
+    llvm_map_components_to_libnames(llvm_libraries ${LLVM_TARGETS_TO_BUILD} orcjit passes)
     target_link_libraries(${name} PRIVATE
       MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
       MLIRToLLVMIRTranslationRegistration MLIRTranslateLib ${llvm_libraries})

@@ -20,7 +20,8 @@ struct JitFunction {
   void *address = nullptr;
 };
 
-/// Compiles `module` for the host CPU, and finds the function `name` in it.
+/// Compiles `module`, whose target is the host, and finds the function `name`
+/// in it.
 llvm::Expected<JitFunction> compileForHost(ModuleOp module, StringRef name);
 
 } // namespace mlir::tx

@@ -10,8 +10,12 @@
 #include "tensor-opt/Dialect/Tx/Analysis/ValueBounds.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
+#include "llvm/Support/TargetSelect.h"
 
 int main(int argc, char **argv) {
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
   mlir::DialectRegistry registry;
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);

@@ -1,1 +1,2 @@
-tx_add_executable(tensor-translate tensor-translate.cpp LINK TxImportOnnx TxImportTensorFlow TxIO)
+tx_add_executable(tensor-translate tensor-translate.cpp
+  LINK TxCompiler TxImportOnnx TxImportTensorFlow TxIO)

@@ -1,13 +1,17 @@
-// Translates the frameworks' model files to MLIR.
+// Translates the frameworks' model files to MLIR, and MLIR to machine code.
 
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
+#include "tensor-opt/Compiler/MachineCode.h"
 #include "tensor-opt/IO/TensorFile.h"
 #include "tensor-opt/Import/Onnx.h"
 #include "tensor-opt/Import/TensorFlow.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
@@ -61,6 +65,27 @@ static OwningOpRef<Operation *> translate(llvm::SourceMgr &sources,
   return importModel(*model, context, *options);
 }
 
+static void registerEmitter(StringRef name, StringRef description,
+                            llvm::CodeGenFileType form) {
+  TranslateFromMLIRRegistration registration(
+      name, description,
+      [form](ModuleOp module, raw_ostream &output) -> LogicalResult {
+        llvm::InitializeAllTargetInfos();
+        llvm::InitializeAllTargets();
+        llvm::InitializeAllTargetMCs();
+        llvm::InitializeAllAsmPrinters();
+        auto code = emitMachineCode(module, form);
+        if (!code)
+          return emitError(module.getLoc(), toString(code.takeError()));
+        output << (*code)->getBuffer();
+        return success();
+      },
+      [](DialectRegistry &registry) {
+        registerBuiltinDialectTranslation(registry);
+        registerLLVMDialectTranslation(registry);
+      });
+}
+
 int main(int argc, char **argv) {
   Flags flags;
   TranslateToMLIRRegistration onnx(
@@ -73,6 +98,10 @@ int main(int argc, char **argv) {
       [&](llvm::SourceMgr &sources, MLIRContext *context) {
         return translate(sources, context, flags, importGraphDef);
       });
+  registerEmitter("emit-object", "Compile the LLVM dialect to an object file",
+                  llvm::CodeGenFileType::ObjectFile);
+  registerEmitter("emit-assembly", "Compile the LLVM dialect to assembly",
+                  llvm::CodeGenFileType::AssemblyFile);
   return failed(mlirTranslateMain(
-      argc, argv, "Translates the frameworks' model files to MLIR"));
+      argc, argv, "Translates model files to MLIR, and MLIR to machine code"));
 }

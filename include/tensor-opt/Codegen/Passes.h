@@ -7,6 +7,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "tensor-opt/Codegen/Cpu/Target.h"
 
 namespace mlir::tx {
 
@@ -15,8 +16,7 @@ namespace mlir::tx {
 #include "tensor-opt/Codegen/Passes.h.inc"
 
 /// From tx to the LLVM dialect, with each public function as an entry point.
-/// `features` are the CPU's, as LLVM spells them, or "host".
-void buildCpuPipeline(OpPassManager &manager, StringRef features = "host");
+void buildCpuPipeline(OpPassManager &manager, const CpuTarget &target = {});
 
 /// Registers that pipeline as `--tx-cpu-pipeline`.
 void registerCpuPipeline();

@@ -3,19 +3,49 @@
 
 include "mlir/Pass/PassBase.td"
 
+// The fields of `CpuTarget`.
+defvar cpuOptions = [
+  Option<"triple", "triple", "std::string", "",
+         "The target triple. The default is the host's">,
+  Option<"cpu", "cpu", "std::string", "",
+         "The CPU. The default is the host's, or the baseline if a triple or "
+         "features are given">,
+  Option<"features", "features", "std::string", "",
+         "Features to add or remove, such as +avx2,-fma">
+];
+defvar vectorOptions = cpuOptions # [
+  Option<"vectorBits", "vector-bits", "unsigned", "0",
+         "128, 256 or 512. The default is the width of the CPU's registers">
+];
+
 def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
   let summary = "Fuse linalg producers into the ops that read them";
   let description = [{
     Turns each parallel `linalg.generic` into a kernel, which has no inputs and
     reads through `tensor.extract`. The source of a `tensor.insert_slice` is
-    computed in place. Reads then pass through reshapes, slices, casts and, at
-    constant indices, insertions. They take in the body of their producer if that
-    is estimated to cost less than storing it. A missed-optimization remark gives
-    the reason where it is not.
+    computed in place. Reads then pass through reshapes, slices and casts. They
+    take in the body of their producer if that is estimated to cost less than
+    storing it. A missed-optimization remark gives the reason where it is not.
+
+    A kernel is cut into pieces where an `scf.if` in it changes sides along a
+    loop. A loop is split into the factors of a reshape if the producer behind it
+    then fuses. Sizes that a check has found equal count as one.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
-    "::mlir::tensor::TensorDialect"
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def MergeSiblingsPass : Pass<"tx-merge-siblings", "::mlir::func::FuncOp"> {
+  let summary = "Merge kernels that read the same memory";
+  let description = [{
+    Kernels on buffers become one with up to four outputs, if they have the same
+    loops, go through a buffer side by side, and do not depend on each other. The
+    outputs may be disjoint parts of one buffer, as the pieces of a concat are.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect"
   ];
 }
 
@@ -44,6 +74,20 @@ def OwnResultsPass : Pass<"tx-own-results", "::mlir::func::FuncOp"> {
   ];
 }
 
+def CollapseLoopsPass : Pass<"tx-collapse-loops", "::mlir::func::FuncOp"> {
+  let summary = "Join the loops of a kernel that every access walks as one";
+  let description = [{
+    Adjacent loops of a kernel on memrefs become one if each access that moves
+    along them passes from the end of a row to the start of the next, in either
+    direction. Short rows then fill vectors. Where that depends on dynamic sizes,
+    the outer loop stays, and has size 1 whenever a run-time test finds it so.
+    `--tx-cpu-form-tasks` does the same to the loops that kernels do not share.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
 def FreeBuffersPass : Pass<"tx-free-buffers", "::mlir::func::FuncOp"> {
   let summary = "Free each buffer after its last use";
   let description = [{
@@ -53,6 +97,29 @@ def FreeBuffersPass : Pass<"tx-free-buffers", "::mlir::func::FuncOp"> {
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def PlanWorkspacePass : Pass<"tx-plan-workspace", "::mlir::func::FuncOp"> {
+  let summary = "Place a function's temporaries in one allocation";
+  let description = [{
+    Buffers that the function's own block allocates and frees become views of
+    one `memref.alloc` of bytes. Those that are never live together share space.
+    Where sizes follow from the arguments and their shapes, the offsets are
+    computed at run time, after the checks that need no more than those sizes. A
+    size that overflows makes the allocation fail.
+
+    A buffer keeps its own allocation if elements decide its size, if a region
+    allocates it, or if the function's peak memory would rise. That is judged
+    with each dynamic size of an argument at 512. A missed-optimization remark
+    gives the reason.
+  }];
+  let options = [
+    Option<"alignment", "alignment", "unsigned", "64",
+           "Of each buffer, in bytes; a power of 2">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
   ];
 }
 
@@ -66,8 +133,9 @@ def CpuFormTasksPass : Pass<"tx-cpu-form-tasks", "::mlir::ModuleOp"> {
 
     The innermost loop is an `scf.parallel`. Tiny trailing axes are unrolled
     into it, and so are a few iterations of an outer loop that share much work
-    or read along rows which the lanes cross. Its `tx.idempotent` attribute says
-    that it does not read what it writes.
+    or read along rows which the lanes cross. It prefetches the regular accesses
+    to large buffers. Its `tx.idempotent` attribute says that it does not read
+    what it writes.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
@@ -75,16 +143,78 @@ def CpuFormTasksPass : Pass<"tx-cpu-form-tasks", "::mlir::ModuleOp"> {
   ];
 }
 
+def CpuUnswitchPass : Pass<"tx-cpu-unswitch", "::mlir::func::FuncOp"> {
+  let summary = "Move branches out of the innermost loops of tasks";
+  let description = [{
+    An `scf.if` whose condition is the same in all iterations of an
+    `scf.parallel` marked `tx.idempotent` goes around two copies of that loop,
+    one for each side. A loop has at most 32 copies.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def CpuShareLoopsPass : Pass<"tx-cpu-share-loops", "::mlir::ModuleOp"> {
+  let summary = "Outline independent loops as tasks";
+  let description = [{
+    An `scf.for` marked `tx.independent` becomes a task, as a kernel does under
+    `--tx-cpu-form-tasks`. A buffer that its body allocates becomes a part of one
+    that has room for each thread. A missed-optimization remark gives the reason
+    where a loop stays sequential.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def CpuPrefetchRowsPass : Pass<"tx-cpu-prefetch-rows", "::mlir::func::FuncOp"> {
+  let summary = "Prefetch the rows that a table picks";
+  let description = [{
+    Where a loop reads an index from a table, and then vectors from that row of
+    another buffer, the same vectors of a later iteration's row are prefetched.
+    The table is not read past the loop's last iteration.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def CpuWidenBooleansPass : Pass<"tx-cpu-widen-booleans", "::mlir::ModuleOp"> {
+  let summary = "Turn buffers of i1 into buffers of i8";
+  let description = [{
+    A buffer has a byte for each `i1`, while a vector has a bit. As `i8`, the
+    same memory takes every form of vector access. Only `memref.load` and
+    `memref.store` may touch the elements.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def CpuExpandMathPass : Pass<"tx-cpu-expand-math", "::mlir::func::FuncOp"> {
   let summary = "Write the common functions of f32 as arithmetic";
   let description = [{
-    `exp`, `log`, `tanh` and `erf` of `f32` become polynomials, which vectorize.
-    They are within 1.5 units in the last place, subnormal numbers included, and
-    use no fused multiply-add, so every kernel gives the same bits.
+    `exp`, `expm1`, `log`, `log1p`, `log2`, `tanh`, `erf`, `sin`, `cos`, `tan` and
+    `pow`, of `f32` or a vector of it, become polynomials. They are within 1.5
+    units in the last place, subnormal numbers included. They fuse multiply-adds
+    if the target can, and leave LLVM no choice, so every kernel gives the same
+    bits. The op stays in a branch for rare operands, such as a huge angle.
   }];
+  let options = cpuOptions;
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
   ];
+}
+
+def CpuLookAheadPass : Pass<"tx-cpu-look-ahead", "::mlir::func::FuncOp"> {
+  let summary = "Compute the addresses of gathers one iteration early";
+  let description = [{
+    In each `scf.for` marked `tx.look_ahead`, the vectors whose lanes become the
+    addresses of loads are computed in the iteration before, and carried by the
+    loop. The loads can then start at once. A marked loop must run at least
+    once, and must not read what it writes.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
 def CpuVectorizePass : Pass<"tx-cpu-vectorize", "::mlir::func::FuncOp"> {
@@ -92,14 +222,11 @@ def CpuVectorizePass : Pass<"tx-cpu-vectorize", "::mlir::func::FuncOp"> {
   let description = [{
     Vectorizes each `scf.parallel` marked `tx.idempotent`, choosing the form of
     every access by how it moves along the loop. The last vector overlaps the
-    one before, and a loop shorter than a vector stays scalar. An `scf.for` in
+    one before, and a loop shorter than a vector takes a narrower one. An `scf.for` in
     the body runs once for all lanes, if its bounds are the same in each. A
     missed-optimization remark gives the reason where a loop is declined.
   }];
-  let options = [
-    Option<"features", "features", "std::string", "\"host\"",
-           "The CPU's features, such as +avx2, or host">
-  ];
+  let options = vectorOptions;
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
@@ -112,7 +239,8 @@ def CpuBindRuntimePass : Pass<"tx-cpu-bind-runtime", "::mlir::ModuleOp"> {
   let description = [{
     Gives each public function the signature `TxEntry` of
     `tensor-opt-c/Runtime.h`. Allocations, parallel calls and failures go
-    through its context. Control flow must be in `cf` form.
+    through its context. A result takes the caller's memory, if there is any, in
+    place of an allocation. Control flow must be in `cf` form.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
@@ -131,6 +259,16 @@ def CpuCallLibmPass : Pass<"tx-cpu-call-libm", "::mlir::ModuleOp"> {
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect"
   ];
+}
+
+def CpuSetTargetPass : Pass<"tx-cpu-set-target", "::mlir::ModuleOp"> {
+  let summary = "Record the target in a module of the LLVM dialect";
+  let description = [{
+    The module gets the triple, and each function the CPU and its features, so
+    that LLVM needs no option to compile it.
+  }];
+  let options = cpuOptions;
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 #endif // TENSOR_OPT_CODEGEN_PASSES_TD

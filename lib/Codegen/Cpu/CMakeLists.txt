@@ -1,15 +1,32 @@
 tx_add_library(TxCodegenCpu
   BindRuntime.cpp
   CallLibm.cpp
+  DoubleMath.cpp
+  EntryResults.cpp
   ExpandMath.cpp
+  FloatBuilder.cpp
   FormTasks.cpp
-  Jam.cpp
+  LookAhead.cpp
+  LoopNest.cpp
+  MergeLoops.cpp
+  Outline.cpp
   Pipeline.cpp
+  Prefetcher.cpp
+  PrefetchRows.cpp
+  RowBuffers.cpp
   RowGroup.cpp
   RuntimeCalls.cpp
+  Schedule.cpp
+  ShareLoops.cpp
+  Target.cpp
+  Unswitch.cpp
   VectorGathers.cpp
   Vectorize.cpp
+  VectorRuns.cpp
   VectorStrides.cpp
+  VectorTarget.cpp
   VectorTransposes.cpp
   VectorWarps.cpp
+  VectorWindows.cpp
+  WidenBooleans.cpp
   LINK TxCodegenCommon TxToLinalg TxTransforms TxUpstreamToTx)

@@ -1,11 +1,15 @@
-// The common functions of `f32` as plain arithmetic, which vectors can share.
+// The common functions of `f32` as plain arithmetic, on scalars and vectors.
 // Upstream's expansions flush subnormal numbers, and its `tanh` is less exact.
-// Nothing here may be contracted: a value that two kernels both compute must be
-// the same in both.
+// Nothing is left for LLVM to contract: a value that two kernels both compute
+// must be the same in both.
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "FloatBuilder.h"
+#include "VectorTarget.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tensor-opt/Codegen/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 #include <limits>
 #include <numbers>
@@ -16,87 +20,38 @@ namespace mlir::tx {
 } // namespace mlir::tx
 
 using namespace mlir;
+using namespace mlir::tx;
 using arith::CmpFPredicate;
 
 /// `ln 2` in two parts. The first is so short that its multiples are exact.
 constexpr double kLn2High = 355.0 / 512;
 constexpr double kLn2Low = std::numbers::ln2 - kLn2High;
-constexpr int kMantissaBits = 23;
-constexpr int kExponentBias = 127;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 namespace {
-class Expander {
+/// The functions that are computed in `f32`.
+class SingleMath : FloatBuilder {
 public:
-  explicit Expander(Operation *op) : b(op->getLoc(), op) {}
+  SingleMath(Operation *op, bool hasFma)
+      : FloatBuilder(op, Float32Type::get(op->getContext()), hasFma) {}
 
   Value exp(Value x);
   Value log(Value x);
   Value tanh(Value x);
   Value erf(Value x);
-
-private:
-  Value real(double value) {
-    return arith::ConstantOp::create(
-        b, b.getF32FloatAttr(static_cast<float>(value)));
-  }
-  Value integer(int64_t value) {
-    return arith::ConstantIntOp::create(b, value, 32);
-  }
-  Value add(Value lhs, Value rhs) { return arith::AddFOp::create(b, lhs, rhs); }
-  Value sub(Value lhs, Value rhs) { return arith::SubFOp::create(b, lhs, rhs); }
-  Value mul(Value lhs, Value rhs) { return arith::MulFOp::create(b, lhs, rhs); }
-  Value div(Value lhs, Value rhs) { return arith::DivFOp::create(b, lhs, rhs); }
-  Value toBits(Value x) {
-    return arith::BitcastOp::create(b, b.getI32Type(), x);
-  }
-  Value fromBits(Value x) {
-    return arith::BitcastOp::create(b, b.getF32Type(), x);
-  }
-  Value is(Value x, CmpFPredicate relation, double bound) {
-    return arith::CmpFOp::create(b, relation, x, real(bound));
-  }
-  Value choose(Value condition, Value onTrue, Value onFalse) {
-    return arith::SelectOp::create(b, condition, onTrue, onFalse);
-  }
-  Value limit(Value x, CmpFPredicate beyond, double bound) {
-    Value isBeyond = is(x, beyond, bound);
-    return choose(isBeyond, real(bound), x);
-  }
-  /// The coefficients start with the constant term.
-  Value polynomial(Value x, ArrayRef<double> coefficients);
-  Value powerOfTwo(Value exponent);
-
-  ImplicitLocOpBuilder b;
 };
 } // namespace
 
-Value Expander::polynomial(Value x, ArrayRef<double> coefficients) {
-  Value sum = real(coefficients.back());
-  for (double coefficient : llvm::reverse(coefficients.drop_back())) {
-    sum = mul(sum, x);
-    sum = add(sum, real(coefficient));
-  }
-  return sum;
-}
-
-Value Expander::powerOfTwo(Value exponent) {
-  Value biased = arith::AddIOp::create(b, exponent, integer(kExponentBias));
-  return fromBits(arith::ShLIOp::create(b, biased, integer(kMantissaBits)));
-}
-
 // exp(x) = 2^n exp(r), with r = x - n ln 2 at most half of ln 2.
-Value Expander::exp(Value x) {
+Value SingleMath::exp(Value x) {
   x = limit(limit(x, CmpFPredicate::OLT, -104), CmpFPredicate::OGT, 89);
-  // Adding this rounds to an integer, and leaves it in the low bits.
-  Value shifter = real(3 << (kMantissaBits - 1));
-  Value shifted = add(mul(x, real(std::numbers::log2e)), shifter);
+  Value shifter = getShifter();
+  Value shifted = mulAdd(x, real(std::numbers::log2e), shifter);
   Value n = sub(shifted, shifter);
-  Value r = sub(x, mul(n, real(kLn2High)));
-  r = sub(r, mul(n, real(kLn2Low)));
+  Value r = mulAdd(n, real(-kLn2High), x);
+  r = mulAdd(n, real(-kLn2Low), r);
   Value series = polynomial(
       r, {1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040});
-  Value excess = add(mul(mul(r, r), series), r);
+  Value excess = mulAdd(mul(r, r), series, r);
   Value result = add(excess, real(1));
 
   // In two steps, since 2^n may be out of range though the result is not.
@@ -109,18 +64,18 @@ Value Expander::exp(Value x) {
 
 // log(2^n (1 + f)) = n ln 2 + 2 atanh(s), with s = f / (2 + f) and 1 + f within
 // a factor of sqrt 2 of 1.
-Value Expander::log(Value x) {
+Value SingleMath::log(Value x) {
   Value isSubnormal =
       is(x, CmpFPredicate::OLT, std::numeric_limits<float>::min());
-  Value scaled = mul(x, real(1 << kMantissaBits));
+  Value scaled = mul(x, real(1 << mantissaBits));
   Value bits = toBits(choose(isSubnormal, scaled, x));
   Value offset =
       arith::SubIOp::create(b, bits, toBits(real(std::numbers::sqrt2 / 2)));
-  Value exponent = arith::ShRSIOp::create(b, offset, integer(kMantissaBits));
-  Value removed = arith::ShLIOp::create(b, exponent, integer(kMantissaBits));
+  Value exponent = arith::ShRSIOp::create(b, offset, integer(mantissaBits));
+  Value removed = arith::ShLIOp::create(b, exponent, integer(mantissaBits));
   Value mantissa = fromBits(arith::SubIOp::create(b, bits, removed));
-  Value n = arith::SIToFPOp::create(b, b.getF32Type(), exponent);
-  n = choose(isSubnormal, sub(n, real(kMantissaBits)), n);
+  Value n = arith::SIToFPOp::create(b, shaped(element), exponent);
+  n = choose(isSubnormal, sub(n, real(mantissaBits)), n);
 
   Value f = sub(mantissa, real(1));
   Value s = div(f, add(f, real(2)));
@@ -129,23 +84,15 @@ Value Expander::log(Value x) {
       mul(square, polynomial(square, {2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9}));
   // 2s = f - sf, which keeps the leading term exact.
   Value correction = mul(s, sub(f, tail));
-  correction = sub(correction, mul(n, real(kLn2Low)));
+  correction = mulAdd(n, real(-kLn2Low), correction);
   Value result = sub(f, correction);
-  result = add(result, mul(n, real(kLn2High)));
-
-  auto define = [&](CmpFPredicate relation, double bound, double value) {
-    Value applies = is(x, relation, bound);
-    result = choose(applies, real(value), result);
-  };
-  define(CmpFPredicate::OEQ, kInfinity, kInfinity);
-  define(CmpFPredicate::OEQ, 0, -kInfinity);
-  define(CmpFPredicate::ULT, 0, std::numeric_limits<double>::quiet_NaN());
-  return result;
+  result = mulAdd(n, real(kLn2High), result);
+  return finishLog(x, result);
 }
 
 // Near 0 five levels of the continued fraction; else 1 - 2 / (exp(2x) + 1).
-Value Expander::tanh(Value x) {
-  Value size = math::AbsFOp::create(b, x);
+Value SingleMath::tanh(Value x) {
+  Value size = abs(x);
   Value square = mul(x, x);
   Value above = mul(mul(size, square), polynomial(square, {315, 14}));
   Value near = sub(size, div(above, polynomial(square, {945, 420, 15})));
@@ -158,12 +105,12 @@ Value Expander::tanh(Value x) {
 }
 
 // Near 0 a polynomial; else 1 - exp(p(x)), with p fitted to log(erfc(x)).
-Value Expander::erf(Value x) {
-  Value size = math::AbsFOp::create(b, x);
+Value SingleMath::erf(Value x) {
+  Value size = abs(x);
   Value excess =
       polynomial(mul(x, x), {0.12837917, -0.37612626, 0.112836, -0.026854442,
                              0.005189532, -0.00080208055, 7.8889745e-05});
-  Value near = add(mul(size, excess), size);
+  Value near = mulAdd(size, excess, size);
 
   // From 4 on, the result rounds to 1.
   Value bounded = limit(size, CmpFPredicate::OGT, 4);
@@ -175,23 +122,43 @@ Value Expander::erf(Value x) {
       b, choose(is(size, CmpFPredicate::OLT, 1), near, far), x);
 }
 
-template <typename OpTy>
-static void expandAll(Operation *root, Value (Expander::*expand)(Value)) {
-  root->walk([&](OpTy op) {
-    if (!op.getType().isF32())
-      return;
-    op.replaceAllUsesWith((Expander(op).*expand)(op.getOperand()));
-    op.erase();
-  });
+/// Null if `op` is left to the C library or to an instruction.
+static Value expandFunction(Operation *op, bool hasFma) {
+  SingleMath single(op, hasFma);
+  Value x = op->getOperand(0);
+  return llvm::TypeSwitch<Operation *, Value>(op)
+      .Case([&](math::ExpOp) { return single.exp(x); })
+      .Case([&](math::LogOp) { return single.log(x); })
+      .Case([&](math::TanhOp) { return single.tanh(x); })
+      .Case([&](math::ErfOp) { return single.erf(x); })
+      .Default([&](Operation *) { return expandInDouble(op, hasFma); });
 }
 
 namespace {
 struct CpuExpandMathPass : tx::impl::CpuExpandMathPassBase<CpuExpandMathPass> {
-  void runOnOperation() override {
-    expandAll<math::ExpOp>(getOperation(), &Expander::exp);
-    expandAll<math::LogOp>(getOperation(), &Expander::log);
-    expandAll<math::TanhOp>(getOperation(), &Expander::tanh);
-    expandAll<math::ErfOp>(getOperation(), &Expander::erf);
+  using Base::Base;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    FailureOr<VectorTarget> found =
+        VectorTarget::get({triple, cpu, features}, UnknownLoc::get(context));
+    hasFma = succeeded(found) && found->hasFma;
+    return found;
   }
+
+  void runOnOperation() override {
+    getOperation().walk([&](Operation *op) {
+      if (!isa_and_nonnull<math::MathDialect>(op->getDialect()))
+        return;
+      Type type = op->getResult(0).getType();
+      if (isa<TensorType>(type) || !getElementTypeOrSelf(type).isF32())
+        return;
+      if (Value result = expandFunction(op, hasFma)) {
+        op->getResult(0).replaceAllUsesWith(result);
+        op->erase();
+      }
+    });
+  }
+
+  bool hasFma = false;
 };
 } // namespace

@@ -44,33 +44,27 @@ Shape Reduction::getResultShape() const {
   return shape;
 }
 
-Shape Reduction::getIndices(Indices position) const {
+Totals tx::readTerm(Lowering &l, const Reduction &loops, const Reducer &reducer,
+                    Indices position, Indices point) {
   Shape indices(position);
-  for (int64_t loop : reduced)
-    indices.insert(indices.begin() + loop, Size(0));
-  return indices;
-}
-
-SmallVector<Scalar> Reduction::read(Lowering &l, Indices indices) const {
+  for (auto [loop, index] : llvm::zip_equal(loops.reduced, point))
+    indices.insert(indices.begin() + loop, index);
   SmallVector<Scalar> elements;
-  for (auto [input, map] : llvm::zip_equal(inputs, maps))
+  for (auto [input, map] : llvm::zip_equal(loops.inputs, loops.maps))
     elements.push_back(l.read(input, project(map, indices)));
-  return elements;
+  return reducer.getTerm(elements, [&](int64_t loop) { return indices[loop]; });
 }
 
 /// The totals at `position` in the result.
 static Totals unroll(Lowering &l, const Reduction &loops, Indices position,
                      const Reducer &reducer) {
-  Shape indices = loops.getIndices(position);
   SmallVector<int64_t> sizes = getReducedSizes(loops);
   Totals totals = reducer.identity;
   for (int64_t count : llvm::seq(llvm::product_of(sizes))) {
-    for (auto [loop, index] : llvm::zip_equal(
-             loops.reduced, delinearize(count, computeStrides(sizes))))
-      indices[loop] = index;
-    totals = reducer.merge(
-        totals, reducer.getTerm(loops.read(l, indices),
-                                [&](int64_t loop) { return indices[loop]; }));
+    Shape point =
+        llvm::to_vector_of<Size, 4>(delinearize(count, computeStrides(sizes)));
+    totals =
+        reducer.merge(totals, readTerm(l, loops, reducer, position, point));
   }
   return totals;
 }

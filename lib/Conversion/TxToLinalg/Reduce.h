@@ -23,11 +23,6 @@ struct Reduction {
   bool isShort() const;
 
   Shape getResultShape() const;
-  /// The indices of all loops at `position` in the result, with 0 for the
-  /// reduced ones.
-  Shape getIndices(Indices position) const;
-  /// The element of each input at `indices` of all loops.
-  SmallVector<Scalar> read(Lowering &l, Indices indices) const;
 };
 
 using Totals = SmallVector<Scalar, 2>;
@@ -42,6 +37,11 @@ struct Reducer {
   std::function<Totals(ArrayRef<Scalar>, function_ref<Size(int64_t)>)> getTerm;
   std::function<Totals(ArrayRef<Scalar>, ArrayRef<Scalar>)> merge;
 };
+
+/// The totals of the elements at `point` of the reduced loops, for `position`
+/// in the result.
+Totals readTerm(Lowering &l, const Reduction &loops, const Reducer &reducer,
+                Indices position, Indices point);
 
 /// Keeps the least of the signed integers that `getTerm` gives.
 Reducer getLeastReducer(Scalar greatest, decltype(Reducer::getTerm) getTerm);

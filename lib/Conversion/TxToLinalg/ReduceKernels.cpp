@@ -7,7 +7,10 @@
 using namespace mlir;
 using namespace mlir::tx;
 
+/// More lanes hide the latency of a step, but take longer to merge.
 constexpr int64_t kLanes = 8;
+constexpr int64_t kLongRowLanes = 32;
+constexpr int64_t kLongRow = 1024;
 /// The elements of a block that is read in memory order.
 constexpr int64_t kBlockElements = 16384;
 /// The rows of a block that is read in columns. Their cache lines must last
@@ -34,7 +37,7 @@ private:
   const Reducer &reducer;
   /// Of each reduced loop.
   SmallVector<Steps> whole;
-  /// `kLanes` if the innermost loop is reduced and long, or else 1.
+  /// More than 1 if the innermost loop is reduced and long.
   int64_t lanes = 1;
   /// Blocks divide the first reduced loop.
   Size blockLength;
@@ -57,7 +60,12 @@ ReductionKernels::ReductionKernels(Lowering &l, const Reduction &loops,
   if (llvm::all_of(inner, [](Size size) { return size.is(1); })) {
     if ((whole.back().end < 4 * kLanes).is(true))
       return;
-    lanes = kLanes;
+    // A lone row of unknown length is taken to be long.
+    bool isLone = llvm::all_of(loops.getResultShape(),
+                               [](Size size) { return size.is(1); });
+    Condition isLong = whole.back().end >= kLongRow;
+    lanes = isLong.is(true) || (isLone && !isLong.is(false)) ? kLongRowLanes
+                                                             : kLanes;
     Size rest = 1;
     for (const Steps &range : llvm::drop_begin(whole))
       rest = rest * range.end;
@@ -88,12 +96,9 @@ void ReductionKernels::sweep(Totals &totals, ArrayRef<Steps> ranges,
 Totals ReductionKernels::addElements(Totals totals, Indices position,
                                      ArrayRef<Steps> ranges, Size lane) {
   sweep(totals, ranges, [&](Indices point) {
-    Shape indices = loops.getIndices(position);
-    for (auto [loop, index] : llvm::zip_equal(loops.reduced, point))
-      indices[loop] = index;
-    indices[loops.reduced.back()] = point.back() + lane;
-    return reducer.getTerm(loops.read(l, indices),
-                           [&](int64_t loop) { return indices[loop]; });
+    Shape shifted(point);
+    shifted.back() = point.back() + lane;
+    return readTerm(l, loops, reducer, position, shifted);
   });
   return totals;
 }

@@ -1,8 +1,11 @@
 // Lowerings of the ops that combine elements along axes, matmul among them.
 
 #include "Combine.h"
+#include "Lanes.h"
 #include "Reduce.h"
 #include "Sorter.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -17,7 +20,8 @@ static Type getTotalType(Lowering &l, Combiner combiner, bool isShort) {
 
 /// Half floats go through `f32`, to which CPUs can convert them.
 static Scalar widen(Scalar element, Type type) {
-  return element.to(getComputeType(element.getType())).to(type);
+  return element.to(getComputeType(getElementTypeOrSelf(element.getType())))
+      .to(type);
 }
 
 /// Combines what `getTerm` makes of each step's elements, in `type`.
@@ -33,10 +37,46 @@ static Reducer getReducer(Lowering &l, Combiner combiner, Type type,
           }};
 }
 
+/// Flips the magnitude of a negative number. The bits of floats then ascend
+/// with their values, between the negative and the positive NaNs.
+static Scalar flipNegative(Scalar bits) {
+  Scalar signs = bits.create<arith::ShRSIOp>(
+      bits, bits.constant(bits.getType().getIntOrFloatBitWidth() - 1));
+  return bits.create<arith::XOrIOp>(
+      bits, signs.create<arith::ShRUIOp>(signs, signs.constant(1)));
+}
+
+/// The least or greatest float, found among integers: a float step that minds
+/// NaN and -0 takes many instructions in a row.
+static Value reduceByBits(Lowering &l, const Reduction &loops,
+                          Combiner combiner) {
+  auto type = cast<FloatType>(l.elementType);
+  Type bitsType = l.builder.getIntegerType(type.getWidth());
+  // This wraps the NaNs of the losing sign around to the winning end.
+  double nans =
+      std::ldexp(1, static_cast<int>(type.getFPMantissaWidth()) - 1) - 1;
+  double offset = combiner == Combiner::Min ? nans : -nans;
+  auto getKey = [&](ArrayRef<Scalar> x) {
+    return flipNegative(x[0].create<arith::BitcastOp>(bitsType, x[0])) + offset;
+  };
+  // The losing infinity has the integers' own identity as its key.
+  Value keys =
+      reduce(l, loops,
+             getReducer(l, combiner, bitsType, /*unsignedType=*/false, getKey),
+             bitsType);
+  return l.generate(l.shape, type, [&](Indices position) {
+    Scalar bits = flipNegative(l.read(keys, position) - offset);
+    return bits.create<arith::BitcastOp>(type, bits);
+  });
+}
+
 static Value lowerReduce(Lowering &l, ReduceOp op, ReduceOp::Adaptor adaptor) {
   Combiner combiner = op.getCombiner();
   bool unsignedType = isUnsigned(op.getType().getElementType());
   Reduction loops = Reduction::along(l, adaptor.getInput(), op.getAxes());
+  if (l.options.strategy == Strategy::Cpu && isa<FloatType>(l.elementType) &&
+      (combiner == Combiner::Min || combiner == Combiner::Max))
+    return reduceByBits(l, loops, combiner);
   Type type = getTotalType(l, combiner, loops.isShort());
   auto getTerm = [&](ArrayRef<Scalar> x) { return widen(x[0], type); };
   return reduce(l, loops, getReducer(l, combiner, type, unsignedType, getTerm),
@@ -48,12 +88,17 @@ static Value lowerArgReduce(Lowering &l, ArgReduceOp op,
   Ranking ranking(op.getInput(), op.getOrder(),
                   /*nanIsFirst=*/!op.getSkipNan());
   IntegerType keyType = ranking.getKeyType();
-  Scalar zero = l.getScalar(Size(0)).to(l.elementType);
+  Reduction loops = Reduction::along(l, adaptor.getInput(), op.getAxis());
+  // Narrow positions fit twice as many in a vector.
+  Type indexType = (loops.extents[op.getAxis()] <= INT32_MAX).is(true)
+                       ? l.builder.getI32Type()
+                       : l.elementType;
+  Scalar zero = l.getScalar(Size(0)).to(indexType);
   Scalar worst =
       zero.to(keyType).constant(APInt::getSignedMaxValue(keyType.getWidth()));
   auto getTerm = [&](ArrayRef<Scalar> x, auto getIndex) {
     return Totals{ranking.getKey(x[0]),
-                  l.getScalar(getIndex(op.getAxis())).to(l.elementType)};
+                  l.getScalar(getIndex(op.getAxis())).to(indexType)};
   };
   auto merge = [&](ArrayRef<Scalar> best, ArrayRef<Scalar> other) {
     Scalar key = other[0];
@@ -63,41 +108,54 @@ static Value lowerArgReduce(Lowering &l, ArgReduceOp op,
     Scalar wins = (key < best[0]) | winsTie;
     return Totals{choose(wins, key, best[0]), choose(wins, index, best[1])};
   };
-  return reduce(l, Reduction::along(l, adaptor.getInput(), op.getAxis()),
-                {{worst, zero}, getTerm, merge}, l.elementType);
+  return reduce(l, loops, {{worst, zero}, getTerm, merge}, l.elementType);
 }
 
-/// Walks the input in memory order, with a total for each position on the axes
-/// after the scanned one.
+/// Sees the input as planes whose columns are scanned. Threads share the strips
+/// of a plane, and a vector of totals runs down each.
 static Value lowerScan(Lowering &l, ScanOp op, ScanOp::Adaptor adaptor) {
-  Value result = l.createEmpty(l.shape, l.elementType);
+  constexpr int64_t kStripColumns = 256;
   if (isKnownEmpty(l.shape))
-    return result;
-  int64_t axis = op.getAxis();
+    return l.createEmpty(l.shape, l.elementType);
   Combiner combiner = op.getCombiner();
   bool unsignedType = isUnsigned(op.getType().getElementType());
   Type type = getTotalType(l, combiner, /*isShort=*/false);
   Scalar identity = createIdentity(l.builder, combiner, type, unsignedType);
 
-  Shape inner(ArrayRef(l.shape).drop_front(axis + 1));
-  if (!inner.empty())
-    inner[0] =
-        select(isEmpty(ArrayRef(l.shape).take_front(axis + 1)), 0, inner[0]);
-  Value totals = l.createEmpty(inner, type);
-  forEachPosition(l, l.shape, {&result, &totals}, [&](Indices steps) {
-    Size step = steps[axis];
-    Shape at = replaceAt(steps, axis,
-                         op.getReverse() ? l.shape[axis] - 1 - step : step);
-    Indices lane = steps.drop_front(axis + 1);
-    Scalar isFirst = l.getScalar(step) == 0.0;
-    Scalar before = choose(isFirst, identity, l.read(totals, lane));
-    Scalar element = widen(l.read(adaptor.getInput(), at), type);
-    Scalar after = combine(combiner, before, element, unsignedType);
-    write(l, totals, lane, after);
-    write(l, result, at,
-          (op.getExclusive() ? before : after).to(l.elementType));
+  ArrayRef<Size> shape = l.shape;
+  int64_t axis = op.getAxis();
+  Size planes = select(isEmpty(shape), 0, multiplyAll(shape.take_front(axis)));
+  Size rows = shape[axis];
+  Size columns = multiplyAll(shape.drop_front(axis + 1));
+  Value input = l.reshape(adaptor.getInput(), {planes, rows, columns});
+  Value result = l.createEmpty({planes, rows, columns}, l.elementType);
+
+  auto scanColumns = [&](Size plane, Size column, int64_t lanes) {
+    Scalar total = splat(identity, lanes);
+    forRange(l, {0, rows}, {&result, &total}, [&](Size step) {
+      Shape at{plane, op.getReverse() ? rows - 1 - step : step, column};
+      Scalar before = total;
+      Scalar element = widen(readLanes(l, input, at, lanes), type);
+      total = combine(combiner, before, element, unsignedType);
+      writeLanes(l, result, at,
+                 (op.getExclusive() ? before : total).to(l.elementType));
+    });
+  };
+  Size strips = divideCeil(columns, kStripColumns);
+  forEachIndependent(l, {planes, strips}, {&result}, [&](Indices item) {
+    Steps strip{0, columns};
+    if (!strips.is(1)) {
+      strip.begin = item[1] * kStripColumns;
+      strip.end = min(strip.begin + kStripColumns, columns);
+    }
+    if (l.elementType.isInteger(1))
+      return forRange(l, strip, {&result},
+                      [&](Size column) { scanColumns(item[0], column, 1); });
+    forEachChunk(l, strip, {&result}, [&](Size column, int64_t lanes) {
+      scanColumns(item[0], column, lanes);
+    });
   });
-  return result;
+  return l.reshape(result, shape);
 }
 
 /// The loops are batch, i, k, j, so that the innermost is contiguous.

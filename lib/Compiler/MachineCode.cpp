@@ -1,0 +1,91 @@
+// Runs LLVM's optimizer and back end on a module of the LLVM dialect.
+
+#include "tensor-opt/Compiler/MachineCode.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "tensor-opt/Codegen/Cpu/Target.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+/// The loops arrive vectorized, so -O3 would only take several times as long.
+constexpr llvm::StringLiteral kPipeline =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>)";
+
+/// Instruction selection calls this even to move a `bfloat`, and only recent C
+/// runtimes have it. A value that is a `bfloat` already keeps its bits.
+static void defineBFloatTruncation(llvm::Module &module) {
+  llvm::IRBuilder<> b(module.getContext());
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(b.getBFloatTy(), b.getFloatTy(), false),
+      llvm::Function::WeakAnyLinkage, "__truncsfbf2", module);
+  b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+  llvm::Value *input = function->getArg(0);
+  llvm::Value *bits = b.CreateBitCast(input, b.getInt32Ty());
+  llvm::Value *odd = b.CreateAnd(b.CreateLShr(bits, 16), 1);
+  llvm::Value *rounded =
+      b.CreateAdd(b.CreateAdd(bits, odd), b.getInt32(0x7FFF));
+  llvm::Value *isNaN = b.CreateFCmpUNO(input, input);
+  llvm::Value *isInexact = b.CreateIsNotNull(b.CreateAnd(bits, 0xFFFF));
+  llvm::Value *result = b.CreateSelect(b.CreateAnd(isNaN, isInexact),
+                                       b.getInt32(0x7FC00000), rounded);
+  result = b.CreateTrunc(b.CreateLShr(result, 16), b.getInt16Ty());
+  b.CreateRet(b.CreateBitCast(result, b.getBFloatTy()));
+}
+
+static llvm::Error optimize(llvm::Module &module,
+                            llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, kPipeline))
+    return error;
+  passes.run(module, modules);
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
+  if (!code)
+    return llvm::createStringError("cannot translate to LLVM IR");
+  if (code->getTargetTriple().empty())
+    return llvm::createStringError(
+        "the module has no target: run --tx-cpu-set-target");
+  // Each function names its CPU and features.
+  auto machine =
+      CpuTarget{code->getTargetTriple().str(), "", ""}.createMachine();
+  if (!machine)
+    return machine.takeError();
+  code->setDataLayout((*machine)->createDataLayout());
+  if (llvm::Error error = optimize(*code, **machine))
+    return error;
+  defineBFloatTruncation(*code);
+
+  SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr, form))
+    return llvm::createStringError("cannot emit code for " +
+                                   code->getTargetTriple().str());
+  passes.run(*code);
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      std::move(bytes), /*RequiresNullTerminator=*/false);
+}
