@@ -59,6 +59,10 @@ void AccessAnalysis::visit(Block &block, ArrayRef<Step> direction) {
           isUniform(loop.getStep()))
         steps[loop.getInductionVar()] = 0;
       visit(*loop.getBody(), direction);
+    } else if (isa<scf::IfOp>(op)) {
+      for (Region &side : op.getRegions())
+        for (Block &inner : side)
+          visit(inner, direction);
     } else {
       step = computeStep(op);
     }
@@ -117,6 +121,26 @@ LinearForm LinearForm::get(Value index) {
       form.terms.push_back({value, coefficient});
   }
   return form;
+}
+
+std::optional<int64_t> tx::getDistance(memref::LoadOp from, memref::LoadOp to) {
+  if (from.getMemref() != to.getMemref())
+    return std::nullopt;
+  Step distance = 0;
+  for (auto [start, end, stride] :
+       llvm::zip_equal(from.getIndices(), to.getIndices(),
+                       from.getMemRefType().getStridesAndOffset().first)) {
+    if (start == end)
+      continue;
+    LinearForm first = LinearForm::get(start);
+    LinearForm second = LinearForm::get(end);
+    if (first.terms != second.terms)
+      return std::nullopt;
+    distance = addMultiple(distance,
+                           ShapedType::isStatic(stride) ? Step(stride) : Step(),
+                           llvm::checkedSub(second.constant, first.constant));
+  }
+  return distance;
 }
 
 /// The bounds of a constant, or of a choice between 0 and 1.

@@ -1,10 +1,20 @@
 tx_add_library(TxCodegenCommon
   Access.cpp
+  Branches.cpp
   Bufferize.cpp
+  Bytes.cpp
   Carried.cpp
+  CollapseLoops.cpp
+  EarlyValues.cpp
   FreeBuffers.cpp
   Fuse.cpp
+  FusionBorders.cpp
   FusionCost.cpp
+  FusionSizes.cpp
   FusionViews.cpp
   Kernel.cpp
-  OwnResults.cpp)
+  MergeSiblings.cpp
+  OwnResults.cpp
+  Packing.cpp
+  PlanWorkspace.cpp
+  LINK TxAnalysis)

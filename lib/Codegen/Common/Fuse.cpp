@@ -5,13 +5,11 @@
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Dominance.h"
-#include "mlir/IR/Iterators.h"
-#include "mlir/Transforms/CSE.h"
+#include "tensor-opt/Codegen/Common/Branches.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
+#include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_FUSEPASS
@@ -20,9 +18,6 @@ namespace mlir::tx {
 
 using namespace mlir;
 using namespace mlir::tx;
-
-/// Keeps compile time linear in the size of the program.
-constexpr int64_t kMaxKernelOps = 512;
 
 static bool isView(Operation *op) {
   return isa_and_nonnull<tensor::CastOp, tensor::ExtractSliceOp,
@@ -78,6 +73,37 @@ SmallVector<tensor::ExtractOp> tx::getKernelReads(Operation *op) {
       reads.push_back(read);
   }
   return reads;
+}
+
+linalg::GenericOp
+tx::reindexKernel(linalg::GenericOp kernel, ArrayRef<SizeExpr> sizes,
+                  function_ref<void(OpBuilder &, SmallVector<Value> &)> remap) {
+  OpBuilder builder(kernel);
+  Location loc = kernel.getLoc();
+  SmallVector<OpFoldResult> shape =
+      llvm::map_to_vector(sizes, [&](const SizeExpr &size) {
+        // A negative size follows a check that always fails.
+        return (size.getConstant().value_or(0) < 0 ? 0 : size)
+            .materialize(builder, loc);
+      });
+  SmallVector<Value> outputs;
+  for (Type type : kernel.getResultTypes())
+    outputs.push_back(tensor::EmptyOp::create(builder, loc, shape,
+                                              getElementTypeOrSelf(type)));
+  return createKernel(builder, loc, outputs,
+                      [&](OpBuilder &body, ValueRange own) {
+                        SmallVector<Value> indices = own;
+                        remap(body, indices);
+                        return cloneIteration(body, kernel, indices);
+                      });
+}
+
+void tx::discardKernel(RewriterBase &rewriter, linalg::GenericOp kernel) {
+  SetVector<Value> outputs(llvm::from_range, kernel.getOutputs());
+  rewriter.eraseOp(kernel);
+  for (Value output : outputs)
+    if (output.use_empty() && output.getDefiningOp<tensor::EmptyOp>())
+      rewriter.eraseOp(output.getDefiningOp());
 }
 
 /// Sharing an empty tensor would tie the buffers of unrelated kernels.
@@ -142,17 +168,6 @@ static void formKernels(RewriterBase &rewriter, func::FuncOp function) {
   }
 }
 
-/// Merges equal ops in the body, so that equal reads have equal indices.
-static void tidyBody(RewriterBase &rewriter, Operation *kernel) {
-  kernel->getRegion(0).walk<WalkOrder::PostOrder, ReverseIterator>(
-      [&](Operation *op) {
-        if (isOpTriviallyDead(op))
-          rewriter.eraseOp(op);
-      });
-  DominanceInfo dominance;
-  eliminateCommonSubExpressions(rewriter, dominance, kernel);
-}
-
 static llvm::SetVector<Operation *> getConsumers(Operation *producer) {
   llvm::SetVector<Operation *> consumers;
   for (tensor::ExtractOp read : getKernelReads(producer))
@@ -160,8 +175,8 @@ static llvm::SetVector<Operation *> getConsumers(Operation *producer) {
   return consumers;
 }
 
-static SmallVector<Evaluation> getEvaluations(Operation *producer,
-                                              Operation *consumer) {
+SmallVector<Evaluation> tx::getEvaluations(Operation *producer,
+                                           Operation *consumer) {
   SmallVector<Evaluation> evaluations;
   consumer->walk([&](tensor::ExtractOp read) {
     if (read.getTensor().getDefiningOp() != producer)
@@ -178,72 +193,65 @@ static SmallVector<Evaluation> getEvaluations(Operation *producer,
   return evaluations;
 }
 
-static void fuse(RewriterBase &rewriter, linalg::GenericOp producer,
-                 Evaluation &evaluation) {
-  rewriter.setInsertionPoint(evaluation.front());
-  SmallVector<Value> elements =
-      cloneIteration(rewriter, producer, evaluation.front().getIndices());
-  for (tensor::ExtractOp read : evaluation)
-    rewriter.replaceOp(
-        read, elements[cast<OpResult>(read.getTensor()).getResultNumber()]);
+void tx::fuse(RewriterBase &rewriter, linalg::GenericOp producer,
+              Operation *consumer) {
+  for (Evaluation &evaluation : getEvaluations(producer, consumer)) {
+    rewriter.setInsertionPoint(evaluation.front());
+    SmallVector<Value> elements =
+        cloneIteration(rewriter, producer, evaluation.front().getIndices());
+    for (tensor::ExtractOp read : evaluation)
+      rewriter.replaceOp(
+          read, elements[cast<OpResult>(read.getTensor()).getResultNumber()]);
+  }
+  tidyBody(rewriter, consumer);
 }
 
 /// Fuses `producer` into all the kernels that read it, or into none.
 static void fuseIfCheaper(RewriterBase &rewriter, linalg::GenericOp producer,
                           bool onlyIfFree) {
   tidyBody(rewriter, producer);
-  SmallVector<Evaluation> evaluations;
-  int64_t largest = 0;
-  llvm::SetVector<Operation *> consumers = getConsumers(producer);
-  for (Operation *consumer : consumers) {
-    tidyBody(rewriter, consumer);
-    SmallVector<Evaluation> own = getEvaluations(producer, consumer);
-    largest = std::max(largest, countOps(consumer) +
-                                    std::ssize(own) * countOps(producer));
-    llvm::append_range(evaluations, own);
-  }
-  if (evaluations.empty())
+  SmallVector<Operation *> consumers = getConsumers(producer).takeVector();
+  if (consumers.empty() || producer->hasAttr(kStoredAttr))
     return;
+  for (Operation *consumer : consumers)
+    tidyBody(rewriter, consumer);
   bool staysAnyway =
       static_cast<size_t>(llvm::range_size(producer->getUses())) >
       getKernelReads(producer).size();
 
   if (onlyIfFree) {
-    if (staysAnyway || largest > kMaxKernelOps ||
-        !isFreeToFuse(producer, evaluations))
+    // A piece waits until it is known which kernel will choose it.
+    if (staysAnyway || hasBranches(consumers.front()) ||
+        !isFreeToFuse(producer, consumers))
       return;
-  } else if (!producer.getBody()->getOps<scf::ForOp>().empty()) {
-    return remarkMissed(producer, "tx-fuse",
-                        "it has a loop, and is not read in order");
-  } else if (largest > kMaxKernelOps) {
-    return remarkMissed(producer, "tx-fuse",
-                        "fused, a kernel would have " + Twine(largest) +
-                            " ops");
-  } else if (FusionCost cost =
-                 estimateFusionCost(producer, evaluations, staysAnyway);
-             cost.fused > cost.stored) {
-    return remarkMissed(
-        producer, "tx-fuse",
-        llvm::formatv("fused, it would cost {0:f1} times as much",
-                      cost.fused / cost.stored));
+  } else if (std::optional<std::string> reason = findReasonToStore(
+                 rewriter, producer, consumers, staysAnyway)) {
+    return remarkMissed(producer, "tx-fuse", *reason);
   }
-  for (Evaluation &evaluation : evaluations)
-    fuse(rewriter, producer, evaluation);
-  for (Operation *consumer : consumers)
-    tidyBody(rewriter, consumer);
+  for (Operation *consumer : consumers) {
+    fuse(rewriter, producer, consumer);
+    splitAtBorders(rewriter, cast<linalg::GenericOp>(consumer));
+  }
 }
 
 /// Goes from consumers to producers, so that each body is copied only once and
-/// each decision knows the loops in which the work would end up.
+/// each decision knows the loops in which the work would end up. Loops are
+/// split only in the last round, when the kernel that has them is sure to stay.
 static void fuseBlock(RewriterBase &rewriter, Block &block, bool onlyIfFree) {
   for (Operation *op = block.empty() ? nullptr : &block.back(); op;) {
-    if (isKernel(op))
-      fuseIfCheaper(rewriter, cast<linalg::GenericOp>(op), onlyIfFree);
+    auto kernel = isKernel(op) ? cast<linalg::GenericOp>(op) : nullptr;
+    if (kernel)
+      fuseIfCheaper(rewriter, kernel, onlyIfFree);
     else
       readThroughView(rewriter, op);
+    if (auto view = dyn_cast<tensor::CollapseShapeOp>(op); view && !onlyIfFree)
+      splitAtFactors(rewriter, view);
+
     Operation *done = std::exchange(op, op->getPrevNode());
     if (isOpTriviallyDead(done))
       rewriter.eraseOp(done);
+    else if (kernel && !onlyIfFree && kernel.hasPureTensorSemantics())
+      splitAtBorders(rewriter, kernel);
   }
 }
 
@@ -251,13 +259,18 @@ namespace {
 struct FusePass : tx::impl::FusePassBase<FusePass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
+    auto forEachBlock = [&](function_ref<void(Block &)> visit) {
+      getOperation().walk([&](Block *block) {
+        if (!block->getParent()->getParentOfType<linalg::GenericOp>())
+          visit(*block);
+      });
+    };
+    forEachBlock([&](Block &block) { unifySizes(rewriter, block); });
     formKernels(rewriter, getOperation());
     // Free fusions go first, so that a chain is priced as a whole.
     for (bool onlyIfFree : {true, false})
-      getOperation().walk([&](Block *block) {
-        if (!block->getParent()->getParentOfType<linalg::GenericOp>())
-          fuseBlock(rewriter, *block, onlyIfFree);
-      });
+      forEachBlock(
+          [&](Block &block) { fuseBlock(rewriter, block, onlyIfFree); });
   }
 };
 } // namespace

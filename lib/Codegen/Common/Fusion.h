@@ -5,10 +5,18 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
+
+#include <optional>
+#include <string>
 
 namespace mlir::tx {
 
-/// The kernel whose body holds `op`, directly or in a loop; or null.
+/// Makes all that follows a check of two sizes use one of them, and folds what
+/// that decides.
+void unifySizes(RewriterBase &rewriter, Block &block);
+
+/// The kernel whose body holds `op`, directly or in a region; or null.
 linalg::GenericOp getKernelOf(Operation *op);
 
 /// The reads of `op`'s results by kernels in its own block. In a loop, those
@@ -16,27 +24,57 @@ linalg::GenericOp getKernelOf(Operation *op);
 /// tensor themselves, each iteration would have to copy it.
 SmallVector<tensor::ExtractOp> getKernelReads(Operation *op);
 
-/// If `op` is a reshape, slice, cast or insertion, points the kernels that read
-/// it at its source wherever that keeps divisions out of their inner loops.
+/// The sizes of a kernel's loops.
+inline SmallVector<SizeExpr, 4> getDomain(linalg::GenericOp kernel) {
+  return SizeExpr::getShape(kernel.getOutputs().front());
+}
+
+/// A new kernel with loops of `sizes` and outputs of its own. Each iteration
+/// does what `kernel` does at the indices that `remap` makes of its own.
+linalg::GenericOp
+reindexKernel(linalg::GenericOp kernel, ArrayRef<SizeExpr> sizes,
+              function_ref<void(OpBuilder &, SmallVector<Value> &)> remap);
+
+/// Erases a kernel that nothing uses, with the outputs that it alone had.
+void discardKernel(RewriterBase &rewriter, linalg::GenericOp kernel);
+
+/// If `op` is a reshape, slice or cast, points the kernels that read it at its
+/// source wherever that keeps divisions out of their inner loops.
 void readThroughView(RewriterBase &rewriter, Operation *op);
 
+/// Splits the loops of the kernel that reads `view` into the axes that it
+/// merges, if the producer behind it is then worth fusing.
+void splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view);
+
+/// Removes the branches that the kernel's loops decide, if need be by replacing
+/// it with a kernel for each piece of its domain.
+void splitAtBorders(RewriterBase &rewriter, linalg::GenericOp kernel);
+
+/// How many loops without branches the kernel will become. Absent if one would
+/// keep a branch.
+std::optional<double> countVersions(RewriterBase &rewriter,
+                                    linalg::GenericOp kernel);
+
 /// Reads of a producer's results at the same indices, which one copy of its
-/// body serves. They are in one kernel, and in order.
+/// body serves. They are in one block of a kernel, and in order.
 using Evaluation = SmallVector<tensor::ExtractOp, 2>;
 
+SmallVector<Evaluation> getEvaluations(Operation *producer,
+                                       Operation *consumer);
+
+/// Replaces the reads of `producer` in `consumer` by copies of its body.
+void fuse(RewriterBase &rewriter, linalg::GenericOp producer,
+          Operation *consumer);
+
 /// Whether fusing repeats no work and keeps every access as regular as it was.
-bool isFreeToFuse(linalg::GenericOp producer, ArrayRef<Evaluation> evaluations);
+bool isFreeToFuse(linalg::GenericOp producer, ArrayRef<Operation *> consumers);
 
-/// Estimated times, in a unit that only serves to compare them.
-struct FusionCost {
-  double fused = 0;
-  double stored = 0;
-};
-
-/// `staysAnyway` says that some other use needs the producer's result.
-FusionCost estimateFusionCost(linalg::GenericOp producer,
-                              ArrayRef<Evaluation> evaluations,
-                              bool staysAnyway);
+/// Why `producer` is better stored than fused into `consumers`, if it is.
+/// `staysAnyway` says that some other use needs its result.
+std::optional<std::string> findReasonToStore(RewriterBase &rewriter,
+                                             linalg::GenericOp producer,
+                                             ArrayRef<Operation *> consumers,
+                                             bool staysAnyway);
 
 } // namespace mlir::tx
 

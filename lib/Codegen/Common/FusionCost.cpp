@@ -7,7 +7,9 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Common/Access.h"
+#include "tensor-opt/Codegen/Common/Branches.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -16,6 +18,12 @@ using namespace mlir::tx;
 constexpr double kScalarCost = 8;
 /// Includes getting the element back from memory.
 constexpr double kStoreCost = 4;
+/// What an op costs when there is one more version of its loop, to compile and
+/// to start.
+constexpr double kVersionCost = 256;
+/// These keep compile time linear in the size of the program.
+constexpr int64_t kMaxKernelOps = 512;
+constexpr double kMaxVersions = 16;
 
 namespace {
 /// A kernel's inner loop.
@@ -35,6 +43,11 @@ struct InnerLoop {
   double iterations;
   /// What an op outside the loop adds to each iteration.
   double hoistedCost = kScalarCost;
+};
+
+struct FusionCost {
+  double fused = 0;
+  double stored = 0;
 };
 } // namespace
 
@@ -71,41 +84,98 @@ static double getBodyCost(linalg::GenericOp kernel, ArrayRef<Step> direction,
                           const InnerLoop &loop) {
   AccessAnalysis accesses(*kernel.getBody(), direction);
   double cost = 0;
-  for (Operation &op : kernel.getBody()->without_terminator()) {
-    if (isa<linalg::IndexOp>(op) || op.hasTrait<OpTrait::ConstantLike>() ||
-        op.getNumResults() == 0)
-      continue;
-    Step step = accesses.getStep(op.getResult(0));
+  kernel.getBody()->walk([&](Operation *op) {
+    if (isa<linalg::IndexOp, scf::IfOp>(op) ||
+        op->hasTrait<OpTrait::ConstantLike>() || op->getNumResults() == 0 ||
+        llvm::all_of(op->getUsers(), llvm::IsaPred<scf::IfOp>))
+      return;
+    Step step = accesses.getStep(op->getResult(0));
+    double own = 0;
     if (auto read = dyn_cast<tensor::ExtractOp>(op))
-      cost += getReadCost(accesses, read, loop);
+      own = getReadCost(accesses, read, loop);
     else if (!step)
-      cost += getOpCost(op);
-    else if (step == 0 && !op.getResult(0).getType().isIndex())
-      cost += getOpCost(op) * loop.hoistedCost;
-  }
+      own = getOpCost(*op);
+    else if (step == 0 && !op->getResult(0).getType().isIndex())
+      own = getOpCost(*op) * loop.hoistedCost;
+    cost += own * estimateRuns(op);
+  });
   return cost;
 }
 
+static bool hasLoop(linalg::GenericOp kernel) {
+  return kernel.walk([](scf::ForOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+static int64_t countFusedOps(linalg::GenericOp producer, Operation *consumer) {
+  return countOps(consumer) +
+         std::ssize(getEvaluations(producer, consumer)) * countOps(producer);
+}
+
 bool tx::isFreeToFuse(linalg::GenericOp producer,
-                      ArrayRef<Evaluation> evaluations) {
-  if (evaluations.size() != 1)
+                      ArrayRef<Operation *> consumers) {
+  if (consumers.size() != 1 || hasBranches(producer))
     return false;
-  linalg::GenericOp consumer = getKernelOf(evaluations.front().front());
+  auto consumer = cast<linalg::GenericOp>(consumers.front());
+  SmallVector<Evaluation> evaluations = getEvaluations(producer, consumer);
+  if (evaluations.size() != 1 ||
+      countFusedOps(producer, consumer) > kMaxKernelOps)
+    return false;
   tensor::ExtractOp read = evaluations.front().front();
   InnerLoop loop(consumer);
   AccessAnalysis accesses(*consumer.getBody(), loop.direction);
   // Joined, the two stages of a reduction would lose their order.
-  if (read->getParentOp() != consumer &&
-      !producer.getBody()->getOps<scf::ForOp>().empty())
+  if (read->getParentOp() != consumer && hasLoop(producer))
     return false;
   return loop.iterations * estimateRuns(read) <=
              InnerLoop(producer).iterations &&
          accesses.getStride(read.getTensor().getType(), read.getIndices()) == 1;
 }
 
-FusionCost tx::estimateFusionCost(linalg::GenericOp producer,
-                                  ArrayRef<Evaluation> evaluations,
-                                  bool staysAnyway) {
+static void addEvaluationCosts(FusionCost &cost, linalg::GenericOp producer,
+                               linalg::GenericOp consumer) {
+  InnerLoop loop(consumer);
+  AccessAnalysis accesses(*consumer.getBody(), loop.direction);
+  for (const Evaluation &evaluation : getEvaluations(producer, consumer)) {
+    tensor::ExtractOp first = evaluation.front();
+    double runs = loop.iterations * estimateRuns(first);
+    for (tensor::ExtractOp read : evaluation)
+      cost.stored += runs * getReadCost(accesses, read, loop);
+    SmallVector<Step> direction =
+        llvm::map_to_vector(first.getIndices(), [&](Value index) {
+          return accesses.getStep(index);
+        });
+    cost.fused += runs * getBodyCost(producer, direction, loop);
+  }
+}
+
+/// Only the reader's indices tell what becomes of a producer's branches, so
+/// this fuses into a copy. Returns why that is no good, if it is not.
+static std::optional<std::string> addVersionCosts(RewriterBase &rewriter,
+                                                  FusionCost &cost,
+                                                  linalg::GenericOp producer,
+                                                  Operation *consumer) {
+  auto trial = cast<linalg::GenericOp>(OpBuilder(consumer).clone(*consumer));
+  fuse(rewriter, producer, trial);
+  std::optional<double> versions = countVersions(rewriter, trial);
+  rewriter.eraseOp(trial);
+  if (!versions)
+    return "fused, it would choose a piece in the inner loop";
+  auto ops = static_cast<double>(countOps(consumer));
+  if (*versions > kMaxVersions || (*versions - 1) * ops > kMaxKernelOps)
+    return llvm::formatv("fused, a kernel would have {0:f0} versions",
+                         *versions);
+  cost.fused += (*versions - 1) * ops * kVersionCost;
+  return std::nullopt;
+}
+
+std::optional<std::string>
+tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
+                      ArrayRef<Operation *> consumers, bool staysAnyway) {
+  if (!staysAnyway && isFreeToFuse(producer, consumers))
+    return std::nullopt;
+  if (hasLoop(producer))
+    return "it has a loop, and is not read in order";
   FusionCost cost;
   if (!staysAnyway) {
     InnerLoop loop(producer);
@@ -113,20 +183,16 @@ FusionCost tx::estimateFusionCost(linalg::GenericOp producer,
         loop.iterations * (getBodyCost(producer, loop.direction, loop) +
                            kStoreCost * producer->getNumResults());
   }
-  for (const Evaluation &evaluation : evaluations) {
-    linalg::GenericOp consumer = getKernelOf(evaluation.front());
-    InnerLoop loop(consumer);
-    AccessAnalysis accesses(*consumer.getBody(), loop.direction);
-    double runs = loop.iterations * estimateRuns(evaluation.front());
-    for (tensor::ExtractOp read : evaluation)
-      cost.stored += runs * getReadCost(accesses, read, loop);
-
-    tensor::ExtractOp first = evaluation.front();
-    SmallVector<Step> direction =
-        llvm::map_to_vector(first.getIndices(), [&](Value index) {
-          return accesses.getStep(index);
-        });
-    cost.fused += runs * getBodyCost(producer, direction, loop);
+  for (Operation *consumer : consumers) {
+    if (int64_t ops = countFusedOps(producer, consumer); ops > kMaxKernelOps)
+      return llvm::formatv("fused, a kernel would have {0} ops", ops);
+    if (hasBranches(producer))
+      if (auto reason = addVersionCosts(rewriter, cost, producer, consumer))
+        return reason;
+    addEvaluationCosts(cost, producer, cast<linalg::GenericOp>(consumer));
   }
-  return cost;
+  if (cost.fused <= cost.stored)
+    return std::nullopt;
+  return llvm::formatv("fused, it would cost {0:f1} times as much",
+                       cost.fused / cost.stored);
 }

@@ -5,13 +5,26 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "tensor-opt/Codegen/Common/Access.h"
+#include "tensor-opt/Codegen/Common/Branches.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
+/// Short of this, a loop that fills no whole vectors wastes too many lanes.
+constexpr int64_t kMinFactorLength = 32;
+constexpr int64_t kFactorLanes = 8;
+
 namespace {
+/// A loop as two, of `outer` and `inner` iterations.
+struct Factoring {
+  size_t loop;
+  SizeExpr outer;
+  SizeExpr inner;
+};
+
 /// Builds the source indices of one read.
 class ReadMapper {
 public:
@@ -26,6 +39,9 @@ public:
   Indices map(tensor::ExpandShapeOp op);
   Indices map(tensor::CollapseShapeOp op);
 
+  /// What would let a collapse be mapped further, after it could not be.
+  std::optional<Factoring> wanted;
+
 private:
   Value get(OpFoldResult value) {
     return getValueOrCreateConstantIndexOp(b, b.getLoc(), value);
@@ -39,6 +55,8 @@ private:
   bool isInnerInvariant(Value index);
   std::optional<std::pair<Value, Value>> divideExactly(Value index,
                                                        int64_t size);
+  std::optional<std::pair<Value, Value>> divideByLoop(Value index,
+                                                      const SizeExpr &size);
 
   ImplicitLocOpBuilder b;
   ValueRange indices;
@@ -130,9 +148,40 @@ std::optional<std::pair<Value, Value>> ReadMapper::divideExactly(Value index,
   return std::pair(whole, materialize(remainder));
 }
 
+/// The same for any size, if the remainder is the index of a loop that long.
+std::optional<std::pair<Value, Value>>
+ReadMapper::divideByLoop(Value index, const SizeExpr &size) {
+  wanted.reset();
+  if (size == 1)
+    return std::pair(index, get(0));
+  SizeExpr whole = SizeExpr::get(index);
+  for (auto loop : kernel.getBody()->getOps<linalg::IndexOp>()) {
+    std::optional<SizeExpr> quotient =
+        (whole - SizeExpr::get(loop.getResult())).divideExactly(size);
+    if (!quotient)
+      continue;
+    std::optional<SizeExpr> outer =
+        getDomain(kernel)[loop.getDim()].divideExactly(size);
+    if (outer == SizeExpr(1))
+      return std::pair<Value, Value>(get(quotient->materialize(b, b.getLoc())),
+                                     loop);
+    if (outer && outer->hasNoNegativeTerm())
+      wanted = Factoring{loop.getDim(), *outer, size};
+  }
+  return std::nullopt;
+}
+
+/// Whether a kernel computes `tensor`, or what it is a reshape of.
+static bool isComputed(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (isa_and_nonnull<tensor::CastOp, tensor::ExpandShapeOp,
+                      tensor::CollapseShapeOp>(op))
+    return isComputed(op->getOperand(0));
+  return isKernel(op) && !op->hasAttr(kStoredAttr);
+}
+
 ReadMapper::Indices ReadMapper::map(tensor::CollapseShapeOp op) {
   ArrayRef<int64_t> sizes = op.getSrcType().getShape();
-  auto producer = op.getSrc().getDefiningOp<linalg::GenericOp>();
   SmallVector<Value> source(sizes.size(), get(0));
   for (auto [group, collapsed] :
        llvm::zip_equal(op.getReassociationIndices(), indices)) {
@@ -146,11 +195,17 @@ ReadMapper::Indices ReadMapper::map(tensor::CollapseShapeOp op) {
         continue;
       }
       // A stored source is better read through the view, which costs nothing.
-      if (!isKernel(producer) || sizes[axis] == 0 || !isInnerInvariant(index))
+      if (!isComputed(op.getSrc()) || sizes[axis] == 0)
+        return std::nullopt;
+      SizeExpr length = SizeExpr::getDim(op.getSrc(), axis);
+      if (auto parts = divideByLoop(index, length)) {
+        std::tie(index, source[axis]) = *parts;
+        continue;
+      }
+      if (!isInnerInvariant(index))
         return std::nullopt;
       OpBuilder outside(kernel);
-      Value size = outside.createOrFold<tensor::DimOp>(
-          b.getLoc(), producer.getOutputs().front(), axis);
+      Value size = get(length.materialize(outside, b.getLoc()));
       source[axis] = b.createOrFold<arith::RemUIOp>(index, size);
       index = b.createOrFold<arith::DivUIOp>(index, size);
     }
@@ -160,65 +215,124 @@ ReadMapper::Indices ReadMapper::map(tensor::CollapseShapeOp op) {
   return source;
 }
 
-/// The one axis on which the piece is not the whole, if all is static there.
-static std::optional<int64_t> getJoinedAxis(tensor::InsertSliceOp op) {
-  RankedTensorType piece = op.getSourceType();
-  if (piece.getRank() != op.getType().getRank() || !op.hasUnitStride())
-    return std::nullopt;
-  std::optional<int64_t> joined;
-  for (auto [axis, offset, size, whole] :
-       llvm::enumerate(op.getStaticOffsets(), op.getStaticSizes(),
-                       op.getType().getShape())) {
-    if (ShapedType::isDynamic(offset) || ShapedType::isDynamic(size))
-      return std::nullopt;
-    if (offset == 0 && size == whole)
-      continue;
-    if (joined)
-      return std::nullopt;
-    joined = static_cast<int64_t>(axis);
-  }
-  return joined;
-}
-
-/// Makes an insertion unnecessary, if each reader is known to read either the
-/// piece or the rest.
-static void readThroughInsertion(RewriterBase &rewriter,
-                                 tensor::InsertSliceOp op) {
-  std::optional<int64_t> axis = getJoinedAxis(op);
-  SmallVector<tensor::ExtractOp> reads = getKernelReads(op);
-  auto getIndex = [&](tensor::ExtractOp read) {
-    return getConstantIntValue(read.getIndices()[*axis]);
-  };
-  if (!axis || op->getParentOfType<LoopLikeOpInterface>() ||
-      !op.getResult().hasNUses(reads.size()) || !llvm::all_of(reads, getIndex))
-    return;
-  for (tensor::ExtractOp read : reads) {
-    int64_t index = *getIndex(read) - op.getStaticOffset(*axis);
-    SmallVector<Value> indices = read.getIndices();
-    Value source = op.getDest();
-    rewriter.setInsertionPoint(read);
-    if (index >= 0 && index < op.getStaticSize(*axis)) {
-      source = op.getSource();
-      indices[*axis] =
-          arith::ConstantIndexOp::create(rewriter, read.getLoc(), index);
-    }
-    rewriter.replaceOpWithNewOp<tensor::ExtractOp>(read, source, indices);
-  }
+/// Points `read` at the source of `view` if it can, and otherwise returns the
+/// factoring that would help, if any.
+template <typename ViewOp>
+static std::optional<Factoring> redirect(RewriterBase &rewriter,
+                                         tensor::ExtractOp read, ViewOp view) {
+  ReadMapper mapper(read);
+  ReadMapper::Indices source = mapper.map(view);
+  if (!source)
+    return mapper.wanted;
+  rewriter.setInsertionPoint(read);
+  rewriter.replaceOpWithNewOp<tensor::ExtractOp>(read, view->getOperand(0),
+                                                 *source);
+  return std::nullopt;
 }
 
 void tx::readThroughView(RewriterBase &rewriter, Operation *op) {
-  if (auto insertion = dyn_cast<tensor::InsertSliceOp>(op))
-    return readThroughInsertion(rewriter, insertion);
   llvm::TypeSwitch<Operation *>(op)
       .Case<tensor::CastOp, tensor::ExtractSliceOp, tensor::ExpandShapeOp,
             tensor::CollapseShapeOp>([&](auto view) {
-        for (tensor::ExtractOp read : getKernelReads(view)) {
-          ReadMapper::Indices source = ReadMapper(read).map(view);
-          if (!source)
-            continue;
-          rewriter.setInsertionPoint(read);
-          rewriter.replaceOpWithNewOp<tensor::ExtractOp>(
-              read, view->getOperand(0), *source);
-        }
+        for (tensor::ExtractOp read : getKernelReads(view))
+          redirect(rewriter, read, view);
       });
+}
+
+static linalg::GenericOp factorLoop(linalg::GenericOp kernel,
+                                    const Factoring &factoring) {
+  size_t loop = factoring.loop;
+  SmallVector<SizeExpr, 4> sizes = getDomain(kernel);
+  sizes[loop] = factoring.inner;
+  sizes.insert(&sizes[loop], factoring.outer);
+  Location loc = kernel.getLoc();
+  OpBuilder outside(kernel);
+  Value length = getValueOrCreateConstantIndexOp(
+      outside, loc, factoring.inner.materialize(outside, loc));
+  return reindexKernel(
+      kernel, sizes, [&](OpBuilder &body, SmallVector<Value> &indices) {
+        Value start = arith::MulIOp::create(body, loc, indices[loop], length);
+        indices.erase(&indices[loop]);
+        indices[loop] = arith::AddIOp::create(body, loc, start, indices[loop]);
+      });
+}
+
+static bool fillsVectors(linalg::GenericOp kernel) {
+  ArrayRef<int64_t> sizes = getLoopSizes(kernel);
+  int64_t length = sizes[getLaneLoop(sizes)];
+  return ShapedType::isDynamic(length) || length >= kMinFactorLength ||
+         length % kFactorLanes == 0;
+}
+
+/// Bufferization copies a slice unless it can tell that its axes merge again.
+static bool canFactorOutputs(linalg::GenericOp kernel) {
+  return llvm::all_of(kernel.getOutputs(), [](Value output) {
+    auto slice = output.getDefiningOp<tensor::ExtractSliceOp>();
+    return slice ? slice.getType().hasStaticShape() &&
+                       slice.getSourceType().hasStaticShape()
+                 : isa_and_nonnull<tensor::EmptyOp>(output.getDefiningOp());
+  });
+}
+
+/// `origins` has, for each loop of `factored`, the one that it is a factor of.
+static void replaceByFactored(RewriterBase &rewriter, linalg::GenericOp kernel,
+                              linalg::GenericOp factored,
+                              ArrayRef<size_t> origins) {
+  SmallVector<ReassociationIndices> groups(kernel.getNumLoops());
+  for (auto [loop, origin] : llvm::enumerate(origins))
+    groups[origin].push_back(static_cast<int64_t>(loop));
+  Location loc = kernel.getLoc();
+  for (auto [place, output, result, old] :
+       llvm::zip_equal(kernel.getOutputs(), factored.getOutputsMutable(),
+                       factored.getResults(), kernel.getResults())) {
+    rewriter.setInsertionPoint(factored);
+    if (place.getDefiningOp<tensor::ExtractSliceOp>())
+      rewriter.replaceOpWithNewOp<tensor::ExpandShapeOp>(
+          output.get().getDefiningOp(), result.getType(), place, groups);
+    rewriter.setInsertionPoint(kernel);
+    Value merged =
+        tensor::CollapseShapeOp::create(rewriter, loc, result, groups);
+    rewriter.replaceAllUsesWith(
+        old, rewriter.createOrFold<tensor::CastOp>(loc, old.getType(), merged));
+  }
+  discardKernel(rewriter, kernel);
+}
+
+void tx::splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view) {
+  auto producer = view.getSrc().getDefiningOp<linalg::GenericOp>();
+  SmallVector<tensor::ExtractOp> reads = getKernelReads(view);
+  if (!isKernel(producer) || !producer->hasOneUse() || reads.empty())
+    return;
+  linalg::GenericOp consumer = getKernelOf(reads.front());
+  if (!canFactorOutputs(consumer) ||
+      !llvm::all_of(view->getUsers(), [&](Operation *user) {
+        return isa<tensor::ExtractOp>(user) && consumer->isAncestor(user);
+      }))
+    return;
+
+  // Each round splits one loop of a copy, until all its reads pass the view.
+  SmallVector<size_t> origins =
+      llvm::to_vector(llvm::seq<size_t>(consumer.getNumLoops()));
+  auto trial = cast<linalg::GenericOp>(OpBuilder(consumer).clone(*consumer));
+  SmallVector<Evaluation> left;
+  for (bool moves = true; moves;) {
+    tidyBody(rewriter, trial);
+    left = getEvaluations(view, trial);
+    if (left.empty())
+      break;
+    size_t count = getKernelReads(view).size();
+    std::optional<Factoring> wanted =
+        redirect(rewriter, left.front().front(), view);
+    moves = wanted || getKernelReads(view).size() < count;
+    if (!wanted)
+      continue;
+    discardKernel(rewriter, std::exchange(trial, factorLoop(trial, *wanted)));
+    origins.insert(&origins[wanted->loop], size_t(origins[wanted->loop]));
+  }
+  if (left.empty() && origins.size() > consumer.getNumLoops() &&
+      fillsVectors(trial) &&
+      !findReasonToStore(rewriter, producer, trial.getOperation(),
+                         /*staysAnyway=*/false))
+    return replaceByFactored(rewriter, consumer, trial, origins);
+  discardKernel(rewriter, trial);
 }

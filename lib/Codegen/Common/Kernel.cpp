@@ -13,9 +13,11 @@ using namespace mlir::tx;
 constexpr double kTypicalSize = 512;
 
 static bool isPlainOp(Operation &op) {
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return llvm::none_of(loop.getResultTypes(), llvm::IsaPred<ShapedType>) &&
-           llvm::all_of(*loop.getBody(), isPlainOp);
+  if (isa<scf::ForOp, scf::IfOp>(op))
+    return llvm::none_of(op.getResultTypes(), llvm::IsaPred<ShapedType>) &&
+           llvm::all_of(op.getRegions(), [](Region &region) {
+             return llvm::all_of(region.getOps(), isPlainOp);
+           });
   return op.getNumRegions() == 0 &&
          (isMemoryEffectFree(&op) || isa<memref::LoadOp>(op));
 }
@@ -72,6 +74,8 @@ static double estimateTrips(scf::ForOp loop) {
 }
 
 double tx::estimateRuns(Operation *op) {
+  if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp()))
+    return estimateRuns(branch) / 2;
   auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
   return loop ? estimateTrips(loop) * estimateRuns(loop) : 1;
 }
@@ -82,25 +86,34 @@ int64_t tx::countOps(Operation *kernel) {
   return count;
 }
 
-linalg::GenericOp tx::createCopyKernel(OpBuilder &builder, Location loc,
-                                       Value source, Value target) {
-  auto type = cast<ShapedType>(target.getType());
-  bool onTensors = isa<TensorType>(type);
+linalg::GenericOp tx::createKernel(
+    OpBuilder &builder, Location loc, ValueRange outputs,
+    function_ref<SmallVector<Value>(OpBuilder &, ValueRange)> buildElements) {
+  auto type = cast<ShapedType>(outputs.front().getType());
   auto buildBody = [&](OpBuilder &body, Location, ValueRange) {
     SmallVector<Value> indices;
     for (int64_t loop : llvm::seq(type.getRank()))
       indices.push_back(linalg::IndexOp::create(body, loc, loop));
-    Value element =
-        onTensors ? Value(tensor::ExtractOp::create(body, loc, source, indices))
-                  : Value(memref::LoadOp::create(body, loc, source, indices));
-    linalg::YieldOp::create(body, loc, element);
+    linalg::YieldOp::create(body, loc, buildElements(body, indices));
   };
+  SmallVector<AffineMap> maps(outputs.size(),
+                              builder.getMultiDimIdentityMap(type.getRank()));
   SmallVector<utils::IteratorType> iterators(type.getRank(),
                                              utils::IteratorType::parallel);
   return linalg::GenericOp::create(
-      builder, loc, onTensors ? TypeRange(ValueRange(target)) : TypeRange(),
-      ValueRange(), target, builder.getMultiDimIdentityMap(type.getRank()),
-      iterators, buildBody);
+      builder, loc, isa<TensorType>(type) ? TypeRange(outputs) : TypeRange(),
+      ValueRange(), outputs, maps, iterators, buildBody);
+}
+
+linalg::GenericOp tx::createCopyKernel(OpBuilder &builder, Location loc,
+                                       Value source, Value target) {
+  return createKernel(
+      builder, loc, target,
+      [&](OpBuilder &body, ValueRange indices) -> SmallVector<Value> {
+        if (isa<TensorType>(source.getType()))
+          return {tensor::ExtractOp::create(body, loc, source, indices)};
+        return {memref::LoadOp::create(body, loc, source, indices)};
+      });
 }
 
 SmallVector<Value> tx::cloneIteration(OpBuilder &builder,

@@ -9,8 +9,8 @@ namespace mlir::tx {
 
 /// A kernel is a `linalg.generic` without inputs, which has one parallel loop
 /// for each axis of its outputs and does not read them. Its body writes
-/// nothing, and has no regions but `scf.for` loops on scalars; it reads with
-/// `tensor.extract` or `memref.load`.
+/// nothing, and has no regions but `scf.for` and `scf.if` on scalars; it reads
+/// with `tensor.extract` or `memref.load`.
 bool isKernel(Operation *op);
 
 /// Whether `op` is a kernel but for its inputs.
@@ -26,11 +26,18 @@ size_t getLaneLoop(ArrayRef<int64_t> sizes);
 /// The product of `sizes`, with a typical image size for each dynamic one.
 double estimateIterations(ArrayRef<int64_t> sizes);
 
-/// How often `op`, which is in a kernel's body, runs in one iteration.
+/// How often `op`, which is in a kernel's body, runs in one iteration. Each
+/// side of a branch counts half.
 double estimateRuns(Operation *op);
 
 /// The size of a kernel's body, with the loops in it.
 int64_t countOps(Operation *kernel);
+
+/// A kernel that fills `outputs`, tensors or memrefs, with what `buildElements`
+/// makes of its indices.
+linalg::GenericOp createKernel(
+    OpBuilder &builder, Location loc, ValueRange outputs,
+    function_ref<SmallVector<Value>(OpBuilder &, ValueRange)> buildElements);
 
 /// A kernel that fills `target`, a tensor or memref, from `source`.
 linalg::GenericOp createCopyKernel(OpBuilder &builder, Location loc,

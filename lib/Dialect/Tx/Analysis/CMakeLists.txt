@@ -1,6 +1,7 @@
 tx_add_library(TxAnalysis
   Entries.cpp
   SizeExpr.cpp
+  SizeNumbering.cpp
   SizeReader.cpp
   ValueBounds.cpp
   LINK TxDialect)

@@ -184,6 +184,19 @@ SizeExpr SizeReader::readDim(Value tensor, int64_t axis) {
     auto castOp = dyn_cast<tensor::CastOp>(op);
     if (castOp && castOp.getSource().getType().hasRank())
       return readDim(castOp.getSource(), axis);
+    if (auto update = dyn_cast<DestinationStyleOpInterface>(op))
+      return readDim(update.getTiedOpOperand(cast<OpResult>(tensor))->get(),
+                     axis);
+    if (auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
+        slice && slice.getType().getRank() == slice.getSourceType().getRank())
+      return read(slice.getDynamicSize(axis));
+    if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op)) {
+      SizeExpr product = 1;
+      ReassociationIndices group = collapse.getReassociationIndices()[axis];
+      for (int64_t merged : group)
+        product = product * readDim(collapse.getSrc(), merged);
+      return product;
+    }
     if (op->hasTrait<SameSizeElementwise>())
       return readDim(op->getOperand(0), axis);
     if (auto transpose = dyn_cast<TransposeOp>(op))
