@@ -4,23 +4,31 @@
 #include "tensor-opt/Runtime/ThreadPool.h"
 
 #include "Fork.h"
+#include "Loop.h"
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <pthread.h>
 #include <sched.h>
+#include <span>
 #include <thread>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace mlir::tx::runtime {
 
+using Clock = std::chrono::steady_clock;
+
 /// Bridges the gap between a model's loops, yet soon leaves the CPUs to others.
 static constexpr std::chrono::microseconds kSpinTime(200);
 
-/// The smallest chunk is this fraction of a thread's share of the loop.
-static constexpr int64_t kMaxChunksPerThread = 16;
+/// The start of a spin, which makes no system call.
+static constexpr std::chrono::microseconds kBusyTime(20);
+
+/// Taking a grain costs about a hundredth of this many scalar operations.
+static constexpr int64_t kMinGrainCost = 25'000;
 
 static unsigned countUsableCpus() {
 #ifdef __linux__
@@ -33,41 +41,47 @@ static unsigned countUsableCpus() {
 
 /// Returns the value of `word` once it is not `old`.
 static uint32_t awaitChange(const std::atomic<uint32_t> &word, uint32_t old) {
-  auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  Clock::time_point start = Clock::now();
   uint32_t value;
   while ((value = word.load()) == old) {
-    // Yielding, not pausing: the awaited thread may need this very CPU.
-    if (std::chrono::steady_clock::now() < deadline)
-      std::this_thread::yield();
-    else
+    Clock::duration waited = Clock::now() - start;
+    if (waited > kSpinTime)
       word.wait(old);
+    else if (waited > kBusyTime)
+      // The awaited thread may need this very CPU.
+      std::this_thread::yield();
   }
   return value;
 }
 
 namespace {
-/// A loop in progress. Its chunks shrink as it nears its end: the large ones
-/// keep rows in cache, and the small ones let all threads finish together.
-struct Loop {
-  void work(int64_t worker) {
-    int64_t begin = next.load(std::memory_order_relaxed);
-    while (begin < count) {
-      int64_t left = count - begin;
-      int64_t size = std::min(left, std::max(minChunk, left / (2 * threads)));
-      if (!next.compare_exchange_weak(begin, begin + size,
-                                      std::memory_order_relaxed))
-        continue;
-      task(closure, begin, begin + size, worker);
-      begin = next.load(std::memory_order_relaxed);
-    }
+/// The thread that started a loop.
+struct Caller {
+  pthread_t thread = pthread_self();
+#ifdef __linux__
+  int cpu = sched_getcpu();
+#endif
+};
+
+/// Keeps a thread off the caller's CPU. A scheduler that saves idle CPUs wakes
+/// it there and leaves it there, and the two then take turns.
+class Placement {
+public:
+  void avoid([[maybe_unused]] const Caller &caller,
+             [[maybe_unused]] pthread_t thread) {
+#ifdef __linux__
+    cpu_set_t cpus;
+    if (std::exchange(avoidedCpu, caller.cpu) == caller.cpu ||
+        pthread_getaffinity_np(caller.thread, sizeof(cpus), &cpus) != 0)
+      return;
+    CPU_CLR(caller.cpu, &cpus);
+    // Fails if the caller has no other CPU; the thread then keeps its own.
+    pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
+#endif
   }
 
-  TxTask task;
-  void *closure;
-  int64_t count;
-  int64_t threads;
-  int64_t minChunk;
-  std::atomic<int64_t> next = 0;
+private:
+  [[maybe_unused]] int avoidedCpu = -1;
 };
 } // namespace
 
@@ -75,19 +89,24 @@ struct Loop {
 /// caller waits only for those that did.
 class ThreadPool::Crew {
 public:
-  explicit Crew(unsigned size) {
+  explicit Crew(unsigned threadCount)
+      : workers(threadCount), shares(threadCount) {
     // If the system refuses a thread, the others do its share.
-    pthread_t thread;
-    while (threads.size() < size &&
-           pthread_create(&thread, nullptr, &Crew::serve, this) == 0)
-      threads.push_back(thread);
+    for (; size < threadCount; ++size) {
+      Worker &worker = workers[size];
+      worker.crew = this;
+      if (pthread_create(&worker.thread, nullptr, &Crew::serve, &worker) != 0)
+        break;
+    }
   }
 
   ~Crew() {
     stopping = true;
-    wakeAll();
-    for (pthread_t thread : threads)
-      pthread_join(thread, nullptr);
+    std::span<Worker> started = std::span(workers).subspan(1, size - 1);
+    for (Worker &worker : started)
+      worker.wake();
+    for (Worker &worker : started)
+      pthread_join(worker.thread, nullptr);
   }
 
   /// The threads of an inherited crew exist only in the parent process.
@@ -95,11 +114,16 @@ public:
 
   bool tryReserve() { return !reserved.exchange(true); }
 
+  /// One for each of `threads`, or for as many as there are.
+  std::span<Share> getShares(size_t threads) {
+    return std::span(shares).first(std::min(threads, size));
+  }
+
   /// Runs `loop` to its end, and ends the reservation.
-  void run(Loop &loop) {
-    current = &loop;
-    wakeAll();
-    loop.work(0);
+  void run(const Loop &loop) {
+    Job job{loop, {}};
+    current = &job;
+    work(job, 0);
     current = nullptr;
     for (uint32_t left = joined; left != 0;)
       left = awaitChange(joined, left);
@@ -107,35 +131,62 @@ public:
   }
 
 private:
+  struct Job {
+    Loop loop;
+    Caller caller;
+  };
+
+  struct alignas(kUnsharedAlignment) Worker {
+    void wake() {
+      ++wakeCount;
+      wakeCount.notify_one();
+    }
+
+    Crew *crew = nullptr;
+    pthread_t thread = {};
+    Placement placement;
+    std::atomic<uint32_t> wakeCount = 0;
+  };
+
+  /// Each thread wakes two more, since one would take long to wake them all.
+  void work(const Job &job, size_t index) {
+    for (size_t next : {2 * index + 1, 2 * index + 2}) {
+      if (next >= job.loop.getThreadCount())
+        break;
+      workers[next].placement.avoid(job.caller, workers[next].thread);
+      workers[next].wake();
+    }
+    job.loop.work(index);
+  }
+
   static void *serve(void *self) {
-    Crew &crew = *static_cast<Crew *>(self);
-    int64_t worker = ++crew.lastWorker;
+    Worker &worker = *static_cast<Worker *>(self);
+    Crew &crew = *worker.crew;
+    size_t index = &worker - crew.workers.data();
     for (uint32_t seen = 0;;) {
-      seen = awaitChange(crew.epoch, seen);
+      seen = awaitChange(worker.wakeCount, seen);
       if (crew.stopping)
         return nullptr;
-      // Joining before looking keeps the loop alive while this thread has it.
+      // Joining before looking keeps the job alive while this thread has it.
       ++crew.joined;
-      if (Loop *loop = crew.current)
-        loop->work(worker);
+      // It may have been woken for an earlier and larger one.
+      if (const Job *job = crew.current;
+          job && index < job->loop.getThreadCount())
+        crew.work(*job, index);
       if (--crew.joined == 0)
         crew.joined.notify_one();
     }
   }
 
-  void wakeAll() {
-    ++epoch;
-    epoch.notify_all();
-  }
-
   const uint64_t forkDepth = getForkDepth();
-  std::vector<pthread_t> threads;
-  std::atomic<Loop *> current = nullptr;
-  std::atomic<uint32_t> epoch = 0;
-  std::atomic<uint32_t> joined = 0;
-  std::atomic<int64_t> lastWorker = 0;
-  std::atomic<bool> reserved = false;
+  /// The first stands for the caller.
+  std::vector<Worker> workers;
+  std::vector<Share> shares;
+  size_t size = 1;
   std::atomic<bool> stopping = false;
+  alignas(kUnsharedAlignment) std::atomic<const Job *> current = nullptr;
+  std::atomic<uint32_t> joined = 0;
+  std::atomic<bool> reserved = false;
 };
 
 ThreadPool::ThreadPool(unsigned threadCount)
@@ -156,7 +207,7 @@ ThreadPool::Crew *ThreadPool::reserveCrew() {
   auto lock = lockPools();
   abandonInheritedCrew();
   if (!crew)
-    crew = std::make_unique<Crew>(threadCount - 1);
+    crew = std::make_unique<Crew>(threadCount);
   return crew->tryReserve() ? crew.get() : nullptr;
 }
 
@@ -164,19 +215,26 @@ void ThreadPool::parallelFor(TxTask task, void *closure, int64_t count,
                              int64_t cost) {
   if (count <= 0)
     return;
-  // A quotient, since `count * cost` may overflow.
-  int64_t maxInlineCount =
-      std::max<int64_t>(1, kMinParallelCost / std::max<int64_t>(1, cost));
-  Crew *helpers =
-      threadCount > 1 && count > maxInlineCount ? reserveCrew() : nullptr;
-  if (!helpers) {
+  // How many parts of `partCost` the items make; `count * cost` may overflow.
+  auto countParts = [&](int64_t partCost, int64_t limit) {
+    int64_t items = (partCost - 1) / std::max<int64_t>(1, cost) + 1;
+    return std::min(count / items, limit);
+  };
+  if (countParts(kMinShareCost, threadCount) < 2)
+    return task(closure, 0, count, 0);
+
+  // In a run of loops the threads are awake, or will be for the next.
+  bool followsLoop = Clock::now() - lastLoopEnd.load() < kSpinTime;
+  int64_t threads =
+      countParts(followsLoop ? kMinShareCost : kMinWakeCost, threadCount);
+  if (Crew *helpers = threads > 1 ? reserveCrew() : nullptr) {
+    int64_t grains =
+        countParts(kMinGrainCost, threads * Loop::kMaxGrainsPerShare);
+    helpers->run({task, closure, count, grains, helpers->getShares(threads)});
+  } else {
     task(closure, 0, count, 0);
-    return;
   }
-  int64_t minChunk = std::max({int64_t(1), maxInlineCount / 4,
-                               count / (threadCount * kMaxChunksPerThread)});
-  Loop loop{task, closure, count, threadCount, minChunk};
-  helpers->run(loop);
+  lastLoopEnd = Clock::now();
 }
 
 } // namespace mlir::tx::runtime

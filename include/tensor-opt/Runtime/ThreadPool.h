@@ -5,6 +5,8 @@
 
 #include "tensor-opt-c/Runtime.h"
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 
@@ -14,8 +16,10 @@ namespace mlir::tx::runtime {
 /// child of a fork. Idle threads spin for a moment, then sleep.
 class ThreadPool {
 public:
-  /// Waking a thread costs about as much as this many scalar operations.
-  static constexpr int64_t kMinParallelCost = 100'000;
+  /// The scalar operations for which it pays to call on one more thread: if it
+  /// is spinning, and if it is asleep.
+  static constexpr int64_t kMinShareCost = 100'000;
+  static constexpr int64_t kMinWakeCost = 500'000;
 
   /// `threadCount` includes the caller; 0 takes every CPU that the process may
   /// use.
@@ -24,8 +28,9 @@ public:
 
   unsigned getThreadCount() const { return threadCount; }
 
-  /// See `TxContext::parallelFor`. The caller is worker 0. It works alone if
-  /// the loop is small, or if the threads are busy with another caller's loop.
+  /// See `TxContext::parallelFor`. The caller is worker 0. A loop gets as
+  /// many threads as its cost pays for, and none besides the caller if they are
+  /// busy with another caller's loop.
   void parallelFor(TxTask task, void *closure, int64_t count, int64_t cost);
 
 private:
@@ -37,6 +42,8 @@ private:
 
   unsigned threadCount;
   std::unique_ptr<Crew> crew;
+  /// Of the last loop that was large enough for spinning threads.
+  std::atomic<std::chrono::steady_clock::time_point> lastLoopEnd;
 };
 
 } // namespace mlir::tx::runtime

@@ -3,10 +3,12 @@
 #include "tensor-opt/Runtime/ThreadPool.h"
 
 #include "gtest/gtest.h"
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <latch>
 #include <limits>
+#include <sched.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -14,7 +16,7 @@
 
 using namespace mlir::tx::runtime;
 
-static constexpr int64_t kCostly = ThreadPool::kMinParallelCost;
+static constexpr int64_t kCostly = ThreadPool::kMinWakeCost;
 
 template <typename Body>
 static void parallelFor(ThreadPool &pool, int64_t count, int64_t cost,
@@ -48,7 +50,7 @@ static std::vector<int> meetAllWorkers(ThreadPool &pool) {
 }
 
 TEST(ThreadPool, CoversEachItemOnce) {
-  for (unsigned threads : {1, 2, 5}) {
+  for (unsigned threads : {1, 2, 5, 64}) {
     ThreadPool pool(threads);
     for (int64_t count : {0, 1, 2, 7, 1000, 100'003})
       for (int64_t cost : {int64_t(0), int64_t(1), int64_t(300), kCostly,
@@ -80,6 +82,58 @@ TEST(ThreadPool, SplitsLargeLoopsIntoSeveralChunksPerThread) {
               [&](int64_t, int64_t, int64_t) { ++chunks; });
   EXPECT_GE(chunks, 8);
   EXPECT_LE(chunks, 32);
+}
+
+TEST(ThreadPool, UsesNoMoreThreadsThanALoopPaysFor) {
+  ThreadPool pool(16);
+  for (int round = 0; round < 50; ++round) {
+    EXPECT_TRUE(coversEachItemOnce(pool, 16, kCostly));
+    parallelFor(pool, 300, ThreadPool::kMinShareCost / 100,
+                [](int64_t, int64_t, int64_t worker) { EXPECT_LT(worker, 3); });
+  }
+}
+
+TEST(ThreadPool, StartsEachThreadOnItsOwnShare) {
+  ThreadPool pool(4);
+  std::vector<int64_t> starts(4, -1);
+  std::latch all(4);
+  parallelFor(pool, 1280, kCostly, [&](int64_t begin, int64_t, int64_t worker) {
+    if (starts.at(worker) >= 0)
+      return;
+    starts[worker] = begin;
+    all.arrive_and_wait();
+  });
+  EXPECT_EQ(starts, (std::vector<int64_t>{0, 320, 640, 960}));
+}
+
+TEST(ThreadPool, TakesOverTheShareOfAThreadThatIsHeldUp) {
+  ThreadPool pool(2);
+  std::latch visits(1000);
+  std::atomic<int64_t> byCaller = 0;
+  parallelFor(pool, 1000, kCostly,
+              [&](int64_t begin, int64_t end, int64_t worker) {
+                visits.count_down(end - begin);
+                if (worker == 0)
+                  byCaller += end - begin;
+                else
+                  visits.wait();
+              });
+  EXPECT_GT(byCaller, 800);
+}
+
+TEST(ThreadPool, KeepsItsThreadsOffTheCallersCpu) {
+  cpu_set_t callers, workers;
+  ASSERT_EQ(sched_getaffinity(0, sizeof(callers), &callers), 0);
+  ThreadPool pool(2);
+  std::latch both(2);
+  parallelFor(pool, 2, kCostly, [&](int64_t, int64_t, int64_t worker) {
+    if (worker == 1)
+      sched_getaffinity(0, sizeof(workers), &workers);
+    both.arrive_and_wait();
+  });
+  EXPECT_EQ(CPU_COUNT(&workers), std::max(1, CPU_COUNT(&callers) - 1));
+  CPU_OR(&workers, &workers, &callers);
+  EXPECT_TRUE(CPU_EQUAL(&workers, &callers));
 }
 
 TEST(ThreadPool, ServesConcurrentCallers) {
