@@ -18,7 +18,7 @@ if(NOT nanobind_FOUND)
 endif()
 
 nanobind_add_module(tensor-opt-python NOMINSIZE NB_SUPPRESS_WARNINGS
-  core/Arrays.cpp core/Bindings.cpp core/Support.cpp)
+  core/Arrays.cpp core/Bindings.cpp core/Support.cpp core/TorchTensors.cpp)
 tx_set_flags(tensor-opt-python)
 
 # The frameworks bring their own LLVM and libstdc++. So ours is static and hidden, and there is no

@@ -43,7 +43,7 @@ typedef enum TxElementType {
   TxFloat64
 } TxElementType;
 
-/// A view of dense row-major elements. They need not be aligned.
+/// A view of dense row-major elements. An input need not be aligned.
 typedef struct TxTensor {
   TxElementType elementType;
   size_t rank;
@@ -159,6 +159,13 @@ typedef struct TxResults TxResults;
 /// Checks the inputs, and only reads them.
 TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
                     TxResults **results);
+/// Computes the results in `outputs`, without a copy. Each must be aligned for
+/// its element type, have its result's type and shape, and overlap no input or
+/// other output. A dynamic size is checked last; after that error, or one of an
+/// op, the outputs' elements are unspecified.
+TxError *txModelRunInto(TxModel *model, const TxTensor *inputs,
+                        size_t inputCount, const TxTensor *outputs,
+                        size_t outputCount);
 size_t txResultsGetCount(const TxResults *results);
 /// The view lives as long as `results`.
 TxTensor txResultsGet(const TxResults *results, size_t index);

@@ -10,7 +10,6 @@ extern "C" {
 #endif
 
 /// Dense row-major elements, aligned for their type, and one size per axis.
-/// For a result the caller provides `sizes`, and the callee fills in both.
 typedef struct TxBuffer {
   void *data;
   int64_t *sizes;
@@ -39,9 +38,15 @@ typedef struct TxContext {
   int64_t workerCount;
 } TxContext;
 
-/// Returns 0 on success. Each result is then an allocation of its own, which
-/// the caller releases. After a failure the caller releases every allocation
+/// Returns 0 on success. After a failure the caller releases every allocation
 /// that is still live.
+///
+/// Each output comes with room for its `sizes`. If its `data` is null, the
+/// callee fills in both, and `data` is an allocation of its own, which the
+/// caller releases. Otherwise the output is a buffer of the caller's, which
+/// overlaps no input or other output. The result is computed in its
+/// elements, and the call fails if the result has other sizes. After a failure
+/// any of its elements may have been written.
 typedef int32_t (*TxEntry)(TxContext *context, const TxBuffer *inputs,
                            TxBuffer *outputs);
 

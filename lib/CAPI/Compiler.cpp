@@ -50,14 +50,31 @@ static TxError *handOut(llvm::Expected<T> value, Handle **handle) {
   return nullptr;
 }
 
-static llvm::Expected<Tensor> borrow(TxTensor tensor) {
+using Borrower = decltype(&borrowTensor);
+
+static llvm::Expected<Tensor> borrow(TxTensor tensor,
+                                     Borrower borrower = borrowTensor) {
   if (static_cast<unsigned>(tensor.elementType) > TxFloat64)
     return llvm::createStringError("%d is no element type", tensor.elementType);
   ArrayRef<int64_t> shape(tensor.sizes, tensor.rank);
   if (!tensor.data && !llvm::is_contained(shape, 0))
     return llvm::createStringError("a tensor has elements, but no data");
-  return borrowTensor(static_cast<ElementType>(tensor.elementType), shape,
-                      tensor.data);
+  return borrower(static_cast<ElementType>(tensor.elementType), shape,
+                  tensor.data);
+}
+
+/// `kind` says in an error what the views are.
+static llvm::Error borrowAll(StringRef kind, ArrayRef<TxTensor> views,
+                             Borrower borrower,
+                             SmallVectorImpl<Tensor> &tensors) {
+  for (auto [k, view] : llvm::enumerate(views)) {
+    llvm::Expected<Tensor> tensor = borrow(view, borrower);
+    if (!tensor)
+      return llvm::createStringError(kind + " " + Twine(k) + ": " +
+                                     toString(tensor.takeError()));
+    tensors.push_back(std::move(*tensor));
+  }
+  return llvm::Error::success();
 }
 
 static llvm::Expected<Tensor> copy(TxTensor tensor) {
@@ -222,15 +239,23 @@ void txModelDestroy(TxModel *model) { delete model; }
 TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
                     TxResults **results) {
   SmallVector<Tensor, 8> tensors;
-  for (TxTensor input : ArrayRef(inputs, inputCount)) {
-    llvm::Expected<Tensor> tensor = borrow(input);
-    if (!tensor)
-      return report(llvm::createStringError("input " + Twine(tensors.size()) +
-                                            ": " +
-                                            toString(tensor.takeError())));
-    tensors.push_back(std::move(*tensor));
-  }
+  if (llvm::Error error =
+          borrowAll("input", {inputs, inputCount}, borrowTensor, tensors))
+    return report(std::move(error));
   return handOut(model->model->run(tensors), results);
+}
+
+TxError *txModelRunInto(TxModel *model, const TxTensor *inputs,
+                        size_t inputCount, const TxTensor *outputs,
+                        size_t outputCount) {
+  SmallVector<Tensor, 8> values, targets;
+  if (llvm::Error error =
+          borrowAll("input", {inputs, inputCount}, borrowTensor, values))
+    return report(std::move(error));
+  if (llvm::Error error =
+          borrowAll("output", {outputs, outputCount}, borrowOutput, targets))
+    return report(std::move(error));
+  return report(model->model->runInto(values, targets));
 }
 
 size_t txResultsGetCount(const TxResults *results) {

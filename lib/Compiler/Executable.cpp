@@ -99,36 +99,50 @@ TxEntry Executable::getEntry() const {
   return reinterpret_cast<TxEntry>(impl->entry.address);
 }
 
-llvm::Expected<SmallVector<Tensor>>
-Executable::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs) const {
-  if (inputs.size() != impl->inputs.size())
-    return llvm::createStringError(
-        llvm::formatv("expected {0} inputs, but got {1}", impl->inputs.size(),
-                      inputs.size()));
-  SmallVector<TxBuffer> arguments;
-  for (auto [k, input, type] : llvm::enumerate(inputs, impl->inputs)) {
-    if (input.getElementType() != type.elementType ||
-        failed(verifyCompatibleShape(input.getShape(), type.shape)))
+/// Checks `tensors`, which are the inputs or the outputs as `kind` says.
+static llvm::Error toBuffers(StringRef kind, ArrayRef<Tensor> tensors,
+                             ArrayRef<ValueType> types,
+                             SmallVectorImpl<TxBuffer> &buffers) {
+  if (tensors.size() != types.size())
+    return llvm::createStringError(llvm::formatv(
+        "expected {0} {1}s, but got {2}", types.size(), kind, tensors.size()));
+  for (auto [k, tensor, type] : llvm::enumerate(tensors, types)) {
+    if (tensor.getElementType() != type.elementType ||
+        failed(verifyCompatibleShape(tensor.getShape(), type.shape)))
       return llvm::createStringError(
-          llvm::formatv("input {0} is {1}, but must be {2}", k,
-                        input.describeType(), type.spelling));
-    arguments.push_back(
-        {input.getData(), const_cast<int64_t *>(input.getShape().data())});
+          llvm::formatv("{0} {1} is {2}, but must be {3}", kind, k,
+                        tensor.describeType(), type.spelling));
+    buffers.push_back(
+        {tensor.getData(), const_cast<int64_t *>(tensor.getShape().data())});
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<SmallVector<Tensor>>
+Executable::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs,
+                ArrayRef<Tensor> outputs) const {
+  SmallVector<TxBuffer, 8> arguments, buffers;
+  if (llvm::Error error = toBuffers("input", inputs, impl->inputs, arguments))
+    return error;
+  SmallVector<SmallVector<int64_t>, 4> shapes;
+  if (outputs.empty()) {
+    for (const ValueType &type : impl->results)
+      shapes.push_back(type.shape);
+    for (SmallVector<int64_t> &shape : shapes)
+      buffers.push_back({nullptr, shape.data()});
+  } else if (llvm::Error error =
+                 toBuffers("output", outputs, impl->results, buffers)) {
+    return error;
   }
 
-  SmallVector<SmallVector<int64_t>> shapes = llvm::map_to_vector(
-      impl->results, [](const ValueType &type) { return type.shape; });
-  SmallVector<TxBuffer> outputs =
-      llvm::map_to_vector(shapes, [](SmallVector<int64_t> &shape) {
-        return TxBuffer{nullptr, shape.data()};
-      });
-  runtime::CallResult call = runtime.call(getEntry(), arguments, outputs);
+  runtime::CallResult call = runtime.call(getEntry(), arguments, buffers);
   if (call.error)
     return llvm::createStringError(*call.error);
-
   SmallVector<Tensor> results;
-  for (auto [type, shape, data] :
-       llvm::zip_equal(impl->results, shapes, call.outputs))
-    results.emplace_back(type.elementType, shape, std::move(data));
+  for (auto [type, buffer, data] :
+       llvm::zip_equal(impl->results, buffers, call.outputs))
+    results.emplace_back(type.elementType,
+                         ArrayRef(buffer.sizes, type.shape.size()),
+                         std::move(data));
   return results;
 }

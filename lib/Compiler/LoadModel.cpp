@@ -19,17 +19,22 @@
 
 namespace mlir::tx {
 
-llvm::Error checkInput(const ValueInfo &input, const Tensor &value) {
-  if (value.getElementType() == input.elementType &&
-      (!input.shape ||
-       succeeded(verifyCompatibleShape(value.getShape(), *input.shape))))
+llvm::Error checkType(const Twine &what, const ValueInfo &info,
+                      const Tensor &value) {
+  if (value.getElementType() == info.elementType &&
+      (!info.shape ||
+       succeeded(verifyCompatibleShape(value.getShape(), *info.shape))))
     return llvm::Error::success();
-  std::string sizes = input.shape ? "" : "*x";
-  for (int64_t size : input.shape.value_or(SmallVector<int64_t>()))
+  std::string sizes = info.shape ? "" : "*x";
+  for (int64_t size : info.shape.value_or(SmallVector<int64_t>()))
     sizes += ShapedType::isDynamic(size) ? "?x" : std::to_string(size) + "x";
-  return llvm::createStringError(llvm::formatv(
-      "input '{0}' must be tensor<{1}{2}>, but is tensor<{3}>", input.name,
-      sizes, getName(input.elementType), value.describeType()));
+  return llvm::createStringError(
+      llvm::formatv("{0} must be tensor<{1}{2}>, but is tensor<{3}>", what,
+                    sizes, getName(info.elementType), value.describeType()));
+}
+
+llvm::Error checkInput(const ValueInfo &input, const Tensor &value) {
+  return checkType("input '" + Twine(input.name) + "'", input, value);
 }
 
 static FailureOr<func::FuncOp>

@@ -26,17 +26,24 @@ llvm::Expected<Tensor> copyTensor(const Tensor &tensor) {
   return copy;
 }
 
-static bool isUsableInPlace(const Tensor &tensor) {
-  // Copying reports bad sizes, and gives an empty tensor an address.
+/// If not, allocating a tensor of `shape` reports its bad sizes, or gives an
+/// empty one an address.
+static bool hasElements(llvm::ArrayRef<int64_t> shape) {
   uint64_t count = 1;
-  for (int64_t size : tensor.getShape())
+  for (int64_t size : shape)
     count = llvm::SaturatingMultiply<uint64_t>(count, size);
-  if (count == 0 || count > static_cast<uint64_t>(kMaxSize))
+  return count != 0 && count <= static_cast<uint64_t>(kMaxSize);
+}
+
+static bool isAligned(ElementType type, const void *data) {
+  return llvm::isAddrAligned(llvm::Align(getByteWidth(type)), data);
+}
+
+static bool isUsableInPlace(const Tensor &tensor) {
+  if (!hasElements(tensor.getShape()))
     return false;
-  ElementType type = tensor.getElementType();
-  if (type != ElementType::I1)
-    return llvm::isAddrAligned(llvm::Align(getByteWidth(type)),
-                               tensor.getData());
+  if (tensor.getElementType() != ElementType::I1)
+    return isAligned(tensor.getElementType(), tensor.getData());
   llvm::ArrayRef<uint8_t> bytes = tensor.getElements<uint8_t>();
   return std::reduce(bytes.begin(), bytes.end(), 0, std::bit_or()) <= 1;
 }
@@ -47,6 +54,16 @@ llvm::Expected<Tensor> borrowTensor(ElementType type,
   if (isUsableInPlace(tensor))
     return tensor;
   return copyTensor(tensor);
+}
+
+llvm::Expected<Tensor> borrowOutput(ElementType type,
+                                    llvm::ArrayRef<int64_t> shape, void *data) {
+  if (!hasElements(shape))
+    return Tensor::allocate(type, shape);
+  if (!isAligned(type, data))
+    return llvm::createStringError("its elements are not aligned to %zu bytes",
+                                   getByteWidth(type));
+  return Tensor(type, shape, {std::shared_ptr<void>(), data});
 }
 
 } // namespace mlir::tx

@@ -3,6 +3,7 @@
 #include "tensor-opt/Compiler/Model.h"
 
 #include "ForkGuard.h"
+#include "Outputs.h"
 #include "Variant.h"
 
 #include "tensor-opt/Compiler/Memory.h"
@@ -198,6 +199,17 @@ llvm::Expected<SmallVector<Tensor>> Model::run(ArrayRef<Tensor> values) {
   if (!variant)
     return variant.takeError();
   return (*variant)->run(*runtime, values);
+}
+
+llvm::Error Model::runInto(ArrayRef<Tensor> values, ArrayRef<Tensor> outputs) {
+  llvm::Expected<VariantPtr> variant = select(values);
+  if (!variant)
+    return variant.takeError();
+  if (llvm::Error error = checkOutputs((*variant)->getResults(), outputs))
+    return error;
+  if (llvm::Error error = checkOverlap(inputs, values, outputs))
+    return error;
+  return (*variant)->run(*runtime, values, outputs).takeError();
 }
 
 } // namespace mlir::tx

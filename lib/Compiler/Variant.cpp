@@ -3,6 +3,7 @@
 #include "Variant.h"
 
 #include "ForkGuard.h"
+#include "Outputs.h"
 #include "Session.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -70,13 +71,19 @@ bool Variant::accepts(ArrayRef<Tensor> inputs) const {
 }
 
 llvm::Expected<SmallVector<Tensor>>
-Variant::runInterpreter(ArrayRef<Tensor> arguments) const {
+Variant::runInterpreter(ArrayRef<Tensor> arguments,
+                        ArrayRef<Tensor> outputs) const {
   ForkGuard guard;
   std::scoped_lock lock(sessionMutex);
   llvm::Expected<SmallVector<Tensor>> results =
       interpret(model.entry, arguments);
   if (!results)
     return results;
+  if (!outputs.empty()) {
+    if (llvm::Error error = copyToOutputs(*results, outputs))
+      return error;
+    return SmallVector<Tensor>(outputs);
+  }
   // The interpreter's results may share memory with inputs and with each other.
   for (Tensor &result : *results)
     if (llvm::Error error = copyTensor(result).moveInto(result))
@@ -85,7 +92,8 @@ Variant::runInterpreter(ArrayRef<Tensor> arguments) const {
 }
 
 llvm::Expected<SmallVector<Tensor>>
-Variant::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs) const {
+Variant::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs,
+             ArrayRef<Tensor> outputs) const {
   SmallVector<Tensor> unbound;
   if (!assumptions.empty()) {
     for (auto [assumption, input] : llvm::zip_equal(assumptions, inputs))
@@ -97,7 +105,8 @@ Variant::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs) const {
         return error;
     inputs = unbound;
   }
-  return executable ? executable->run(runtime, inputs) : runInterpreter(inputs);
+  return executable ? executable->run(runtime, inputs, outputs)
+                    : runInterpreter(inputs, outputs);
 }
 
 } // namespace mlir::tx

@@ -33,15 +33,17 @@ public:
   ArrayRef<ValueInfo> getResults() const { return model.results; }
 
   /// Both take all the inputs of the model, checked against its signature.
+  /// So are the `outputs`, if there are any.
   bool accepts(ArrayRef<Tensor> inputs) const;
   llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
-                                          ArrayRef<Tensor> inputs) const;
+                                          ArrayRef<Tensor> inputs,
+                                          ArrayRef<Tensor> outputs = {}) const;
 
 private:
   Variant();
   void dropIr();
   llvm::Expected<SmallVector<Tensor>>
-  runInterpreter(ArrayRef<Tensor> arguments) const;
+  runInterpreter(ArrayRef<Tensor> arguments, ArrayRef<Tensor> outputs) const;
 
   std::vector<Assumption> assumptions;
   /// Either the executable is left, or the session and the model's IR.

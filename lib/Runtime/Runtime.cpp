@@ -28,10 +28,11 @@ public:
       memory.release(block);
   }
 
-  /// Hands over the allocation at `data`.
+  /// Hands over the allocation at `data`, if there is one.
   MemoryPool::Block take(void *data) {
     auto found = std::ranges::find(live, data, &MemoryPool::Block::data);
-    assert(found != live.end() && "not a live allocation of this call");
+    if (found == live.end())
+      return {};
     MemoryPool::Block block = std::exchange(*found, live.back());
     live.pop_back();
     return block;
@@ -63,8 +64,10 @@ private:
 
   static void onRelease(TxContext *context, void *data) {
     Call &call = from(context);
-    if (data)
-      call.memory.release(call.take(data));
+    MemoryPool::Block block = call.take(data);
+    assert(block.data == data && "not a live allocation of this call");
+    if (block.data)
+      call.memory.release(block);
   }
 
   static void onParallelFor(TxContext *context, TxTask task, void *closure,
@@ -105,9 +108,11 @@ CallResult Runtime::call(TxEntry entry, std::span<const TxBuffer> inputs,
   }
   result.outputs.reserve(outputs.size());
   for (const TxBuffer &output : outputs) {
-    MemoryPool::Block block = call.take(output.data);
-    result.outputs.emplace_back(
-        block.data, [pool = memory, block](void *) { pool->release(block); });
+    if (MemoryPool::Block block = call.take(output.data); block.data)
+      result.outputs.emplace_back(
+          block.data, [pool = memory, block](void *) { pool->release(block); });
+    else
+      result.outputs.emplace_back(std::shared_ptr<void>(), output.data);
   }
   return result;
 }

@@ -65,11 +65,28 @@ static std::optional<TxElementType> getElementType(const Py_buffer &buffer) {
   });
 }
 
-std::optional<TxTensor> ArrayLease::acquire(nb::handle array) {
-  if (std::string_view(Py_TYPE(array.ptr())->tp_name) != "numpy.ndarray")
+static std::optional<TxElementType> getElementType(nb::dlpack::dtype dtype) {
+  return findType(
+      [&](const TypeInfo &info) { return info.getDlpackType() == dtype; });
+}
+
+static std::optional<TxTensor> describe(const nb::dlpack::dltensor &tensor) {
+  std::optional<TxElementType> type = getElementType(tensor.dtype);
+  if (!type)
     return std::nullopt;
-  if (PyObject_GetBuffer(array.ptr(), &buffer,
-                         PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+  return TxTensor{*type, static_cast<size_t>(tensor.ndim), tensor.shape,
+                  static_cast<char *>(tensor.data) + tensor.byte_offset};
+}
+
+std::optional<TxTensor> ArrayLease::acquire(nb::handle array, Access access) {
+  if (std::string_view(Py_TYPE(array.ptr())->tp_name) != "numpy.ndarray") {
+    if (access == Access::Read)
+      exported = exportDenseTensor(array);
+    return exported ? describe(exported->tensor) : std::nullopt;
+  }
+  int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT |
+              (access == Access::Write ? PyBUF_WRITABLE : 0);
+  if (PyObject_GetBuffer(array.ptr(), &buffer, flags) != 0) {
     PyErr_Clear();
     return std::nullopt;
   }
@@ -100,17 +117,19 @@ static void checkFitsNumpy(std::span<const int64_t> sizes, TxElementType type) {
       raiseError("NumPy has no arrays with such large sizes, even empty ones");
 }
 
-nb::object viewDlpack(nb::handle capsule) {
-  using Imported = nb::ndarray<nb::ro>;
+template <typename... ReadOnly>
+static nb::object viewCapsule(nb::handle capsule) {
+  using Imported = nb::ndarray<ReadOnly...>;
   auto tensor = std::make_unique<Imported>();
   if (!nb::try_cast(capsule, *tensor, /*convert=*/false))
-    raiseError("its DLPack capsule is invalid, or used already");
+    raiseError(nb::isinstance<nb::ndarray<nb::ro>>(capsule)
+                   ? "it is read-only"
+                   : "its DLPack capsule is invalid, or used already");
   if (tensor->device_type() != nb::device::cpu::value &&
       tensor->device_type() != nb::device::cuda_host::value)
     raiseError("it is not in the CPU's memory");
   nb::dlpack::dtype dtype = tensor->dtype();
-  std::optional<TxElementType> type = findType(
-      [&](const TypeInfo &info) { return info.getDlpackType() == dtype; });
+  std::optional<TxElementType> type = getElementType(dtype);
   if (!type)
     raiseError("its element type (DLPack code " + std::to_string(dtype.code) +
                ", " + std::to_string(dtype.bits) + " bits) is not supported");
@@ -123,11 +142,15 @@ nb::object viewDlpack(nb::handle capsule) {
   nb::capsule owner(tensor.release(), [](void *imported) noexcept {
     delete static_cast<Imported *>(imported);
   });
-  nb::object array = nb::ndarray<nb::numpy, nb::ro>(
+  nb::object array = nb::ndarray<nb::numpy, ReadOnly...>(
                          view.data(), view.ndim(), asUnsigned(view.shape_ptr()),
                          owner, view.stride_ptr(), getNumpyType(*type))
                          .cast();
   return type == TxBFloat16 ? array.attr("view")("V2") : array;
+}
+
+nb::object viewDlpack(nb::handle capsule, bool isWritable) {
+  return isWritable ? viewCapsule<>(capsule) : viewCapsule<nb::ro>(capsule);
 }
 
 template <typename... Framework>

@@ -148,19 +148,49 @@ static nb::list describeAll(const Model &model) {
   return infos;
 }
 
-/// Returns `None` if an input must be normalized first, so that the usual call
-/// spends no time in Python.
+namespace {
+/// The inputs or the outputs of a call.
+class Arguments {
+public:
+  Arguments(const nb::tuple &arrays, Access access) : leases(arrays.size()) {
+    tensors.reserve(leases.size());
+    for (nb::handle array : arrays) {
+      std::optional<TxTensor> tensor =
+          leases[tensors.size()].acquire(array, access);
+      if (!tensor)
+        return;
+      tensors.push_back(*tensor);
+    }
+  }
+
+  /// If not, Python normalizes them and calls again. So the usual call spends
+  /// no time there.
+  bool areUsable() const { return tensors.size() == leases.size(); }
+  const TxTensor *data() const { return tensors.data(); }
+  size_t size() const { return tensors.size(); }
+
+private:
+  std::vector<ArrayLease> leases;
+  std::vector<TxTensor> tensors;
+};
+} // namespace
+
+static bool runInto(const Model &model, const nb::tuple &inputArrays,
+                    const nb::tuple &outputArrays) {
+  Arguments inputs(inputArrays, Access::Read);
+  Arguments outputs(outputArrays, Access::Write);
+  if (!inputs.areUsable() || !outputs.areUsable())
+    return false;
+  call(txModelRunInto, model.get(), inputs.data(), inputs.size(),
+       outputs.data(), outputs.size());
+  return true;
+}
+
 template <auto convert>
 static nb::object run(const Model &model, const nb::tuple &arrays) {
-  std::vector<ArrayLease> leases(arrays.size());
-  std::vector<TxTensor> inputs;
-  inputs.reserve(leases.size());
-  for (nb::handle array : arrays) {
-    std::optional<TxTensor> input = leases[inputs.size()].acquire(array);
-    if (!input)
-      return nb::none();
-    inputs.push_back(*input);
-  }
+  Arguments inputs(arrays, Access::Read);
+  if (!inputs.areUsable())
+    return nb::none();
   Owned<TxResults> results =
       create<TxResults>(txModelRun, model.get(), inputs.data(), inputs.size());
   nb::list converted;
@@ -183,7 +213,8 @@ static void bindModel(nb::module_ &m) {
       .def("inputs", describeAll<txModelGetInputCount, txModelGetInput>)
       .def("results", describeAll<txModelGetResultCount, txModelGetResult>)
       .def("run_numpy", run<toNumpy>)
-      .def("run_dlpack", run<toDlpack>);
+      .def("run_dlpack", run<toDlpack>)
+      .def("run_into", runInto);
 }
 
 NB_MODULE(_core, m) {

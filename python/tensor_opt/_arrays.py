@@ -2,6 +2,8 @@
 
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -22,18 +24,30 @@ def normalize(value: object, what: str, dtype: str | None = None) -> Array:
 
     A Python scalar becomes a `dtype`, or else what NumPy makes of it. `what` begins an error.
     """
-    try:
+    with _naming(what):
         array = _view(value, dtype)
-        if array.dtype.kind == "V" and array.dtype.name == "bfloat16":
+        if _is_bfloat16(array.dtype):
             bits = array.view(np.dtype("u2").newbyteorder(array.dtype.byteorder))
             return np.asarray(bits, "u2", order="C").view(_BFLOAT16_BITS)
-        if array.dtype != _BFLOAT16_BITS and not _is_number(array.dtype):
-            raise Error(f"its element type {array.dtype} is not supported")
+        _check_supported(array.dtype)
         native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
         return np.asarray(array, native, order="C")
-    except Exception as error:
-        # The array's own library may raise anything.
-        raise Error(f"{what}: {error}") from error
+
+
+def view_output(value: object, what: str) -> Array:
+    """A view that the extension can write to. Refuses whatever would need a copy."""
+    with _naming(what):
+        array = _view_writable(value)
+        if not array.flags.writeable:
+            raise Error("it is read-only")
+        if not array.flags.c_contiguous:
+            raise Error(f"it must be contiguous, but has strides {array.strides}")
+        if not array.dtype.isnative:
+            raise Error("it is byte-swapped")
+        if _is_bfloat16(array.dtype):
+            return array.view(_BFLOAT16_BITS)
+        _check_supported(array.dtype)
+        return array
 
 
 def as_bfloat16(bits: Array) -> Array:
@@ -46,8 +60,22 @@ def as_bfloat16(bits: Array) -> Array:
     return array
 
 
-def _is_number(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind in "biuf" and dtype.char in "?bhilqBHILQefd"
+@contextmanager
+def _naming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # The array's own library may raise anything.
+        raise Error(f"{what}: {error}") from error
+
+
+def _is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind == "V" and dtype.name == "bfloat16"
+
+
+def _check_supported(dtype: np.dtype[Any]) -> None:
+    if dtype != _BFLOAT16_BITS and not (dtype.kind in "biuf" and dtype.char in "?bhilqBHILQefd"):
+        raise Error(f"its element type {dtype} is not supported")
 
 
 def _view(value: Any, dtype: str | None) -> Array:
@@ -57,16 +85,37 @@ def _view(value: Any, dtype: str | None) -> Array:
         return np.asarray(value) if dtype is None else _convert_scalar(value, dtype)
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        return _core.view_dlpack(_export_torch(value, torch))
+        return _core.view_dlpack(_export_torch(value, torch), False)
     tensorflow = sys.modules.get("tensorflow")
     if tensorflow is not None and tensorflow.is_tensor(value) and value.dtype == "bfloat16":
         # `__array__` fails for this type at rank 0.
         return np.asarray(value.numpy())
     if hasattr(value, "__dlpack__"):
-        return _core.view_dlpack(_export_dlpack(value))
+        return _core.view_dlpack(_export_dlpack(value), False)
     if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
         return np.asarray(value)
     raise Error(f"expected an array, but got {type(value).__name__}")
+
+
+def _view_writable(value: Any) -> Array:
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(value, torch.Tensor):
+        if value.requires_grad:
+            raise Error("it requires gradients")
+        if value.is_neg() or value._is_zerotensor():
+            raise Error("its values are computed lazily")
+        array = _core.view_dlpack(_export_torch(value, torch), True)
+        # Autograd then notices if it has saved the old values.
+        torch.autograd.graph.increment_version(value)
+        return array
+    tensorflow = sys.modules.get("tensorflow")
+    if tensorflow is not None and tensorflow.is_tensor(value):
+        raise Error("a TensorFlow tensor is read-only")
+    if hasattr(value, "__dlpack__"):
+        return _core.view_dlpack(_export_dlpack(value), True)
+    raise Error(f"expected a NumPy or DLPack array, but got {type(value).__name__}")
 
 
 def _export_torch(tensor: Any, torch: ModuleType) -> object:

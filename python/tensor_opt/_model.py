@@ -1,14 +1,12 @@
 """Compiled models."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from . import _arrays, _core, _sources
 from ._built_ins import BuiltIns, drop_built_ins
 from ._module import serialize
 from ._options import Bindings, Shapes, make_options
-
-_Result = TypeVar("_Result")
 
 
 class ValueInfo(NamedTuple):
@@ -48,35 +46,44 @@ class Model:
         """How often the model has been compiled: once, unless it specializes."""
         return self._core.compile_count()
 
-    def __call__(self, *inputs: object) -> Any:
-        """Runs the model. Returns its one result as a NumPy array, or else a tuple of them."""
-        results = self._core.run_numpy(inputs)
-        if results is None:
-            results = self._run_normalized(self._core.run_numpy, inputs)
+    def __call__(self, *inputs: object, out: object = None) -> Any:
+        """Runs the model. Returns its one result as a NumPy array, or else a tuple of them.
+
+        With `out`, an array or a tuple with one for each result, the results are computed in those
+        arrays, which are returned instead.
+        """
+        results: Sequence[object] | None
+        if out is not None:
+            results = out if isinstance(out, tuple) else (out,)
+            self._run_into(inputs, results)
+        elif (results := self._core.run_numpy(inputs)) is None:
+            results = self._core.run_numpy(self._normalize(inputs))
+            assert results is not None
         return results[0] if len(results) == 1 else tuple(results)
 
     def run_dlpack(self, *inputs: object) -> list[Any]:
         """Runs the model. Returns a DLPack capsule for each result, for `torch.from_dlpack`."""
-        return self._run_normalized(self._core.run_dlpack, inputs)
+        if (results := self._core.run_dlpack(inputs)) is None:
+            results = self._core.run_dlpack(self._normalize(inputs))
+            assert results is not None
+        return results
 
-    def _run_normalized(
-        self,
-        run: Callable[[tuple[object, ...]], list[_Result] | None],
-        inputs: tuple[object, ...],
-    ) -> list[_Result]:
+    def _run_into(self, inputs: tuple[object, ...], outputs: tuple[object, ...]) -> None:
+        if not self._core.run_into(inputs, outputs):
+            views = [_arrays.view_output(value, f"output {k}") for k, value in enumerate(outputs)]
+            has_run = self._core.run_into(self._normalize(inputs), tuple(views))
+            assert has_run
+
+    def _normalize(self, inputs: tuple[object, ...]) -> tuple[_arrays.Array, ...]:
         if len(inputs) == len(self._inputs) + len(self._built_ins):
             inputs = drop_built_ins(inputs, self._built_ins)
-        if len(inputs) == len(self._inputs):
-            arrays = [
-                _arrays.normalize(value, f"input '{info.name}'", info.dtype)
-                for value, info in zip(inputs, self._inputs, strict=True)
-            ]
-        else:
+        if len(inputs) != len(self._inputs):
             # The extension reports the count, which matters more than what the values are.
-            arrays = [_arrays.normalize(0, "")] * len(inputs)
-        results = run(tuple(arrays))
-        assert results is not None
-        return results
+            return (_arrays.normalize(0, ""),) * len(inputs)
+        return tuple(
+            _arrays.normalize(value, f"input '{info.name}'", info.dtype)
+            for value, info in zip(inputs, self._inputs, strict=True)
+        )
 
 
 def compile(

@@ -27,8 +27,11 @@ public:
 
   /// Checks `inputs` against the function's type, and runs it on the threads
   /// and memory of `runtime`. The executable does not need the MLIR context.
+  /// If there are `outputs`, they are checked too, and the results are computed
+  /// in them. They must overlap neither an input nor each other.
   llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
-                                          ArrayRef<Tensor> inputs) const;
+                                          ArrayRef<Tensor> inputs,
+                                          ArrayRef<Tensor> outputs = {}) const;
 
   /// For a caller with a `TxContext` of its own. Valid as long as this is.
   TxEntry getEntry() const;

@@ -38,6 +38,10 @@ FailureOr<LoadedModel> loadModel(const Source &source, MLIRContext *context,
 /// Requires `value` to have the input's type.
 llvm::Error checkInput(const ValueInfo &input, const Tensor &value);
 
+/// The same for any value. The message begins with `what`.
+llvm::Error checkType(const Twine &what, const ValueInfo &info,
+                      const Tensor &value);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_COMPILER_LOADMODEL_H

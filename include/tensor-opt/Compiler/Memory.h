@@ -16,6 +16,10 @@ llvm::Expected<Tensor> copyTensor(const Tensor &tensor);
 llvm::Expected<Tensor> borrowTensor(ElementType type,
                                     llvm::ArrayRef<int64_t> shape, void *data);
 
+/// The same for elements that are to be written, and so never a copy.
+llvm::Expected<Tensor> borrowOutput(ElementType type,
+                                    llvm::ArrayRef<int64_t> shape, void *data);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_COMPILER_MEMORY_H

@@ -56,6 +56,11 @@ public:
   /// Each result has memory of its own, which may outlive the model.
   llvm::Expected<SmallVector<Tensor>> run(ArrayRef<Tensor> values);
 
+  /// Computes the results in `outputs`, which must have their types and shapes,
+  /// and overlap neither an input nor each other. A dynamic size is checked
+  /// last; after that error, or one of an op, their elements are unspecified.
+  llvm::Error runInto(ArrayRef<Tensor> values, ArrayRef<Tensor> outputs);
+
 private:
   using VariantPtr = std::shared_ptr<const Variant>;
 

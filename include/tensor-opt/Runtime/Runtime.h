@@ -18,8 +18,8 @@ class ThreadPool;
 
 /// The outcome of one call of an entry point.
 struct CallResult {
-  /// Owns the data of each output, and may outlive the runtime. Empty after an
-  /// error.
+  /// The data of each output. It owns all but the caller's own buffers, and may
+  /// outlive the runtime. Empty after an error.
   std::vector<std::shared_ptr<void>> outputs;
   /// "<source>: <message>".
   std::optional<std::string> error;
@@ -34,6 +34,7 @@ public:
 
   unsigned getThreadCount() const;
 
+  /// The arguments are those of `TxEntry`.
   CallResult call(TxEntry entry, std::span<const TxBuffer> inputs,
                   std::span<TxBuffer> outputs);
 

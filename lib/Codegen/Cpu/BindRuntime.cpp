@@ -1,5 +1,6 @@
 // Gives public functions and their tasks the signatures that the runtime calls.
 
+#include "EntryResults.h"
 #include "RuntimeCalls.h"
 #include "Tasks.h"
 
@@ -47,13 +48,13 @@ public:
       : function(function), converter(converter), symbols(symbols),
         b(function.getLoc(), function.getContext()),
         pointer(LLVM::LLVMPointerType::get(function.getContext())),
-        runtime(b, converter, symbols, function) {}
+        runtime(b, converter, symbols, function),
+        results(b, runtime, function) {}
 
   LogicalResult run();
 
 private:
   Value readInput(BlockArgument input);
-  void writeOutputs(func::ReturnOp op);
   void launch(func::CallOp call);
   LogicalResult bindCall(func::CallOp call);
   LogicalResult bind(Operation *op);
@@ -64,6 +65,7 @@ private:
   ImplicitLocOpBuilder b;
   Type pointer;
   RuntimeCalls runtime;
+  EntryResults results;
 };
 } // namespace
 
@@ -81,9 +83,7 @@ Value EntryBinder::readInput(BlockArgument input) {
   Value given = runtime.loadPointer(function.getArgument(1), 2 * k + 1);
   SmallVector<Value> sizes;
   for (auto [axis, expected] : llvm::enumerate(type.getShape())) {
-    Value size = runtime.fromLlvm(
-        LLVM::LoadOp::create(b, b.getI64Type(), runtime.getWord(given, axis)),
-        b.getIndexType());
+    Value size = runtime.loadIndex(given, axis);
     sizes.push_back(size);
     if (ShapedType::isDynamic(expected))
       continue;
@@ -96,26 +96,6 @@ Value EntryBinder::readInput(BlockArgument input) {
         {position, size, sizes.back()});
   }
   return runtime.makeBuffer(type, data, sizes);
-}
-
-void EntryBinder::writeOutputs(func::ReturnOp op) {
-  Value outputs = function.getArgument(2);
-  for (auto [k, result] : llvm::enumerate(op.getOperands())) {
-    Value buffer = result;
-    if (!isa<MemRefType>(result.getType())) {
-      buffer = runtime.allocate(MemRefType::get({}, result.getType()), {});
-      memref::StoreOp::create(b, result, buffer);
-    }
-    Value data = runtime.getData(buffer);
-    LLVM::StoreOp::create(b, data, runtime.getWord(outputs, 2 * k));
-    Value sizes = runtime.loadPointer(outputs, 2 * k + 1);
-    for (int64_t axis :
-         llvm::seq(cast<MemRefType>(buffer.getType()).getRank())) {
-      Value size = runtime.toLlvm(b.createOrFold<memref::DimOp>(buffer, axis));
-      LLVM::StoreOp::create(b, size, runtime.getWord(sizes, axis));
-    }
-  }
-  func::ReturnOp::create(b, arith::ConstantIntOp::create(b, 0, 32).getResult());
 }
 
 /// Packs what the task captures into a closure, and has the task unpack it.
@@ -183,14 +163,13 @@ LogicalResult EntryBinder::bind(Operation *op) {
   if (auto call = dyn_cast<func::CallOp>(op))
     return bindCall(call);
   if (auto alloc = dyn_cast<memref::AllocOp>(op))
-    alloc.replaceAllUsesWith(
-        runtime.allocate(alloc.getType(), alloc.getDynamicSizes()));
+    alloc.replaceAllUsesWith(results.allocate(alloc));
   else if (auto dealloc = dyn_cast<memref::DeallocOp>(op))
-    runtime.release(dealloc.getMemref());
+    runtime.release(runtime.getData(dealloc.getMemref()));
   else if (auto check = dyn_cast<cf::AssertOp>(op))
     runtime.failUnless(check.getArg(), check.getMsg(), "assertion failed", {});
   else
-    writeOutputs(cast<func::ReturnOp>(op));
+    results.handOver(cast<func::ReturnOp>(op));
   return success();
 }
 

@@ -37,6 +37,16 @@ Value RuntimeCalls::loadPointer(Value pointer, size_t k) {
   return LLVM::LoadOp::create(b, pointer.getType(), getWord(pointer, k));
 }
 
+Value RuntimeCalls::loadIndex(Value pointer, size_t k) {
+  return fromLlvm(LLVM::LoadOp::create(b, b.getI64Type(), getWord(pointer, k)),
+                  b.getIndexType());
+}
+
+Value RuntimeCalls::isNotNull(Value pointer) {
+  return LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, pointer,
+                              LLVM::ZeroOp::create(b, pointer.getType()));
+}
+
 Value RuntimeCalls::createSlot(Type type) {
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToStart(&function.front());
@@ -93,6 +103,26 @@ void RuntimeCalls::failUnless(Value holds, StringRef source, StringRef message,
   b.setInsertionPointToStart(rest);
 }
 
+Value RuntimeCalls::branch(Value condition, function_ref<Value()> buildThen,
+                           function_ref<Value()> buildElse) {
+  Block *current = b.getInsertionBlock();
+  Block *rest = current->splitBlock(b.getInsertionPoint());
+  Value last;
+  auto buildSide = [&](function_ref<Value()> build) {
+    Block *side = b.createBlock(rest);
+    last = build();
+    cf::BranchOp::create(b, rest, last ? ValueRange(last) : ValueRange());
+    return side;
+  };
+  Block *thenSide = buildSide(buildThen);
+  Block *elseSide = buildSide(buildElse);
+
+  b.setInsertionPointToEnd(current);
+  cf::CondBranchOp::create(b, condition, thenSide, elseSide);
+  b.setInsertionPointToStart(rest);
+  return last ? rest->addArgument(last.getType(), b.getLoc()) : Value();
+}
+
 Value RuntimeCalls::makeBuffer(MemRefType type, Value data, ValueRange sizes) {
   Location loc = b.getLoc();
   auto descriptor =
@@ -113,36 +143,15 @@ Value RuntimeCalls::getData(Value buffer) {
   return MemRefDescriptor(toLlvm(buffer)).alignedPtr(b, b.getLoc());
 }
 
-Value RuntimeCalls::allocate(MemRefType type, ValueRange dynamicSizes) {
-  Type element = converter.convertType(type.getElementType());
-  Value bytes = arith::ConstantIntOp::create(
-      b, static_cast<int64_t>(DataLayout().getTypeSize(element)), 64);
-  Value zero = arith::ConstantIntOp::create(b, 0, 64);
-  Value tooMany = arith::ConstantIntOp::create(b, INT64_MAX, 64);
-  SmallVector<Value> sizes;
-  auto nextSize = dynamicSizes.begin();
-  for (int64_t size : type.getShape()) {
-    sizes.push_back(ShapedType::isDynamic(size)
-                        ? *nextSize++
-                        : arith::ConstantIndexOp::create(b, size));
-    // A product that overflows must fail to allocate, not wrap to a small one.
-    auto product =
-        arith::MulUIExtendedOp::create(b, bytes, toLlvm(sizes.back()));
-    Value fits = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
-                                       product.getHigh(), zero);
-    bytes = arith::SelectOp::create(b, fits, product.getLow(), tooMany);
-  }
-  bytes = arith::MinUIOp::create(b, bytes, tooMany);
-
+Value RuntimeCalls::allocate(Value bytes, StringRef source) {
   Value data = call(offsetof(TxContext, allocate), getPointerType(b), bytes);
-  Value null = LLVM::ZeroOp::create(b, data.getType());
-  failUnless(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, data, null),
-             "out of memory", "cannot allocate {} bytes", bytes);
-  return makeBuffer(type, data, sizes);
+  failUnless(isNotNull(data), source, "out of memory: cannot allocate {} bytes",
+             bytes);
+  return data;
 }
 
-void RuntimeCalls::release(Value buffer) {
-  call(offsetof(TxContext, release), {}, getData(buffer));
+void RuntimeCalls::release(Value data) {
+  call(offsetof(TxContext, release), {}, data);
 }
 
 void RuntimeCalls::parallelFor(Value task, Value closure, Value count,
@@ -151,8 +160,6 @@ void RuntimeCalls::parallelFor(Value task, Value closure, Value count,
 }
 
 Value RuntimeCalls::getWorkerCount() {
-  Value field = getWord(function.getArgument(0),
-                        offsetof(TxContext, workerCount) / kWordBytes);
-  return fromLlvm(LLVM::LoadOp::create(b, b.getI64Type(), field),
-                  b.getIndexType());
+  return loadIndex(function.getArgument(0),
+                   offsetof(TxContext, workerCount) / kWordBytes);
 }

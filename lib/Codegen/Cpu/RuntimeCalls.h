@@ -17,14 +17,18 @@ public:
                SymbolTable &symbols, func::FuncOp function)
       : b(b), converter(converter), symbols(symbols), function(function) {}
 
-  /// Fails if there is no memory.
-  Value allocate(MemRefType type, ValueRange dynamicSizes);
-  void release(Value buffer);
+  /// Gives a pointer. Fails in the name of `source` if there is no memory.
+  Value allocate(Value bytes, StringRef source);
+  void release(Value data);
   void parallelFor(Value task, Value closure, Value count, Value cost);
   Value getWorkerCount();
   /// Splits the block, and goes on in the part that runs if `holds`.
   void failUnless(Value holds, StringRef source, StringRef message,
                   ValueRange values);
+  /// An `scf.if` for code that may split its block. Each side gives one value,
+  /// or both give null.
+  Value branch(Value condition, function_ref<Value()> buildThen,
+               function_ref<Value()> buildElse);
 
   Value toLlvm(Value value);
   Value fromLlvm(Value value, Type type);
@@ -33,6 +37,8 @@ public:
   /// The address of word `k` after `pointer`. Pointers and sizes are one word.
   Value getWord(Value pointer, size_t k);
   Value loadPointer(Value pointer, size_t k);
+  Value loadIndex(Value pointer, size_t k);
+  Value isNotNull(Value pointer);
   /// Stack space that lasts as long as the function runs.
   Value createSlot(Type type);
 

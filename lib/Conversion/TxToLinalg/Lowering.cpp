@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -18,7 +19,9 @@ Lowering::Lowering(Operation *op, OpBuilder &rewriter,
       options(options), op(op) {}
 
 Value Lowering::createEmpty(ArrayRef<Size> extents, Type type) {
-  return tensor::EmptyOp::create(builder, getMixed(extents), type);
+  // If memory runs out, the error names the op.
+  return tensor::EmptyOp::create(builder, detail::getLocationNaming(op),
+                                 getMixed(extents), type);
 }
 
 Value Lowering::createFill(ArrayRef<Size> extents, Value element) {

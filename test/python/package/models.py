@@ -24,6 +24,31 @@ TYPES = {
 }
 
 
+class DlpackOnly:
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, **keywords):
+        return self.array.__dlpack__(**keywords)
+
+
+def unaligned(array):
+    copy = np.zeros(array.nbytes + 1, "u1")[1:].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def read_only(array):
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def resident_peak():
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) * 1024 for line in status if line.startswith("VmHWM"))
+
+
 def compile_text(text, device="cpu", **keywords):
     return tensor_opt.compile(tensor_opt.Module.parse(text), device, **keywords)
 

@@ -13,32 +13,23 @@ from tensor_opt import Error
 from torch._subclasses import FakeTensorMode
 from torch.testing._internal.two_tensor import TwoTensor
 
-from .models import GATHER, ROWS, TABLE, TYPES, compile_text, identity
-
-
-class DlpackOnly:
-    def __init__(self, array):
-        self.array = array
-
-    def __dlpack__(self, **keywords):
-        return self.array.__dlpack__(**keywords)
+from .models import (
+    GATHER,
+    ROWS,
+    TABLE,
+    TYPES,
+    DlpackOnly,
+    compile_text,
+    identity,
+    read_only,
+    resident_peak,
+    unaligned,
+)
 
 
 class OldDlpack(DlpackOnly):
     def __dlpack__(self):
         return self.array.__dlpack__()
-
-
-def unaligned(array):
-    copy = np.zeros(array.nbytes + 1, "u1")[1:].view(array.dtype).reshape(array.shape)
-    copy[...] = array
-    return copy
-
-
-def read_only(array):
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 LAYOUTS = {
@@ -88,6 +79,14 @@ def test_pytorch_tensors_both_ways(device):
             assert found.tolist() == given.tolist()
 
 
+def test_dense_pytorch_tensors_skip_python(monkeypatch):
+    model = identity(["tensor<?x?xf32>"])
+    monkeypatch.delattr("tensor_opt._arrays.normalize")
+    x = torch.arange(12.0).reshape(3, 4)
+    for given in (x, x[1:], x[:1].t(), torch.nn.Parameter(x)):
+        assert model(given).tolist() == given.tolist()
+
+
 def test_pytorch_tensors_with_state():
     model = identity(["tensor<?xf32>"])
     assert model(torch.tensor([1.0, 2.0], requires_grad=True)).tolist() == [1, 2]
@@ -107,6 +106,7 @@ def test_pytorch_tensors_without_memory():
         for bad in (TwoTensor(x, x), FakeTensorMode().from_tensor(x)):
             with pytest.raises(Error, match=r"input 'arg0': this .* has no memory"):
                 model(bad[part])
+    assert not model(torch._efficientzerotensor(4)[1:]).any()
     tail = freed[1:]
     freed.untyped_storage().resize_(0)
     for bad in (tail, DlpackOnly(freed)):
@@ -122,6 +122,8 @@ def test_tensorflow_tensors():
     for make in (tf.constant, tf.Variable):
         for found, array in zip(model(*map(make, arrays)), arrays, strict=True):
             assert_matches(found, array)
+    with pytest.raises(Error, match="output 0: a TensorFlow tensor is read-only"):
+        identity(["tensor<?xf32>"])(TABLE[0], out=tf.zeros(2))
     for bad in (tf.constant(["a"]), tf.Variable([1.0]).handle):
         with pytest.raises(Error, match="input 'arg0'"):
             identity(["tensor<?xf32>"])(bad)
@@ -164,11 +166,6 @@ def test_booleans_that_are_not_0_or_1(device):
     same, numbers = compile_text(text, device)(bits.view(bool))
     assert same.view("u1").tolist() == numbers.tolist() == [0, 1, 1, 1, 1] * 20
     assert bits[2] == 2
-
-
-def resident_peak():
-    with open("/proc/self/status") as status:
-        return next(int(line.split()[1]) * 1024 for line in status if line.startswith("VmHWM"))
 
 
 def test_dense_inputs_are_not_copied():
