@@ -1,76 +1,56 @@
-"""Times contestants against each other, on a machine whose speed drifts."""
+"""What a workload's contestants look like, whatever its framework."""
 
-import statistics
-import sys
-import time
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
-# Takes the inputs, and gives a call on them. What it converts beforehand is not timed.
-Contestant: TypeAlias = Callable[[Sequence[Array]], Callable[[], Any]]
+Call: TypeAlias = Callable[[], Any]
 
 OURS = "tensor-opt"
-LIMIT = "copy"
+INDUCTOR = "Inductor"
+
+
+@dataclass
+class Contestant:
+    """Only the call is timed: not what `bind` converts beforehand, nor `read` afterwards."""
+
+    bind: Callable[[Sequence[Array]], Call]
+    read: Callable[[Any], Array] = np.asarray
+
+    def run(self, inputs: Sequence[Array]) -> Array:
+        return self.read(self.bind(inputs)())
 
 
 @dataclass
 class Contest:
+    name: str
     inputs: list[Array]
-    # The first peer is the framework in which the workload is written.
+    # Of the same shapes, from another seed. They are never timed.
+    fresh_inputs: list[Array]
+    # The frameworks' own. The first is the one in which the workload is written.
     peers: dict[str, Contestant]
-    # What `tensor_opt.compile` takes.
-    source: object
-    # The share of the inputs that a perfect kernel reads.
-    read_fraction: float
+    # Why a peer is missing.
+    absences: dict[str, str]
+    # Gives what `tensor_opt.compile` takes: static, or dynamic as a workload's `AXES` say.
+    export: Callable[[Sequence[str] | None], object]
+    # Writes the graph for another compiler into a folder, as .onnx or as StableHLO in .mlir.
+    save: Callable[[Path], Path]
 
 
-def renew(inputs: Sequence[Array]) -> list[Array]:
-    """Other valid inputs of the same shapes: each with its first long axis rolled by one."""
-    return [np.roll(x, 1, axis=int(np.argmax(np.array(x.shape) > 1))) for x in inputs]
+class UnavailableError(Exception):
+    """Says why a contestant cannot run a workload."""
 
 
-def threaded_copy(moved_bytes: float) -> Callable[[], object]:
-    """Reads half of the bytes and writes the other half, on PyTorch's threads."""
-    source = torch.ones(max(int(moved_bytes) // 8, 1))
-    target = source.clone()
-    return lambda: target.copy_(source)
-
-
-def _median_ms(call: Callable[[], object], seconds: float) -> float:
-    call()
-    times: list[float] = []
-    deadline = time.perf_counter() + seconds
-    while not times or time.perf_counter() < deadline:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
-
-
-def _await_parked_threads() -> None:
-    """Threads spin after a call, on the CPUs that the next contestant needs."""
-    interval = 0.02
-    for _ in range(500):
-        start = time.process_time()
-        time.sleep(interval)
-        if time.process_time() - start < interval / 20:
-            return
-    sys.exit("error: a peer's threads keep spinning; is OMP_WAIT_POLICY set to ACTIVE?")
-
-
-def race(calls: dict[str, Callable[[], object]], rounds: int, seconds: float) -> dict[str, float]:
-    """For each, the median over the rounds of a turn's median call, in milliseconds."""
-    names = list(calls)
-    medians: dict[str, list[float]] = {name: [] for name in names}
-    for _ in range(rounds):
-        for name in names:
-            _await_parked_threads()
-            medians[name].append(_median_ms(calls[name], seconds))
-        names.append(names.pop(0))
-    return {name: statistics.median(times) for name, times in medians.items()}
+def summarize(message: str) -> str:
+    """A compiler's first diagnostic, or else the last exception, or else the last line."""
+    diagnostics = re.findall(r": error: (.+)", message)
+    exceptions = re.findall(r"^[\w.]+Error: (.+)", message, re.MULTILINE)
+    line = [*diagnostics, *reversed(exceptions), message.strip().rpartition("\n")[2]][0]
+    return textwrap.shorten(line, 110, placeholder=" ...")

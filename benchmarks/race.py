@@ -1,120 +1,88 @@
-"""Races `tensor_opt.compile` against the frameworks. `scripts/bench` sets up and starts it."""
+"""Races `tensor_opt.compile` against its peers. `scripts/bench` sets up and starts it."""
 
 import argparse
-import importlib
 import multiprocessing
 import os
-import statistics
 import sys
-import time
+import tempfile
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+from pathlib import Path
 
-import numpy as np
-import tensor_opt
-from contest import LIMIT, OURS, Array, Contest, race, renew, threaded_copy
-
-# Each runs in a process of its own: Inductor imports Triton, which crashes beside TensorFlow.
-FAMILIES = "torch_peers", "tf_peers"
-# Near pixel 2000 one rounding of a coordinate is 1e-4 of a pixel, and neighbouring pixels of these
-# inputs differ by up to 10.
-TOLERANCE = 1e-3
+from memory import keep_freed_memory
+from report import write_report
+from results import Results, Row
+from sections import SECTIONS
+from timing import Settings, measure_foreign_load
 
 
-@dataclass
-class Row:
-    name: str
-    ours: float
-    peers: dict[str, float]
-    limit: float
-    compile_ms: float
-    error: float
+def run_section(section: str, wanted: set[str], settings: Settings) -> list[Row]:
+    # The frameworks chatter, and the standard output is for the report.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    keep_freed_memory()
 
-    @property
-    def gain(self) -> float:
-        return min(self.peers.values()) / self.ours
+    def choose(names: Sequence[str]) -> list[str]:
+        return [name for name in names if section in wanted or name in wanted]
 
-    def __str__(self) -> str:
-        peers = ", ".join(f"{name} {ms:.2f}" for name, ms in self.peers.items())
-        return (
-            f"| `{self.name}` | {self.ours:.2f} | {peers} | {self.gain:.1f}x "
-            f"| {self.limit / self.ours:.0%} | {self.compile_ms:.0f} | {self.error:.0e} |"
-        )
-
-
-HEADER = (
-    f"| Workload | {OURS} | Peers | Against the fastest | Of the limit | Compile | Error |\n"
-    "|---|---|---|---|---|---|---|"
-)
-
-
-def measure_error(name: str, actual: Array, expected: Array) -> float:
-    """A wrong result ends the race."""
-    if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
-        sys.exit(f"error: {name}: got {actual.dtype}{actual.shape}, unlike the framework")
-    error = float(np.abs(actual - expected).max())
-    if not error <= TOLERANCE:
-        sys.exit(f"error: {name}: our result is up to {error:g} from the framework's")
-    return error
-
-
-def run_contest(name: str, contest: Contest, options: argparse.Namespace) -> Row:
-    inputs = contest.inputs
-    start = time.perf_counter()
-    model = tensor_opt.compile(contest.source, threads=options.threads)
-    result = model(*inputs)
-    compile_ms = 1000 * (time.perf_counter() - start)
-
-    calls = {OURS: partial(model, *inputs)} | {
-        peer: bind(inputs) for peer, bind in contest.peers.items()
-    }
-    moved = contest.read_fraction * sum(x.nbytes for x in inputs) + result.nbytes
-    times = race(calls | {LIMIT: threaded_copy(moved)}, options.rounds, options.seconds)
-
-    fresh, framework = renew(inputs), next(iter(contest.peers.values()))
-    error = measure_error(name, model(*fresh), np.asarray(framework(fresh)()))
-    ours, limit = times.pop(OURS), times.pop(LIMIT)
-    return Row(name, ours, times, limit, compile_ms, error)
-
-
-def run_family(family: str, options: argparse.Namespace) -> list[Row]:
-    peers = importlib.import_module(family)
-    peers.set_threads(options.threads)
     rows = []
-    for name in peers.NAMES:
-        if name in options.names or not options.names:
-            rows.append(run_contest(name, peers.make_contest(name), options))
-            print(rows[-1], flush=True)
+    for row in SECTIONS[section](choose, settings):
+        print(row, flush=True)
+        rows.append(row)
     return rows
+
+
+def run_sections(wanted: set[str], settings: Settings) -> Results:
+    results, missing = Results(), wanted - SECTIONS.keys()
+    foreign_load = measure_foreign_load()
+    for section in SECTIONS:
+        if section in wanted or missing:
+            # Inductor imports Triton, which crashes beside TensorFlow.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                for row in process.submit(run_section, section, wanted, settings).result():
+                    results.add(row)
+                    missing.discard(row.name)
+    if missing:
+        sys.exit(f"error: there is no section, workload or variation {', '.join(sorted(missing))}")
+    results.foreign_load = foreign_load()
+    return results
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME")
+    choices = f"a workload, a variation or a section: {', '.join(SECTIONS)}"
+    parser.add_argument("names", nargs="*", metavar="NAME", help=choices)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=0.2, help="for each turn")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--seconds", type=float, default=0.08, help="for each turn")
+    parser.add_argument("--no-guests", action="store_true", help="without OpenCV, IREE and TVM")
+    parser.add_argument("--output", type=Path, help="a folder for the report and the plot")
     options = parser.parse_intermixed_args()
     if not (options.threads > 0 and options.rounds > 0 and options.seconds > 0):
         parser.error("--threads, --rounds and --seconds must be positive")
+    if options.output:
+        try:
+            options.output.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            parser.error(f"--output: {error}")
     return options
 
 
 def main() -> None:
     options = parse_options()
+    settings = Settings(options.threads, options.rounds, options.seconds, not options.no_guests)
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    print(f"Median milliseconds; threads: {options.threads}\n\n{HEADER}", flush=True)
-    rows: list[Row] = []
-    for family in FAMILIES:
-        if options.names and set(options.names) <= {row.name for row in rows}:
-            break
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            rows += process.submit(run_family, family, options).result()
-    if unknown := set(options.names) - {row.name for row in rows}:
-        sys.exit(f"error: benchmarks/*_workloads.py have no workload {', '.join(sorted(unknown))}")
-    mean = statistics.geometric_mean(row.gain for row in rows)
-    print(f"\nGeometric mean against the fastest peer: {mean:.2f}x")
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["TORCHINDUCTOR_CACHE_DIR"] = empty_cache
+        results = run_sections(set(options.names or SECTIONS), settings)
+    report = write_report(results, settings)
+    print(report, end="")
+    if options.output:
+        (options.output / "results.md").write_text(report)
+        if results.workloads:
+            # Only the dependency group `bench` has Matplotlib.
+            from plot import draw_plot
+
+            draw_plot(results.workloads, options.output / "results.svg")
 
 
 if __name__ == "__main__":

@@ -90,9 +90,11 @@ def test_demo_on_a_broken_photograph(build_dir):
     assert not (build_dir / "demo.png").exists()
 
 
-def test_benchmark_prints_a_row():
-    done = run_script("benchmarks/race.py", "strided_slice", "--rounds=1", "--seconds=0.01")
+def test_benchmark_prints_a_row_and_its_targets():
+    options = "--rounds=1", "--seconds=0.01", "--no-guests"
+    done = run_script("benchmarks/race.py", "strided_slice", *options)
     assert done.returncode == 0, done.stderr
-    (row,) = (line for line in done.stdout.splitlines() if "`strided_slice`" in line)
+    (row,) = (line for line in done.stdout.splitlines() if line.startswith("| `strided_slice` |"))
     assert "XLA" in row
     assert float(row.split("|")[-2]) == 0
+    assert "| `strided_slice`, of the limit |" in done.stdout
