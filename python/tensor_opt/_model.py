@@ -69,9 +69,11 @@ class Model:
         return results
 
     def _run_into(self, inputs: tuple[object, ...], outputs: tuple[object, ...]) -> None:
-        if not self._core.run_into(inputs, outputs):
-            views = [_arrays.view_output(value, f"output {k}") for k, value in enumerate(outputs)]
-            has_run = self._core.run_into(self._normalize(inputs), tuple(views))
+        if self._core.run_into(inputs, outputs):
+            return
+        views = tuple(_arrays.view_output(value, f"output {k}") for k, value in enumerate(outputs))
+        if not self._core.run_into(inputs, views):
+            has_run = self._core.run_into(self._normalize(inputs), views)
             assert has_run
 
     def _normalize(self, inputs: tuple[object, ...]) -> tuple[_arrays.Array, ...]:

@@ -88,6 +88,8 @@ static TxSource *simplify(void) {
 // CHECK-NEXT: table: f32 ?
 // CHECK-NEXT: arg1: other 2
 // CHECK-NEXT: result0: f32 2
+// CHECK-NEXT: in place: 30 10
+// CHECK-NEXT: error: output 0 overlaps input 'table'
 // CHECK-NEXT: error: expected 2 inputs, for [table, arg1], but got 1
 // CHECK-NEXT: error: tx.gather at memory:4:8: {{.*}}17
 // CHECK-NEXT: error: input 0: {{.*}}-1
@@ -108,6 +110,13 @@ static void compileAndRun(const TxSource *source) {
                        {TxInt64, 1, &kRowCount, rows}};
   TxResults *results = NULL;
   require(txModelRun(model, inputs, 2, &results));
+
+  float picked[2];
+  TxTensor output = {TxFloat32, 1, &kRowCount, picked};
+  require(txModelRunInto(model, inputs, 2, &output, 1));
+  printf("in place: %g %g\n", picked[0], picked[1]);
+  output.data = table + 1;
+  printError(txModelRunInto(model, inputs, 2, &output, 1));
 
   printError(txModelRun(model, inputs, 1, &results));
   rows[1] = 17;

@@ -2,6 +2,7 @@ tx_add_library(TxCodegenCommon
   Access.cpp
   Branches.cpp
   Bufferize.cpp
+  BufferSizes.cpp
   Bytes.cpp
   Carried.cpp
   CollapseLoops.cpp
@@ -17,4 +18,5 @@ tx_add_library(TxCodegenCommon
   OwnResults.cpp
   Packing.cpp
   PlanWorkspace.cpp
+  TypicalSizes.cpp
   LINK TxAnalysis)

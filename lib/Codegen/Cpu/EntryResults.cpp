@@ -13,6 +13,16 @@
 using namespace mlir;
 using namespace mlir::tx;
 
+/// The op that needs the memory, if the conversion has left its name in the
+/// location of `op`, and else the location alone.
+static std::string describeBuffer(Operation *op) {
+  std::string text = describeOp(op);
+  StringRef place = text;
+  if (place.consume_front(op->getName().getStringRef()))
+    return ("a buffer" + place).str();
+  return text;
+}
+
 /// An output can stand in for an allocation that runs once, and that always
 /// becomes that result.
 EntryResults::EntryResults(ImplicitLocOpBuilder &b, RuntimeCalls &runtime,
@@ -52,7 +62,7 @@ Value EntryResults::allocate(memref::AllocOp alloc) {
   SmallVector<Value> sizes = getAllSizes(b, type, alloc.getDynamicSizes());
   Value bytes = countBytes(b, type, sizes);
   auto allocateData = [&] {
-    return runtime.allocate(bytes, describeOp(alloc));
+    return runtime.allocate(bytes, describeBuffer(alloc));
   };
   auto result = results.find(alloc);
   if (result == results.end())
@@ -124,7 +134,8 @@ void EntryResults::handOver(func::ReturnOp op) {
     Value buffer = result;
     if (!isa<MemRefType>(result.getType())) {
       auto type = MemRefType::get({}, result.getType());
-      Value data = runtime.allocate(countBytes(b, type, {}), describeOp(op));
+      Value data =
+          runtime.allocate(countBytes(b, type, {}), describeBuffer(op));
       buffer = runtime.makeBuffer(type, data, {});
       memref::StoreOp::create(b, result, buffer);
     }

@@ -19,11 +19,39 @@ func.func @static_size_is_checked(%x: memref<?x3xf32>) {
 // CHECK:         %[[DATA:.+]] = llvm.call %{{.+}}(%arg0, %{{.+}}) : !llvm.ptr, (!llvm.ptr, i64) -> !llvm.ptr
 // CHECK:         llvm.icmp "ne" %[[DATA]]
 // CHECK:         llvm.call %{{.+}}(%arg0, %{{.+}}) : !llvm.ptr, (!llvm.ptr, !llvm.ptr) -> ()
-// CHECK:       "cannot allocate {} bytes\00"
+// CHECK:       "out of memory: cannot allocate {} bytes\00"
 func.func @memory_comes_from_the_context(%n: index) {
   %0 = memref.alloc(%n) : memref<?xf32>
   memref.dealloc %0 : memref<?xf32>
   return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @output_stands_in_for_the_result(
+// CHECK:         %[[GIVEN:.+]] = llvm.load %{{.+}} : !llvm.ptr -> !llvm.ptr
+// CHECK:         %[[PRESENT:.+]] = llvm.icmp "ne" %[[GIVEN]]
+// CHECK:         %[[USABLE:.+]] = arith.andi %{{.+}}, %[[PRESENT]]
+// CHECK:         cf.cond_br %[[USABLE]]
+// CHECK:         cf.br ^{{.+}}(%[[GIVEN]] : !llvm.ptr)
+// CHECK:       "its shape is [{}, {}], but the result's is [{}, {}]\00"
+func.func @output_stands_in_for_the_result() -> memref<2x3xf32> {
+  %0 = memref.alloc() : memref<2x3xf32>
+  return %0 : memref<2x3xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @allocation_in_a_loop_is_copied_out(
+// CHECK-NOT:     cf.br ^{{.+}} : !llvm.ptr)
+// CHECK:         llvm.intr.memcpy
+func.func @allocation_in_a_loop_is_copied_out(%again: i1) -> memref<2xf32> {
+  cf.br ^loop
+^loop:
+  %0 = memref.alloc() : memref<2xf32>
+  cf.cond_br %again, ^loop, ^exit
+^exit:
+  return %0 : memref<2xf32>
 }
 
 // -----

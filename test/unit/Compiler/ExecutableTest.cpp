@@ -142,7 +142,8 @@ TEST(Executable, TooLargeAnAllocationIsAnError) {
     })");
   Tensor large = makeIndex(int64_t(1) << 29);
   EXPECT_EQ(program.getError({large, large}),
-            "out of memory: cannot allocate 1152921504606846976 bytes");
+            "tx.iota at m.mlir:3:12: out of memory: cannot allocate "
+            "1152921504606846976 bytes");
   EXPECT_TRUE(program.matchesInterpreter({makeIndex(2), makeIndex(3)}));
 }
 
@@ -153,7 +154,8 @@ TEST(Executable, ByteCountDoesNotWrap) {
       return %y : tensor<?x?xf32>
     })");
   EXPECT_EQ(program.getError({makeIndex(int64_t(1) << 31)}),
-            "out of memory: cannot allocate 9223372036854775807 bytes");
+            "a buffer at m.mlir:3:12: out of memory: cannot allocate "
+            "9223372036854775807 bytes");
 }
 
 } // namespace

@@ -18,7 +18,8 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::test;
 
-Tensor test::placeAgainstGuard(const Tensor &tensor, Edge edge) {
+static Tensor placeWithProtection(const Tensor &tensor, Edge edge,
+                                  int protection) {
   size_t page = llvm::sys::Process::getPageSizeEstimate();
   size_t bytes = tensor.getNumBytes();
   size_t usable = llvm::alignTo(bytes, page);
@@ -32,10 +33,14 @@ Tensor test::placeAgainstGuard(const Tensor &tensor, Edge edge) {
   std::byte *data = edge == Edge::Start ? first : first + usable - bytes;
   EXPECT_EQ(mprotect(first, usable, PROT_READ | PROT_WRITE), 0);
   std::copy_n(tensor.getData(), bytes, data);
-  EXPECT_EQ(mprotect(first, usable, PROT_READ), 0);
+  EXPECT_EQ(mprotect(first, usable, protection), 0);
   return {tensor.getElementType(), tensor.getShape(),
           std::shared_ptr<void>(
               data, [mapping, total](void *) { munmap(mapping, total); })};
+}
+
+Tensor test::placeAgainstGuard(const Tensor &tensor, Edge edge) {
+  return placeWithProtection(tensor, edge, PROT_READ);
 }
 
 /// Null for integers.
@@ -138,16 +143,29 @@ testing::AssertionResult Program::matchesInterpreter(ArrayRef<Tensor> inputs,
       failure << input.describeType() << " ";
     return failure << "-> ";
   };
+  auto allocated = run(inputs);
+  if (!allocated)
+    return fail() << llvm::toString(allocated.takeError());
+  auto expected = interpret(entry, inputs);
+  if (!expected)
+    return fail() << "interpreter: " << llvm::toString(expected.takeError());
+
+  SmallVector<SmallVector<Tensor>> runs{*allocated};
   for (Edge edge : {Edge::Start, Edge::End}) {
-    auto actual = run(llvm::map_to_vector(inputs, [&](const Tensor &input) {
+    auto guarded = llvm::map_to_vector(inputs, [&](const Tensor &input) {
       return placeAgainstGuard(input, edge);
+    });
+    runs.push_back(llvm::map_to_vector(*expected, [&](const Tensor &result) {
+      return placeWithProtection(
+          makeRandom(result.getElementType(), result.getShape()), edge,
+          PROT_READ | PROT_WRITE);
     }));
-    if (!actual)
-      return fail() << llvm::toString(actual.takeError());
-    auto expected = interpret(entry, inputs);
-    if (!expected)
-      return fail() << "interpreter: " << llvm::toString(expected.takeError());
-    for (auto [k, got, wanted] : llvm::enumerate(*actual, *expected))
+    if (llvm::Error error =
+            executable->run(runtime, guarded, runs.back()).takeError())
+      return fail() << llvm::toString(std::move(error));
+  }
+  for (ArrayRef<Tensor> actual : runs) {
+    for (auto [k, got, wanted] : llvm::enumerate(actual, *expected))
       if (testing::AssertionResult same = compare(got, wanted, tolerance);
           !same)
         return fail() << "result " << k << " " << same.message();

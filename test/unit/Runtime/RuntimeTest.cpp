@@ -66,6 +66,15 @@ TEST(Runtime, ReusesAnOutputOnlyOnceItIsDropped) {
   EXPECT_EQ(callIota(runtime, 100).outputs[0].get(), address);
 }
 
+TEST(Runtime, DoesNotOwnACallersOutput) {
+  TxEntry succeed = [](TxContext *, const TxBuffer *, TxBuffer *) { return 0; };
+  int64_t element = 0;
+  TxBuffer output{&element, nullptr};
+  CallResult result = Runtime(1).call(succeed, {}, {&output, 1});
+  EXPECT_EQ(result.outputs.at(0).get(), &element);
+  EXPECT_EQ(result.outputs.at(0).use_count(), 0);
+}
+
 TEST(Runtime, ReportsAFailureAndTakesBackItsMemory) {
   TxEntry failing = [](TxContext *context, const TxBuffer *,
                        TxBuffer *outputs) {
