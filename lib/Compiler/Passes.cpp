@@ -9,6 +9,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/TensorToLinalg/TensorToLinalgPass.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
@@ -31,6 +32,7 @@ static void registerUpstreamPasses() {
            createConvertTensorToLinalgPass,
            createConvertToLLVMPass,
            createConvertVectorToLLVMPass,
+           [] { return createConvertVectorToSCFPass(); },
            createLinalgElementwiseOpFusionPass,
            createLinalgFoldUnitExtentDimsPass,
            createLinalgGeneralizeNamedOpsPass,

@@ -16,6 +16,10 @@ def ConvertTxToLinalgPass : Pass<"convert-tx-to-linalg", "::mlir::ModuleOp"> {
     which `--tx-cpu-pipeline` turns into an error status. Under `clamp` nothing
     is tested, and the caller answers for all sizes.
 
+    Under the `cpu` strategy the loops of sorts, searches and scatters use the
+    `vector` dialect, and those that threads may share are marked
+    `tx.independent`.
+
     A `tensor.cast` that claims a size is checked in the same way.
   }];
   let options = [
@@ -35,10 +39,12 @@ def ConvertTxToLinalgPass : Pass<"convert-tx-to-linalg", "::mlir::ModuleOp"> {
                    "An error status, with the offending values"))}]>
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::linalg::LinalgDialect",
     "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect", "::mlir::tx::TxDialect"
+    "::mlir::tensor::TensorDialect", "::mlir::tx::TxDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 

@@ -15,6 +15,7 @@ tx_add_library(TxCodegenCpu
   PrefetchRows.cpp
   RowBuffers.cpp
   RowGroup.cpp
+  RowRing.cpp
   RuntimeCalls.cpp
   Schedule.cpp
   ShareLoops.cpp

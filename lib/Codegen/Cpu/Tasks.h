@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_H
 #define TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_H
 
+#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace mlir::tx {
@@ -17,8 +18,8 @@ enum TaskParameter : uint8_t { Begin, End, Worker, Cost, FirstCapture };
 /// run twice.
 inline constexpr llvm::StringLiteral kIdempotentAttr = "tx.idempotent";
 
-/// A declaration that returns `TxContext::workerCount`.
-inline constexpr llvm::StringLiteral kWorkerCountFunction = "__tx_worker_count";
+/// Marks such a loop that runs at least once, and gathers from computed rows.
+inline constexpr llvm::StringLiteral kLookAheadAttr = "tx.look_ahead";
 
 } // namespace mlir::tx
 

@@ -1,16 +1,19 @@
 tx_add_library(TxToLinalg
   Boxes.cpp
+  Cell.cpp
   Checks.cpp
   Combine.cpp
   CpuForms.cpp
   Filter.cpp
   IndexOps.cpp
+  Lanes.cpp
   Loops.cpp
   Lowering.cpp
   MathOps.cpp
   Reduce.cpp
   ReduceKernels.cpp
   ReductionOps.cpp
+  Repack.cpp
   Reshape.cpp
   Resize.cpp
   ResizeAxis.cpp
@@ -21,6 +24,7 @@ tx_add_library(TxToLinalg
   ShapeOps.cpp
   SortOps.cpp
   Sorter.cpp
+  Threads.cpp
   TxToLinalg.cpp
   Warps.cpp
-  LINK TxDialect)
+  LINK TxAnalysis TxDialect)

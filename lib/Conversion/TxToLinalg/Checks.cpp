@@ -1,5 +1,6 @@
 // Run-time checks, which stay outside the kernels that they guard.
 
+#include "Loops.h"
 #include "Reduce.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -53,39 +54,99 @@ void Lowering::check(Value holds, StringRef message, ValueRange values,
   });
 }
 
-void Lowering::checkElements(Value tensor,
-                             function_ref<Scalar(Scalar, Size)> isBad,
-                             const Twine &message,
-                             function_ref<Shape(Scalar, Size)> getValues) {
-  Size count = 1;
-  for (Size size : sizes.getShape(tensor))
-    count = count * size;
-  if (options.checks == Checks::Clamp || count.is(0))
-    return;
+/// Tests an element, given its position in row-major order and in its tuple.
+using ElementTest = function_ref<Scalar(Scalar, Size position, Size turn)>;
 
-  Value flat = reshape(tensor, count);
-  Type i64 = builder.getI64Type();
-  Scalar none = getScalar(count).to(i64);
+/// Whether any element of `flat` is bad. That needs no positions, so it costs
+/// one comparison for a vector.
+static Condition isAnyBad(Lowering &l, Value flat, int64_t depth,
+                          ElementTest isBad) {
+  Type i32 = l.builder.getI32Type();
+  Scalar none = l.getScalar(Size(0)).to(i32);
+  Reduction tuples = Reduction::along(l, flat, 0);
+  tuples.extents[0] = tuples.extents[0] / depth;
+  Reducer findAny{{none},
+                  [&](auto, auto getIndex) {
+                    Scalar found = none;
+                    for (int64_t turn : llvm::seq(depth)) {
+                      Size position = getIndex(0) * depth + turn;
+                      Scalar bad =
+                          isBad(l.read(flat, position), position, turn);
+                      found = found | bad.create<arith::ExtSIOp>(i32, bad);
+                    }
+                    return Totals{found};
+                  },
+                  [](ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs) {
+                    return Totals{lhs[0] | rhs[0]};
+                  }};
+  return toCondition(l, l.read(reduceInKernels(l, tuples, findAny, i32), {}) !=
+                            0.0);
+}
+
+/// Fails at the first of the `count` elements of `flat` that `isBad`.
+static void checkInOrder(Lowering &l, Value flat, Size count,
+                         function_ref<Scalar(Scalar, Size)> isBad,
+                         const Twine &message,
+                         function_ref<Shape(Scalar, Size)> getValues) {
+  Type i64 = l.builder.getI64Type();
+  Scalar none = l.getScalar(count).to(i64);
   Reducer findFirst =
       getLeastReducer(none, [&](ArrayRef<Scalar> x, auto getIndex) {
         Size position = getIndex(0);
         Scalar bad = isBad(x[0], position);
-        return Totals{choose(bad, getScalar(position).to(i64), none)};
+        return Totals{choose(bad, l.getScalar(position).to(i64), none)};
       });
-  // Most checks are of few elements, and not worth compiling two kernels for.
-  constexpr int64_t kMinSharedElements = 32768;
-  bool isShared = options.strategy != Strategy::Portable &&
-                  (count >= kMinSharedElements).is(true);
-  Value search = (isShared ? reduceInKernels : reduceInGeneric)(
-      *this, Reduction::along(*this, flat, 0), findFirst, i64);
-
-  Scalar first = read(search, {});
-  check(first >= none, message.str(), {}, [&] {
-    Size position = getSize(first);
+  Scalar first = l.read(
+      reduceInGeneric(l, Reduction::along(l, flat, 0), findFirst, i64), {});
+  l.check(first >= none, message.str(), {}, [&] {
+    Size position = l.getSize(first);
     return llvm::map_to_vector<6>(
-        getValues(read(flat, position), position),
-        [&](Size value) { return sizes.materialize(value); });
+        getValues(l.read(flat, position), position),
+        [&](Size value) { return l.sizes.materialize(value); });
   });
+}
+
+/// Checks a tensor of tuples of `depth` elements. A large one is searched only
+/// if a faster test fails. Most checks are of few elements, and not worth
+/// compiling that for, so a dynamic size counts as large only if `mayBeLarge`.
+static void checkTuples(Lowering &l, Value tensor, int64_t depth,
+                        bool mayBeLarge, ElementTest isBad,
+                        const Twine &message,
+                        function_ref<Shape(Scalar, Size)> getValues) {
+  constexpr int64_t kMinLargeElements = 16384;
+  Size count = multiplyAll(l.sizes.getShape(tensor));
+  if (l.options.checks == Checks::Clamp || count.is(0))
+    return;
+  if (cast<ShapedType>(tensor.getType()).getRank() == 0) {
+    Scalar element = l.read(tensor, {});
+    return l.check(isBad(element, 0, 0) == 0.0, message.str(), {}, [&] {
+      return llvm::map_to_vector<6>(getValues(element, 0), [&](Size value) {
+        return l.sizes.materialize(value);
+      });
+    });
+  }
+  Value flat = l.reshape(tensor, count);
+  Condition isSuspect = true;
+  if (l.options.strategy != Strategy::Portable &&
+      (count >= kMinLargeElements).getConstant().value_or(mayBeLarge))
+    isSuspect = isAnyBad(l, flat, depth, isBad);
+  auto isBadAt = [&](Scalar element, Size position) {
+    return isBad(element, position, position % depth);
+  };
+  ifThen(l, isSuspect, {},
+         [&] { checkInOrder(l, flat, count, isBadAt, message, getValues); });
+}
+
+void Lowering::checkElements(Value tensor,
+                             function_ref<Scalar(Scalar, Size)> isBad,
+                             const Twine &message,
+                             function_ref<Shape(Scalar, Size)> getValues) {
+  checkTuples(
+      *this, tensor, /*depth=*/1, /*mayBeLarge=*/false,
+      [&](Scalar element, Size position, Size) {
+        return isBad(element, position);
+      },
+      message, getValues);
 }
 
 /// Whether `indices` is a constant whose elements are in `[lowest, n)`, for
@@ -124,28 +185,32 @@ void IndexedAxes::check(Lowering &l) const {
   Shape lowest = llvm::map_to_vector<4>(
       sizes, [&](Size n) { return wrapNegative ? -n : 0; });
   int64_t depth = std::ssize(sizes);
-  if (depth == 1)
-    return checkIndices(l, indices, lowest[0], sizes[0],
-                        "index {} is out of range for axis " + Twine(first) +
-                            " of size {}");
   if (depth == 0 || isKnownInRange(indices, lowest, sizes))
     return;
-  auto getBound = [&](Size position) {
-    Size turn = position % depth;
-    Size n = sizes[0];
+  auto pick = [&](ArrayRef<Size> bounds, Size turn) {
+    Size bound = bounds[0];
     for (int64_t k : llvm::seq<int64_t>(1, depth))
-      n = select(turn == k, sizes[k], n);
-    return n;
+      bound = select(turn == k, bounds[k], bound);
+    return bound;
   };
-  l.checkElements(
-      indices,
-      [&](Scalar element, Size position) {
-        Size n = getBound(position);
-        return isOutside(l, element, wrapNegative ? -n : 0, n);
+  // An index that picks a long row costs little beside its row.
+  constexpr int64_t kMinRow = 32;
+  bool picksRows =
+      !l.shape.empty() && (l.shape.back() >= kMinRow).is(true) &&
+      cast<ShapedType>(indices.getType()).getRank() < std::ssize(l.shape);
+  std::string axis = depth == 1 ? std::to_string(first) : "{}";
+  checkTuples(
+      l, indices, depth, /*mayBeLarge=*/!picksRows,
+      [&](Scalar element, Size, Size turn) {
+        Size low = pick(lowest, turn);
+        return isOutside(l, element, low, pick(sizes, turn));
       },
-      "index {} is out of range for axis {} of size {}",
+      "index {} is out of range for axis " + axis + " of size {}",
       [&](Scalar element, Size position) {
-        return Shape{l.getSize(element), first + position % depth,
-                     getBound(position)};
+        Shape values{l.getSize(element)};
+        if (depth > 1)
+          values.push_back(first + position % depth);
+        values.push_back(pick(sizes, position % depth));
+        return values;
       });
 }

@@ -29,8 +29,9 @@ Scalar tx::combine(Combiner combiner, Scalar a, Scalar b, bool isUnsigned) {
     return b;
   ImplicitLocOpBuilder &builder = a.getBuilder();
   return {builder,
-          arith::getReductionOp(getKind(combiner, a.getType(), isUnsigned),
-                                builder, builder.getLoc(), a, b)};
+          arith::getReductionOp(
+              getKind(combiner, getElementTypeOrSelf(a.getType()), isUnsigned),
+              builder, builder.getLoc(), a, b)};
 }
 
 Scalar tx::createIdentity(ImplicitLocOpBuilder &builder, Combiner combiner,

@@ -1,7 +1,6 @@
 // Lowerings of the gathers, and of `tx.invert_permutation`.
 
-#include "Loops.h"
-#include "Reduce.h"
+#include "Lanes.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -76,45 +75,95 @@ static Value lowerGatherElements(Lowering &l, GatherElementsOp op,
   });
 }
 
-static Value lowerInvertPermutation(Lowering &l, InvertPermutationOp,
-                                    InvertPermutationOp::Adaptor adaptor) {
-  Value input = adaptor.getInput();
-  Size n = l.shape[0];
+/// Fails at the first entry that is out of range, or else at the first repeat.
+static void findOffender(Lowering &l, Value input, Size n) {
   checkIndices(l, input, 0, n,
                "value {} is out of range for a permutation of size {}");
-
-  // Backwards, so that the first of equal entries wins. Then a repeat is an
-  // entry that does not find itself in the inverse.
-  Value inverse =
-      l.createFill(l.shape, l.getScalar(Size(-1)).to(l.elementType));
-  forRange(l, {0, n}, {&inverse}, [&](Size step) {
-    Size position = n - 1 - step;
-    Size target = clampIndex(l.getSize(l.read(input, position)), n);
-    write(l, inverse, target, l.getScalar(position).to(l.elementType));
-  });
-
-  if (l.options.checks == Checks::Clamp)
-    return inverse;
-  auto findFirst = [&](Scalar entry) {
-    return l.getSize(l.read(inverse, clampIndex(l.getSize(entry), n)));
+  auto getTarget = [&](Scalar entry) {
+    return clampIndex(l.getSize(entry), n);
   };
-  // A repeat leaves a gap, and gaps can be looked for in order of memory.
-  Reducer findGap =
-      getLeastReducer(l.getScalar(Size(0)).to(l.elementType),
-                      [](ArrayRef<Scalar> x, auto) { return Totals{x[0]}; });
-  Value least =
-      reduce(l, Reduction::along(l, inverse, 0), findGap, l.elementType);
-  ifThen(l, toCondition(l, l.read(least, {}) < 0.0), {}, [&] {
-    l.checkElements(
-        input,
-        [&](Scalar entry, Size position) {
-          return l.getScalar(l.sizes.materialize(findFirst(entry) != position));
-        },
-        "value {} is repeated, at positions {} and {}",
-        [&](Scalar entry, Size position) {
-          return Shape{l.getSize(entry), findFirst(entry), position};
-        });
+  // Backwards, so that the first of equal entries wins.
+  Value firsts = createScratch(l, n, l.builder.getI64Type());
+  forRange(l, {0, n}, {&firsts}, [&](Size step) {
+    Size position = n - 1 - step;
+    write(l, firsts, getTarget(l.read(input, position)), position);
   });
+  auto findFirst = [&](Scalar entry) {
+    return l.getSize(l.read(firsts, getTarget(entry)));
+  };
+  l.checkElements(
+      input,
+      [&](Scalar entry, Size position) {
+        return l.getScalar(l.sizes.materialize(findFirst(entry) != position));
+      },
+      "value {} is repeated, at positions {} and {}",
+      [&](Scalar entry, Size position) {
+        return Shape{l.getSize(entry), findFirst(entry), position};
+      });
+}
+
+/// Fills `part` of `inverse`, and returns how many gaps are left in it. To save
+/// a branch, entries outside it go to its last element, which is set
+/// afterwards.
+static Size invertPart(Lowering &l, Value input, Value &inverse,
+                       const Steps &part) {
+  constexpr int64_t kGap = -1;
+  // A block is read twice, while it is in the cache.
+  constexpr int64_t kBlockLength = 1024;
+  auto toElement = [&](Size size) {
+    return l.getScalar(size).to(l.elementType);
+  };
+  forEachChunk(l, part, {&inverse}, [&](Size first, int64_t lanes) {
+    writeLanes(l, inverse, first, splat(toElement(kGap), lanes));
+  });
+  Size n = l.shape[0];
+  Size last = part.end - 1;
+  auto getTarget = [&](Size i) {
+    Scalar offset = l.getScalar(l.getSize(l.read(input, i)) - part.begin);
+    Scalar greatest = l.getScalar(last - part.begin);
+    return part.begin +
+           l.getSize(offset.create<arith::MinUIOp>(offset, greatest));
+  };
+  auto isLast = [&](Size first, int64_t lanes) {
+    Scalar entries = readLanes(l, input, first, lanes);
+    return compare(Predicate::Eq, entries, toElement(last));
+  };
+  Size lastElement = kGap;
+  forRange(l, {0, n, kBlockLength}, {&inverse, &lastElement}, [&](Size begin) {
+    Steps block{begin, min(begin + kBlockLength, n)};
+    forEachBatch(l, block, {&inverse}, [&](Indices batch) {
+      Shape targets = llvm::map_to_vector<4>(batch, getTarget);
+      for (auto [i, target] : llvm::zip_equal(batch, targets))
+        writeLanes(l, inverse, target, toElement(i));
+    });
+    forEachWhere(l, block, {&lastElement}, isLast,
+                 [&](Size i) { lastElement = i; });
+  });
+  writeLanes(l, inverse, last, toElement(lastElement));
+  return countWhere(l, part, [&](Size first, int64_t lanes) {
+    return readLanes(l, inverse, first, lanes) < 0.0;
+  });
+}
+
+/// Each thread reads all entries and writes its own part of the result. If they
+/// shared the entries, they would fight over every cache line.
+static Value lowerInvertPermutation(Lowering &l, InvertPermutationOp,
+                                    InvertPermutationOp::Adaptor adaptor) {
+  Size n = l.shape[0];
+  Value inverse = l.createEmpty(n, l.elementType);
+  if (n.is(0))
+    return inverse;
+  Size parts = min(countParts(l, n), n);
+  Value gaps = createScratch(l, parts, l.builder.getI64Type());
+  forEachIndependent(l, parts, {&inverse, &gaps}, [&](Indices part) {
+    write(
+        l, gaps, part,
+        invertPart(l, adaptor.getInput(), inverse, getPart(part[0], parts, n)));
+  });
+  // A repeat leaves a gap, and so does an entry that is out of range.
+  if (l.options.checks != Checks::Clamp)
+    ifThen(l, sumCounts(l, gaps, parts) > 0, {},
+           [&] { findOffender(l, adaptor.getInput(), n); });
   return inverse;
 }
 

@@ -2,8 +2,10 @@
 
 #include "Loops.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -34,10 +36,9 @@ static void yield(Lowering &l, ArrayRef<Variable> variables) {
   scf::YieldOp::create(l.builder, getValues(l, variables));
 }
 
-void tx::forRange(Lowering &l, const Steps &steps, ArrayRef<Variable> variables,
-                  function_ref<void(Size)> body) {
-  if (steps.begin.is(0) && steps.end.is(1))
-    return body(0);
+static scf::ForOp createLoop(Lowering &l, const Steps &steps,
+                             ArrayRef<Variable> variables,
+                             function_ref<void(Size)> body) {
   Value begin = l.sizes.materialize(steps.begin);
   Value end = l.sizes.materialize(steps.end);
   Value step = l.sizes.materialize(steps.step);
@@ -49,6 +50,14 @@ void tx::forRange(Lowering &l, const Steps &steps, ArrayRef<Variable> variables,
   auto loop = scf::ForOp::create(l.builder, begin, end, step,
                                  getValues(l, variables), buildBody);
   assign(l, variables, loop.getResults());
+  return loop;
+}
+
+void tx::forRange(Lowering &l, const Steps &steps, ArrayRef<Variable> variables,
+                  function_ref<void(Size)> body) {
+  if (steps.begin.is(0) && steps.end.is(1))
+    return body(0);
+  createLoop(l, steps, variables, body);
 }
 
 Condition tx::isEmpty(ArrayRef<Size> extents) {
@@ -81,6 +90,36 @@ void tx::forEachPosition(Lowering &l, ArrayRef<Size> extents,
   nestLoops(l, bounds, {}, variables, body);
 }
 
+Size tx::multiplyAll(ArrayRef<Size> extents) {
+  Size product = 1;
+  for (Size size : extents)
+    product = product * size;
+  return product;
+}
+
+Shape tx::unflatten(Size index, ArrayRef<Size> extents) {
+  Shape position(extents.size());
+  for (size_t axis : llvm::reverse(llvm::seq(extents.size()))) {
+    position[axis] = axis == 0 ? index : index % extents[axis];
+    if (axis > 0)
+      index = index / extents[axis];
+  }
+  return position;
+}
+
+void tx::forEachIndependent(Lowering &l, ArrayRef<Size> extents,
+                            ArrayRef<Variable> variables,
+                            function_ref<void(Indices)> body) {
+  if (l.options.strategy != Strategy::Cpu)
+    return forEachPosition(l, extents, variables, body);
+  Size count = multiplyAll(extents);
+  auto visit = [&](Size index) { body(unflatten(index, extents)); };
+  if (count.is(1))
+    return visit(0);
+  createLoop(l, {0, count}, variables, visit)
+      ->setAttr(kIndependentAttr, l.builder.getUnitAttr());
+}
+
 void tx::whileLoop(Lowering &l, ArrayRef<Variable> variables,
                    function_ref<Condition()> holds, function_ref<void()> body) {
   auto buildTest = [&](OpBuilder &, Location, ValueRange carried) {
@@ -102,6 +141,8 @@ void tx::ifThen(Lowering &l, Condition condition, ArrayRef<Variable> variables,
                 function_ref<void()> body) {
   if (condition.is(true))
     return body();
+  if (condition.is(false))
+    return;
   SmallVector<Value> unchanged = getValues(l, variables);
   auto branch = scf::IfOp::create(
       l.builder, l.sizes.materialize(condition),
@@ -123,4 +164,23 @@ void tx::write(Lowering &l, Value &tensor, Indices indices, Value element) {
 
 void tx::write(Lowering &l, Value &tensor, Indices indices, Size element) {
   write(l, tensor, indices, l.getScalar(element).to(l.builder.getI64Type()));
+}
+
+Value tx::createScratch(Lowering &l, ArrayRef<Size> extents, Type type) {
+  // CSE merges equal `tensor.empty` ops, which matters only to threads.
+  if (l.options.strategy != Strategy::Cpu)
+    return l.createEmpty(extents, type);
+  auto [shape, dynamicSizes] = decomposeMixedValues(l.getMixed(extents));
+  return bufferization::AllocTensorOp::create(
+      l.builder, RankedTensorType::get(shape, type), dynamicSizes);
+}
+
+Size tx::sumCounts(Lowering &l, Value &counters, Size n) {
+  Size sum = 0;
+  forRange(l, {0, n}, {&counters, &sum}, [&](Size index) {
+    Size count = l.getSize(l.read(counters, index));
+    write(l, counters, index, sum);
+    sum = sum + count;
+  });
+  return sum;
 }

@@ -1,31 +1,43 @@
 #include "Scalar.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
+/// `type`, in as many lanes as `model` has.
+static Type inLanesOf(Scalar model, Type type) {
+  auto vector = dyn_cast<VectorType>(model.getType());
+  return vector ? vector.clone(type) : type;
+}
+
+static Scalar createConstantLike(Scalar model, TypedAttr attr) {
+  if (auto vector = dyn_cast<VectorType>(inLanesOf(model, attr.getType())))
+    attr = DenseElementsAttr::get(vector, attr);
+  return {model.getBuilder(),
+          arith::ConstantOp::create(model.getBuilder(), attr)};
+}
+
 Scalar Scalar::constant(double number, Type type) const {
   if (!type)
-    type = getType();
-  TypedAttr attr;
+    type = getElementTypeOrSelf(value);
   if (isa<FloatType>(type))
-    attr = builder->getFloatAttr(type, number);
-  else
-    attr = builder->getIntegerAttr(type, static_cast<int64_t>(number));
-  return {*builder, arith::ConstantOp::create(*builder, attr)};
+    return createConstantLike(*this, builder->getFloatAttr(type, number));
+  return createConstantLike(
+      *this, builder->getIntegerAttr(type, static_cast<int64_t>(number)));
 }
 
 Scalar Scalar::constant(const APInt &number) const {
-  return {*builder, arith::ConstantOp::create(
-                        *builder, builder->getIntegerAttr(getType(), number))};
+  return createConstantLike(
+      *this, builder->getIntegerAttr(getElementTypeOrSelf(value), number));
 }
 
 /// Rounds to nearest even by hand: most CPUs would call a library for it.
 static Scalar truncateToBFloat(Scalar value, Type type) {
   MLIRContext *context = type.getContext();
-  Scalar bits =
-      value.create<arith::BitcastOp>(IntegerType::get(context, 32), value);
+  Scalar bits = value.create<arith::BitcastOp>(
+      inLanesOf(value, IntegerType::get(context, 32)), value);
   auto upperHalf = [](Scalar word) {
     return word.create<arith::ShRUIOp>(word, word.constant(16));
   };
@@ -37,31 +49,37 @@ static Scalar truncateToBFloat(Scalar value, Type type) {
 }
 
 Scalar Scalar::to(Type type) const {
-  if (type == getType())
+  Type from = getElementTypeOrSelf(value);
+  if (type == from)
     return *this;
+  Type result = inLanesOf(*this, type);
   bool toFloat = isa<FloatType>(type);
-  if (getType().isIndex() && toFloat)
+  if (from.isIndex() && toFloat)
     return to(builder->getI64Type()).to(type);
-  if (getType().isIndex() || type.isIndex())
-    return create<arith::IndexCastOp>(type, value);
-  if (toFloat && getComputeType(type) != type && !getType().isF32())
+  if (from.isIndex() || type.isIndex())
+    return create<arith::IndexCastOp>(result, value);
+  if (toFloat && getComputeType(type) != type && !from.isF32())
     return to(builder->getF32Type()).to(type);
   if (isFloat() != toFloat)
-    return toFloat ? create<arith::SIToFPOp>(type, value)
-                   : create<arith::FPToSIOp>(type, value);
-  if (type.getIntOrFloatBitWidth() > getType().getIntOrFloatBitWidth())
-    return toFloat ? create<arith::ExtFOp>(type, value)
-                   : create<arith::ExtSIOp>(type, value);
+    return toFloat ? create<arith::SIToFPOp>(result, value)
+                   : create<arith::FPToSIOp>(result, value);
+  if (type.getIntOrFloatBitWidth() > from.getIntOrFloatBitWidth())
+    return toFloat ? create<arith::ExtFOp>(result, value)
+                   : create<arith::ExtSIOp>(result, value);
   if (type.isBF16())
-    return truncateToBFloat(*this, type);
-  return toFloat ? create<arith::TruncFOp>(type, value)
-                 : create<arith::TruncIOp>(type, value);
+    return truncateToBFloat(*this, result);
+  return toFloat ? create<arith::TruncFOp>(result, value)
+                 : create<arith::TruncIOp>(result, value);
 }
 
 static Scalar resolve(ScalarOrNumber operand, Scalar beside) {
   if (const double *number = std::get_if<double>(&operand))
     return beside.constant(*number);
-  return std::get<Scalar>(operand);
+  Scalar scalar = std::get<Scalar>(operand);
+  Type type = beside.getType();
+  if (isa<VectorType>(type) && !isa<VectorType>(scalar.getType()))
+    return scalar.create<vector::BroadcastOp>(type, scalar);
+  return scalar;
 }
 
 template <typename FloatOp, typename IntOp>

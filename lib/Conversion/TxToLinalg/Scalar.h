@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tensor-opt/Reference/Modes.h"
 
 #include <variant>
@@ -12,7 +13,8 @@
 namespace mlir::tx {
 
 /// A signless integer or a float. Every operator creates one op, and so rounds
-/// once; integers count as signed.
+/// once; integers count as signed. It may also be a vector of them, where a
+/// type that is asked for is that of a lane.
 class Scalar {
 public:
   Scalar() = default;
@@ -23,7 +25,7 @@ public:
   explicit operator bool() const { return static_cast<bool>(value); }
   ImplicitLocOpBuilder &getBuilder() const { return *builder; }
   Type getType() const { return value.getType(); }
-  bool isFloat() const { return isa<FloatType>(getType()); }
+  bool isFloat() const { return isa<FloatType>(getElementTypeOrSelf(value)); }
 
   /// A constant of `type`, or of this scalar's type.
   Scalar constant(double number, Type type = {}) const;

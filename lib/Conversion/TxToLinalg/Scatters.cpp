@@ -1,17 +1,16 @@
 // Lowerings of the ops that update part of a tensor. Each is a chain of
 // insertions into its input, which bufferization performs in place unless the
-// input is read later or is not ours to write. The loops are sequential, since
-// their order decides the outcome of repeated indices.
+// input is read later or is not ours to write. The order of the updates decides
+// the outcome of repeated indices, so threads divide the targets among them.
 
 #include "Combine.h"
-#include "Loops.h"
+#include "Lanes.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
-/// A slice of at most this many elements costs less one by one than as a
-/// kernel.
-constexpr int64_t kMaxScalarSlice = 32;
+/// Threads that took shorter pieces of a row would share cache lines.
+constexpr int64_t kMinSharedLength = 32;
 
 namespace {
 /// What both scatters do with an update, once they know its target.
@@ -22,18 +21,35 @@ public:
       : l(l), updates(updates), combiner(op.getCombiner()),
         isUnsigned(tx::isUnsigned(op.getType().getElementType())) {}
 
-  /// The new element at `target` of `tensor`, for the update at `source`.
-  Scalar getElement(Value tensor, Indices target, Indices source) const {
-    Scalar update = l.read(updates, source);
+  /// Applies the updates from `source` on to the elements from `target` on.
+  void update(Value &tensor, Indices target, Indices source,
+              int64_t lanes = 1) const {
+    writeLanes(l, tensor, target, combineAt(tensor, target, source, lanes));
+  }
+
+  /// The same for single updates, along `range` of the last axis of `updates`.
+  void updateEach(Value &tensor, Indices line, const Steps &range,
+                  function_ref<Shape(Indices)> getTarget) const;
+
+  /// The same for whole slices, of which `target` and `source` are the leading
+  /// indices.
+  void updateByLoop(Value &tensor, Indices target, Indices source,
+                    Indices slice) const;
+  void updateByKernel(Value &tensor, Indices target, Indices source,
+                      Indices slice) const;
+
+private:
+  Scalar combineAt(Value tensor, Indices target, Indices source,
+                   int64_t lanes) const {
+    Scalar update = readLanes(l, updates, source, lanes);
     if (combiner == Combiner::Replace)
       return update;
     Type type = getComputeType(l.elementType);
-    Scalar old = l.read(tensor, target).to(type);
+    Scalar old = readLanes(l, tensor, target, lanes).to(type);
     return combine(combiner, old, update.to(type), isUnsigned)
         .to(l.elementType);
   }
 
-private:
   Lowering &l;
   Value updates;
   Combiner combiner;
@@ -41,10 +57,55 @@ private:
 };
 } // namespace
 
-static Shape join(Indices outer, Indices inner) {
-  Shape position(outer);
-  llvm::append_range(position, inner);
-  return position;
+void Updater::updateEach(Value &tensor, Indices line, const Steps &range,
+                         function_ref<Shape(Indices)> getTarget) const {
+  forEachBatch(l, range, {&tensor}, [&](Indices batch) {
+    SmallVector<Shape> targets = llvm::map_to_vector(
+        batch, [&](Size i) { return getTarget(join(line, i)); });
+    for (auto [i, target] : llvm::zip_equal(batch, targets))
+      update(tensor, target, join(line, i));
+  });
+}
+
+void Updater::updateByLoop(Value &tensor, Indices target, Indices source,
+                           Indices slice) const {
+  if (slice.empty() || l.elementType.isInteger(1))
+    return forEachPosition(l, slice, {&tensor}, [&](Indices at) {
+      update(tensor, join(target, at), join(source, at));
+    });
+  forEachPosition(l, slice.drop_back(), {&tensor}, [&](Indices row) {
+    forEachChunk(l, {0, slice.back()}, {&tensor},
+                 [&](Size first, int64_t lanes) {
+                   Shape at = join(row, first);
+                   update(tensor, join(target, at), join(source, at), lanes);
+                 });
+  });
+}
+
+void Updater::updateByKernel(Value &tensor, Indices target, Indices source,
+                             Indices slice) const {
+  Shape extents = join(Shape(target.size(), 1), slice);
+  Value piece = l.generate(extents, l.elementType, [&](Indices indices) {
+    Indices at = indices.drop_front(target.size());
+    return combineAt(tensor, join(target, at), join(source, at), 1);
+  });
+  tensor =
+      l.insert(piece, tensor, join(target, Shape(slice.size(), 0)), extents);
+}
+
+/// Whether a slice of `length` elements is worth a kernel of its own. A loop
+/// with vectors loses only to a kernel that threads share.
+static bool prefersKernel(Lowering &l, Size length) {
+  constexpr int64_t kMaxScalarSlice = 32;
+  constexpr int64_t kMaxVectorSlice = 65536;
+  if (getLanes(l) == 1)
+    return !(length <= kMaxScalarSlice).is(true);
+  return (length > kMaxVectorSlice).is(true);
+}
+
+static Condition contains(const Steps &range, Size index) {
+  Condition isPastBegin = index >= range.begin;
+  return isPastBegin && index < range.end;
 }
 
 static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
@@ -62,28 +123,40 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
   Indices slice = ArrayRef(l.shape).drop_front(depth);
   // Tuples of depth 0 take no memory, so there can be very many.
   if (!tuples.empty())
-    tuples[0] = select(isEmpty(slice), 0, tuples[0]);
-  bool isShort = ShapedType::isStaticShape(getStaticShape(slice)) &&
-                 (saturatingProduct(slice) <= kMaxScalarSlice).is(true);
+    tuples[0] = select(isEmpty(join(slice, tuples)), 0, tuples[0]);
   Updater updater(l, op, adaptor.getUpdates());
   Value result =
       l.castTo(adaptor.getInput(),
                RankedTensorType::get(getStaticShape(l.shape), l.elementType));
-  forEachPosition(l, tuples, {&result}, [&](Indices position) {
-    Shape tuple = indexed.readTuple(l, position);
-    auto getElement = [&](Indices at) {
-      return updater.getElement(result, join(tuple, at), join(position, at));
-    };
-    if (isShort)
-      return forEachPosition(l, slice, {&result}, [&](Indices at) {
-        write(l, result, join(tuple, at), Value(getElement(at)));
-      });
-    Shape extents = join(Shape(depth, 1), slice);
-    Value piece = l.generate(extents, l.elementType, [&](Indices at) {
-      return getElement(at.drop_front(depth));
+  auto getTarget = [&](Indices at) { return indexed.readTuple(l, at); };
+  if (slice.empty() && !tuples.empty()) {
+    forEachPosition(
+        l, ArrayRef(tuples).drop_back(), {&result}, [&](Indices line) {
+          updater.updateEach(result, line, {0, tuples.back()}, getTarget);
+        });
+    return result;
+  }
+  Size length = saturatingProduct(slice);
+  if (prefersKernel(l, length)) {
+    forEachPosition(l, tuples, {&result}, [&](Indices position) {
+      updater.updateByKernel(result, getTarget(position), position, slice);
     });
-    result =
-        l.insert(piece, result, join(tuple, Shape(slice.size(), 0)), extents);
+    return result;
+  }
+
+  // Each thread reads all tuples, and updates its own part of the first axis.
+  Size parts = 1;
+  if (depth > 0)
+    parts = countParts(
+        l, select(length < kMinSharedLength, 0, multiplyAll(tuples) * length));
+  forEachIndependent(l, parts, {&result}, [&](Indices part) {
+    Steps own = getPart(part[0], parts, depth > 0 ? l.shape[0] : 0);
+    forEachPosition(l, tuples, {&result}, [&](Indices position) {
+      Shape tuple = getTarget(position);
+      Condition isOwn = parts.is(1) ? Condition(true) : contains(own, tuple[0]);
+      ifThen(l, isOwn, {&result},
+             [&] { updater.updateByLoop(result, tuple, position, slice); });
+    });
   });
   return result;
 }
@@ -98,10 +171,27 @@ static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
   if (isKnownEmpty(l.shape))
     return result;
   Updater updater(l, op, adaptor.getUpdates());
+  auto getTarget = [&](Indices at) {
+    return replaceAt(at, axis, indexed.read(l, at));
+  };
+
+  // Only positions along `axis` can meet. Threads share the axes before it, and
+  // a long one after it.
   Shape extents = l.sizes.getShape(adaptor.getIndices());
-  forEachPosition(l, extents, {&result}, [&](Indices at) {
-    Shape target = replaceAt(at, axis, indexed.read(l, at));
-    write(l, result, target, Value(updater.getElement(result, target, at)));
+  Indices outer = ArrayRef(extents).take_front(axis);
+  Indices inner = ArrayRef(extents).drop_front(axis);
+  Size parts = 1;
+  if (axis == 0 && inner.size() > 1)
+    parts = min(countParts(l, multiplyAll(inner)),
+                max(inner.back() / kMinSharedLength, 1));
+  Shape shares =
+      join(outer, extents.size() == 1 ? 1 : select(isEmpty(inner), 0, parts));
+  forEachIndependent(l, shares, {&result}, [&](Indices share) {
+    Steps own = getPart(share.back(), parts, inner.back());
+    forEachPosition(l, inner.drop_back(), {&result}, [&](Indices middle) {
+      updater.updateEach(result, join(share.drop_back(), middle), own,
+                         getTarget);
+    });
   });
   return result;
 }

@@ -1,45 +1,53 @@
-// Lowerings of nonzero and nms, whose numbers of rows depend on the data.
+// Lowerings of nonzero and nms, whose numbers of rows depend on the data. Both
+// count them first, so that the result is allocated once, at its size.
 
-#include "Reduce.h"
 #include "Sorter.h"
-
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <array>
 
 using namespace mlir;
 using namespace mlir::tx;
 
-static void appendRow(Lowering &l, Value &rows, Size &count, Indices row) {
-  for (int64_t column : llvm::seq(std::ssize(row)))
-    write(l, rows, {count, column}, row[column]);
-  count = count + 1;
+static void writeRow(Lowering &l, Value &rows, Size row, Indices entries) {
+  for (int64_t column : llvm::seq(std::ssize(entries)))
+    write(l, rows, {row, column}, entries[column]);
 }
 
-/// Counts first, so that the result is allocated once, at its size.
-static Value lowerNonzero(Lowering &l, NonzeroOp op,
-                          NonzeroOp::Adaptor adaptor) {
-  Value mask = adaptor.getInput();
-  int64_t rank = op.getInput().getType().getRank();
-  Reduction loops = Reduction::along(l, mask, llvm::to_vector(llvm::seq(rank)));
-  if (isKnownEmpty(loops.extents))
+static Value lowerNonzero(Lowering &l, NonzeroOp, NonzeroOp::Adaptor adaptor) {
+  constexpr int64_t kBlockLength = 16384;
+  Shape extents = l.sizes.getShape(adaptor.getInput());
+  int64_t rank = std::ssize(extents);
+  if (isKnownEmpty(extents))
     return l.createEmpty({0, rank}, l.elementType);
-  Reducer counter{{l.getScalar(Size(0)).to(l.elementType)},
-                  [&](ArrayRef<Scalar> x, auto) {
-                    return Totals{
-                        x[0].create<arith::ExtUIOp>(l.elementType, x[0])};
-                  },
-                  [](ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs) {
-                    return Totals{lhs[0] + rhs[0]};
-                  }};
-  Value total = reduce(l, loops, counter, l.elementType);
+  // Vectors can load bytes, and the mask's producer can join this kernel.
+  Type i8 = l.builder.getI8Type();
+  Value bytes = l.generate(extents, i8, [&](Indices at) {
+    Scalar flag = l.read(adaptor.getInput(), at);
+    return flag.create<arith::ExtUIOp>(i8, flag);
+  });
+  Size n = multiplyAll(extents);
+  bytes = l.reshape(bytes, n);
+  auto isSet = [&](Size first, int64_t lanes) {
+    return readLanes(l, bytes, first, lanes) != 0.0;
+  };
+  auto getBlock = [&](Size block) {
+    Size begin = block * kBlockLength;
+    return Steps{begin, min(begin + kBlockLength, n)};
+  };
 
-  Value rows =
-      l.createEmpty({l.getSize(l.read(total, {})), rank}, l.elementType);
-  Size count = 0;
-  forEachPosition(l, loops.extents, {&rows, &count}, [&](Indices at) {
-    ifThen(l, toCondition(l, l.read(mask, at)), {&rows, &count},
-           [&] { appendRow(l, rows, count, at); });
+  Size blocks = divideCeil(n, kBlockLength);
+  Value starts = createScratch(l, blocks, l.elementType);
+  forEachIndependent(l, blocks, {&starts}, [&](Indices block) {
+    write(l, starts, block, countWhere(l, getBlock(block[0]), isSet));
+  });
+  Size total = sumCounts(l, starts, blocks);
+  Value rows = l.createEmpty({total, rank}, l.elementType);
+  forEachIndependent(l, blocks, {&rows}, [&](Indices block) {
+    Size row = l.getSize(l.read(starts, block));
+    forEachWhere(l, getBlock(block[0]), {&rows, &row}, isSet, [&](Size i) {
+      writeRow(l, rows, row, unflatten(i, extents));
+      row = row + 1;
+    });
   });
   return rows;
 }
@@ -61,64 +69,69 @@ static Scalar getIou(const Box &a, const Box &b) {
   return choose(inter > 0.0, ratio, 0.0);
 }
 
+/// `value > threshold`, exactly, for a threshold in `f64`. Rounding that down
+/// to the value's type keeps the answer, and the vectors narrow.
+static Scalar exceeds(Scalar value, Scalar threshold) {
+  Type type = getElementTypeOrSelf(value.getType());
+  Scalar nearest = threshold.to(type);
+  if (type == threshold.getType())
+    return value > nearest;
+  Scalar bits = nearest.create<arith::BitcastOp>(
+      IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth()),
+      nearest);
+  Scalar step = choose(bits < 0.0, bits.constant(1), -1.0);
+  Scalar below = bits.create<arith::BitcastOp>(type, bits + step);
+  Scalar isRoundedUp = nearest.to(threshold.getType()) > threshold;
+  return value > choose(isRoundedUp, below, nearest);
+}
+
 namespace {
-/// Suppresses the boxes of one class after another.
+/// Suppresses the boxes of each class of each batch entry: a line of scores.
 class NmsBuilder {
 public:
   /// `extents` are the numbers of batch entries, classes and boxes.
-  NmsBuilder(Lowering &l, NmsOp::Adaptor op, ArrayRef<Size> extents);
+  NmsBuilder(Lowering &l, NmsOp::Adaptor op, ArrayRef<Size> extents)
+      : l(l), op(op), extents(extents),
+        limit(clampIndex(l.sizes.get(op.getLimit()), extents.back() + 1)),
+        ranking(op.getScores(), Order::Largest),
+        computeType(getComputeType(getElementTypeOrSelf(op.getBoxes()))) {}
 
   Value build();
 
 private:
-  Size sortCandidates(Size batch, Size label);
-  void keepBoxes(Size batch, Size label, Size candidates);
+  Scalar getKey(Scalar score);
+  Size takeCandidates(Sorter &sorter, const KeyLine &line);
   Box readBox(Size batch, Size index);
-  Condition isClear(const Box &box, Size numKept);
+  Condition isClear(const Box &box, Value kept, Size numKept);
+  Size keepBoxes(const KeyLine &line, Value &picks);
 
   Lowering &l;
   NmsOp::Adaptor op;
-  Shape classes;
-  Size n;
+  ArrayRef<Size> extents;
   Size limit;
   Ranking ranking;
-  Sorter sorter;
   Type computeType;
-  /// A row for each entry of a `Box`, and a column for each kept box.
-  Value kept;
-  Value rows;
-  Size numRows = 0;
 };
 } // namespace
 
-NmsBuilder::NmsBuilder(Lowering &l, NmsOp::Adaptor op, ArrayRef<Size> extents)
-    : l(l), op(op), n(select(isEmpty(extents.drop_back()), 0, extents.back())),
-      limit(clampIndex(l.sizes.get(op.getLimit()), n + 1)),
-      ranking(op.getScores(), Order::Largest), sorter(l, ranking, n),
-      computeType(getComputeType(getElementTypeOrSelf(op.getBoxes()))),
-      kept(l.createEmpty({kArea + 1, limit}, computeType)),
-      rows(l.createEmpty({extents[0] * extents[1] * limit, 3}, l.elementType)) {
-  classes = {select(limit == 0, 0, extents[0]), extents[1]};
+/// A score that does not pass the threshold gets the last key.
+Scalar NmsBuilder::getKey(Scalar score) {
+  Scalar key = ranking.getKey(score);
+  Value threshold = op.getScoreThreshold();
+  if (!threshold)
+    return key;
+  Scalar passes = exceeds(score.to(getComputeType(score.getType())),
+                          l.getScalar(threshold));
+  return choose(passes, key, ranking.createLastKey(l));
 }
 
-/// Sorts the boxes whose scores pass the threshold, and returns their number.
-Size NmsBuilder::sortCandidates(Size batch, Size label) {
-  Size count = 0;
-  forRange(l, {0, n}, sorter.with({&count}), [&](Size i) {
-    Scalar score = l.read(op.getScores(), {batch, label, i});
-    Condition passes = true;
-    if (Value threshold = op.getScoreThreshold())
-      passes =
-          toCondition(l, convert(score, score.getType(), threshold.getType()) >
-                             l.getScalar(threshold));
-    ifThen(l, passes, sorter.with({&count}), [&] {
-      sorter.setKey(count, ranking.getKey(score));
-      sorter.setPosition(count, i);
-      count = count + 1;
+Size NmsBuilder::takeCandidates(Sorter &sorter, const KeyLine &line) {
+  if (op.getScoreThreshold())
+    return sorter.takeWhere(line, [&](Scalar keys, Size) {
+      return keys < ranking.createLastKey(l);
     });
-  });
-  sorter.sort(count);
-  return count;
+  sorter.takeAll(line);
+  return line.length;
 }
 
 Box NmsBuilder::readBox(Size batch, Size index) {
@@ -140,52 +153,84 @@ Box NmsBuilder::readBox(Size batch, Size index) {
 }
 
 /// Whether none of the kept boxes suppresses `box`.
-Condition NmsBuilder::isClear(const Box &box, Size numKept) {
-  Scalar threshold = l.getScalar(op.getIouThreshold());
-  Scalar suppressed = l.getScalar(l.sizes.materialize(Condition(false)));
+Condition NmsBuilder::isClear(const Box &box, Value kept, Size numKept) {
+  int64_t lanes = getLanes(l);
+  Box own;
+  for (int64_t k : llvm::seq(kArea + 1))
+    own[k] = splat(box[k], lanes);
+  Scalar suppressors = box[0].constant(0, l.builder.getI64Type());
   Size next = 0;
   auto isUndecided = [&] {
-    Condition isClearSoFar = toCondition(l, suppressed == 0.0);
+    Condition isClearSoFar = toCondition(l, suppressors == 0.0);
     return isClearSoFar && next < numKept;
   };
-  whileLoop(l, {&next, &suppressed}, isUndecided, [&] {
-    Box other;
+  whileLoop(l, {&next, &suppressors}, isUndecided, [&] {
+    Box others;
     for (int64_t k : llvm::seq(kArea + 1))
-      other[k] = l.read(kept, {k, next});
-    suppressed = getIou(other, box).to(threshold.getType()) > threshold;
-    next = next + 1;
+      others[k] = readLanes(l, kept, {k, next}, lanes);
+    suppressors =
+        toBits(exceeds(getIou(others, own), l.getScalar(op.getIouThreshold())));
+    next = next + lanes;
   });
-  return toCondition(l, suppressed == 0.0);
+  return toCondition(l, suppressors == 0.0);
 }
 
-void NmsBuilder::keepBoxes(Size batch, Size label, Size candidates) {
-  Size next = 0;
+/// Writes the positions of the kept boxes to their line of `picks`, and returns
+/// their number.
+Size NmsBuilder::keepBoxes(const KeyLine &line, Value &picks) {
+  Sorter sorter(l, ranking, line.length);
+  Size candidates = takeCandidates(sorter, line);
+  sorter.sort(candidates);
+
+  // A row for each entry of a `Box`. Copies of the last box fill its vector.
+  int64_t lanes = getLanes(l);
+  Size columns = divideCeil(limit + (lanes - 1), lanes) * lanes;
+  Value kept = createScratch(l, {kArea + 1, columns}, computeType);
   Size numKept = 0;
+  Size next = 0;
   auto mayKeepMore = [&] {
     Condition hasRoom = numKept < limit;
     return hasRoom && next < candidates;
   };
-  whileLoop(l, {&kept, &rows, &numRows, &numKept, &next}, mayKeepMore, [&] {
+  whileLoop(l, {&kept, &picks, &numKept, &next}, mayKeepMore, [&] {
     Size index = sorter.getPosition(next);
-    Box box = readBox(batch, index);
-    ifThen(l, isClear(box, numKept), {&kept, &rows, &numRows, &numKept}, [&] {
+    Box box = readBox(line.position[0], index);
+    ifThen(l, isClear(box, kept, numKept), {&kept, &picks, &numKept}, [&] {
       for (int64_t k : llvm::seq(kArea + 1))
-        write(l, kept, {k, numKept}, box[k]);
+        writeLanes(l, kept, {k, numKept}, splat(box[k], lanes));
+      write(l, picks, join(line.position, numKept), index);
       numKept = numKept + 1;
-      appendRow(l, rows, numRows, {batch, label, index});
     });
     next = next + 1;
   });
+  return numKept;
 }
 
 Value NmsBuilder::build() {
-  forEachPosition(l, classes, sorter.with({&kept, &rows, &numRows}),
-                  [&](Indices at) {
-                    keepBoxes(at[0], at[1], sortCandidates(at[0], at[1]));
-                  });
-  return tensor::ExtractSliceOp::create(l.builder, rows, l.getMixed({0, 0}),
-                                        l.getMixed({numRows, 3}),
-                                        l.getMixed({1, 1}));
+  Value keys = l.generate(extents, ranking.getKeyType(), [&](Indices at) {
+    return getKey(l.read(op.getScores(), at));
+  });
+  Shape lines{select(limit == 0, 0, extents[0]), extents[1]};
+  Value picks = createScratch(l, join(lines, limit), l.elementType);
+  Value counts = createScratch(l, lines, l.elementType);
+  forEachIndependent(l, lines, {&picks, &counts}, [&](Indices line) {
+    write(l, counts, line, keepBoxes({keys, line, extents.back()}, picks));
+  });
+
+  auto getCount = [&](Indices line) { return l.getSize(l.read(counts, line)); };
+  Size total = 0;
+  forEachPosition(l, lines, {&total},
+                  [&](Indices line) { total = total + getCount(line); });
+  Value rows = l.createEmpty({total, 3}, l.elementType);
+  Size row = 0;
+  forEachPosition(l, lines, {&rows, &row}, [&](Indices line) {
+    forRange(l, {0, getCount(line)}, {&rows, &row}, [&](Size k) {
+      Size index = l.getSize(l.read(picks, join(line, k)));
+      writeRow(l, rows, row, join(line, index));
+      row = row + 1;
+    });
+  });
+  return rows;
 }
 
 static Value lowerNms(Lowering &l, NmsOp, NmsOp::Adaptor adaptor) {

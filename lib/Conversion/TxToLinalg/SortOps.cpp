@@ -5,73 +5,78 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-/// Gives the key of element `i` of a line.
-using KeyFn = function_ref<Scalar(Size i)>;
-
-static void sortAll(Lowering &l, Sorter &sorter, KeyFn getKey, Size n) {
-  forRange(l, {0, n}, sorter.with(), [&](Size i) {
-    sorter.setKey(i, getKey(i));
-    sorter.setPosition(i, i);
+/// A key that at least `k` of the line's do not exceed. It deals them into
+/// `groups`, and takes the `k`th least of the groups' minima. With `2k` groups,
+/// about `1.4k` keys of a shuffled line pass it.
+static Scalar findCut(Lowering &l, const Ranking &ranking, const KeyLine &line,
+                      Size k, Size groups) {
+  int64_t lanes = getLanes(l);
+  Sorter minima(l, ranking, groups);
+  forRange(l, {0, groups, lanes}, minima.withEntries(), [&](Size group) {
+    minima.setKey(group, line.read(l, group, lanes));
   });
-  sorter.sort(n);
+  Steps rounds{groups, line.length / groups * groups, groups};
+  forRange(l, rounds, minima.withEntries(), [&](Size first) {
+    forRange(l, {0, groups, lanes}, minima.withEntries(), [&](Size group) {
+      Scalar key = line.read(l, first + group, lanes);
+      minima.setKey(
+          group, key.create<arith::MinSIOp>(key, minima.getKey(group, lanes)));
+    });
+  });
+  minima.sort(groups);
+  return minima.getKey(k - 1);
 }
 
-/// Leaves the first `k` of `n` elements in the sorter. It collects those that
-/// beat the `k`th so far, and sorts whenever it is full. With a `capacity` of
-/// `2k` that takes O(n log k), and on shuffled data little more than one pass.
-static void sortFirst(Lowering &l, Sorter &sorter, KeyFn getKey, Type keyType,
-                      Size n, Size k, Size capacity) {
-  Size next = 0;
-  Size count = 0;
-  // Unused until the first sort.
-  Scalar cut = l.getScalar(Size(0)).to(keyType);
-  auto hasMore = [&] { return next < n; };
-  auto canCollect = [&] {
-    Condition hasRoom = count < capacity;
-    return hasRoom && hasMore();
-  };
-  whileLoop(l, sorter.with({&next, &count, &cut}), hasMore, [&] {
-    whileLoop(l, sorter.with({&next, &count}), canCollect, [&] {
-      Scalar key = getKey(next);
-      Condition beatsCut = toCondition(l, key < cut);
-      ifThen(l, beatsCut || next < capacity, sorter.with({&count}), [&] {
-        sorter.setKey(count, key);
-        sorter.setPosition(count, next);
-        count = count + 1;
-      });
-      next = next + 1;
-    });
-    sorter.sort(count);
-    count = k;
-    cut = sorter.getKey(k - 1);
+/// Gives `sorter` entries among which are the first `k`, and returns how many.
+static Size takeCandidates(Lowering &l, Sorter &sorter, const Ranking &ranking,
+                           const KeyLine &line, Size k) {
+  Size groups = divideCeil(k * 2, getLanes(l)) * getLanes(l);
+  Condition isSelective = groups * 2 <= line.length;
+  if (isSameSize(k, line.length) || isSelective.is(false)) {
+    sorter.takeAll(line);
+    return line.length;
+  }
+  Scalar cut = ranking.createLastKey(l);
+  ifThen(l, isSelective, {&cut},
+         [&] { cut = findCut(l, ranking, line, k, groups); });
+  // A key that ties with the cut is of no use once `k` have been taken. The
+  // minimum undoes a wrap.
+  Scalar lowerCut = cut.create<arith::MinSIOp>(cut - 1.0, cut);
+  return sorter.takeWhere(line, [&](Scalar keys, Size taken) {
+    return keys <=
+           choose(l.getScalar(l.sizes.materialize(taken < k)), cut, lowerCut);
   });
 }
 
 /// A sort is a top_k whose `k` is the whole axis.
 template <typename OpTy>
 static Value lowerSort(Lowering &l, OpTy op, typename OpTy::Adaptor adaptor) {
-  Value input = adaptor.getInput();
   Value result = l.createEmpty(l.shape, l.elementType);
   if (isKnownEmpty(l.shape))
     return result;
   int64_t axis = op.getAxis();
   Size k = l.shape[axis];
-  Size n = isa<SortOp>(op) ? k : l.sizes.getDim(input, axis);
-  Size capacity = isSameSize(n, k) ? n : min(n, k * 2);
-  Shape lines = replaceAt(l.shape, axis, min(k, 1));
+  Size n = isa<SortOp>(op) ? k : l.sizes.getDim(adaptor.getInput(), axis);
+  Shape lines = l.shape;
+  lines.erase(lines.begin() + axis);
+  auto getPosition = [&](Indices line, Size i) {
+    Shape position(line);
+    position.insert(position.begin() + axis, i);
+    return position;
+  };
 
   Ranking ranking(op.getInput(), op.getOrder());
-  Sorter sorter(l, ranking, select(isEmpty(lines), 0, capacity));
-  forEachPosition(l, lines, sorter.with({&result}), [&](Indices line) {
-    auto getKey = [&](Size i) {
-      return ranking.getKey(l.read(input, replaceAt(line, axis, i)));
-    };
-    if (isSameSize(n, capacity))
-      sortAll(l, sorter, getKey, n);
-    else
-      sortFirst(l, sorter, getKey, ranking.getKeyType(), n, k, capacity);
+  Value keys =
+      l.generate(join(lines, n), ranking.getKeyType(), [&](Indices at) {
+        return ranking.getKey(
+            l.read(adaptor.getInput(), getPosition(at.drop_back(), at.back())));
+      });
+  forEachIndependent(l, join(lines, min(k, 1)), {&result}, [&](Indices at) {
+    Indices line = at.drop_back();
+    Sorter sorter(l, ranking, n);
+    sorter.sort(takeCandidates(l, sorter, ranking, {keys, line, n}, k));
     forRange(l, {0, k}, {&result}, [&](Size i) {
-      write(l, result, replaceAt(line, axis, i), sorter.getPosition(i));
+      write(l, result, getPosition(line, i), sorter.getPosition(i));
     });
   });
   return result;
@@ -82,12 +87,13 @@ static Value lowerSort(Lowering &l, OpTy op, typename OpTy::Adaptor adaptor) {
 static void sortSlices(Lowering &l, Sorter &sorter, const Ranking &ranking,
                        Value input, int64_t axis, ArrayRef<Size> slice) {
   Size n = l.shape[0];
-  forRange(l, {0, n}, sorter.with(), [&](Size i) { sorter.setPosition(i, i); });
+  forRange(l, {0, n}, sorter.withEntries(),
+           [&](Size i) { sorter.setPosition(i, i); });
   forEachPosition(l, slice, sorter.with(), [&](Indices steps) {
     Shape at;
     for (auto [size, step] : llvm::zip_equal(slice, steps))
       at.push_back(size - 1 - step);
-    forRange(l, {0, n}, sorter.with(), [&](Size i) {
+    forRange(l, {0, n}, sorter.withEntries(), [&](Size i) {
       at[axis] = sorter.getPosition(i);
       sorter.setKey(i, ranking.getKey(l.read(input, at)));
     });

@@ -4,7 +4,7 @@
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SORTER_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SORTER_H
 
-#include "Loops.h"
+#include "Lanes.h"
 
 namespace mlir::tx {
 
@@ -21,6 +21,8 @@ public:
 
   IntegerType getKeyType() const;
   Scalar getKey(Scalar element) const;
+  /// The greatest value of the key type, which no float has as its key.
+  Scalar createLastKey(Lowering &l) const;
 
 private:
   Type type;
@@ -28,33 +30,62 @@ private:
   bool nanIsFirst;
 };
 
+/// The last axis of a tensor of keys, at one position of its other axes.
+struct KeyLine {
+  Value keys;
+  Indices position;
+  Size length;
+
+  Scalar read(Lowering &l, Size first, int64_t lanes = 1) const {
+    return readLanes(l, keys, join(position, first), lanes);
+  }
+};
+
 /// An array of entries, each a key and a position.
 class Sorter {
 public:
+  /// Positions must be less than `capacity`.
   Sorter(Lowering &l, const Ranking &ranking, Size capacity);
 
-  Scalar getKey(Size entry) { return l.read(keys, {0, entry}); }
-  Size getPosition(Size entry) {
-    return l.getSize(l.read(positions, {0, entry}));
+  Scalar getKey(Size entry, int64_t lanes = 1) {
+    return readLanes(l, keys, {row, entry}, lanes);
   }
-  void setKey(Size entry, Scalar key) { write(l, keys, {0, entry}, key); }
+  Size getPosition(Size entry) {
+    return l.getSize(l.read(positions, {row, entry}));
+  }
+  void setKey(Size entry, Scalar key) {
+    writeLanes(l, keys, {row, entry}, key);
+  }
   void setPosition(Size entry, Size position) {
-    write(l, positions, {0, entry}, position);
+    write(l, positions, {row, entry},
+          l.getScalar(position).to(getElementTypeOrSelf(positions)));
   }
 
-  /// A stable merge sort of the first `count` entries.
+  /// Makes an entry of each key.
+  void takeAll(const KeyLine &line);
+  /// Makes entries of the keys that pass `test`, and returns their number. The
+  /// test also gets a lower bound on the number so far.
+  Size takeWhere(const KeyLine &line, function_ref<Scalar(Scalar, Size)> test);
+
+  /// A stable sort of the first `count` entries.
   void sort(Size count);
 
-  /// `others`, and what a loop that changes the entries assigns.
+  /// `others`, and what a loop that sorts the entries assigns.
   SmallVector<Variable> with(ArrayRef<Variable> others = {});
+  /// The same for a loop that only sets them.
+  SmallVector<Variable> withEntries() { return {&keys, &positions}; }
 
 private:
-  void merge(Size row, Size begin, Size middle, Size end);
+  void distribute(Size count, Value &slots, function_ref<Size(Size)> getBucket);
+  void sortByRanks(Size count, int64_t maxCount);
+  void sortByDigits(Size count);
 
   Lowering &l;
-  /// Row 0 has the entries, and row 1 is scratch space.
+  Size capacity;
+  /// Of their two rows, `row` has the entries, and the other is scratch space.
   Value keys;
   Value positions;
+  Size row = 0;
 };
 
 } // namespace mlir::tx

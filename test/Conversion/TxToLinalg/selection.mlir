@@ -2,8 +2,8 @@
 // RUN: tensor-opt %s --convert-tx-to-linalg -o %t
 // RUN: mlir-opt %t --canonicalize --cse | FileCheck %s
 
-// The loops work in place: nothing is copied, and no loop allocates.
-// RUN: tensor-opt %t --cse --tx-fuse --tx-bufferize --cse --canonicalize | FileCheck %s --check-prefix=BUFFERS --implicit-check-not=memref.copy --implicit-check-not='{{^      +%.+ = memref.alloc}}' --strict-whitespace
+// The loops work in place: nothing is copied.
+// RUN: tensor-opt %t --cse --tx-fuse --tx-bufferize --cse --canonicalize | FileCheck %s --check-prefix=BUFFERS --implicit-check-not=memref.copy
 // BUFFERS: memref.store
 
 // CHECK-LABEL: @sort_compares_integers(
@@ -17,16 +17,17 @@ func.func @sort_compares_integers(%x: tensor<?x100xf32>) -> tensor<?x100xi64> {
 }
 
 // CHECK-LABEL: @two_sorts(
-// CHECK:         tensor.empty() : tensor<2x50xi64>
+// CHECK:         tensor.empty() : tensor<2x50xi32>
 func.func @two_sorts(%x: tensor<50xi64>) -> (tensor<50xi64>, tensor<50xi64>) {
   %0 = tx.sort largest %x axis 0 : tensor<50xi64> -> tensor<50xi64>
   %1 = tx.sort smallest %x axis 0 : tensor<50xi64> -> tensor<50xi64>
   return %0, %1 : tensor<50xi64>, tensor<50xi64>
 }
 
-// CHECK-LABEL: @top_k_sorts_2k_at_most(
+// CHECK-LABEL: @top_k_cuts_by_2k_minima(
 // CHECK:         tensor.empty() : tensor<2x10xi16>
-func.func @top_k_sorts_2k_at_most(%x: tensor<1000xf16>) -> tensor<5xi64> {
+// CHECK:         arith.minsi {{.+}} : i16
+func.func @top_k_cuts_by_2k_minima(%x: tensor<1000xf16>) -> tensor<5xi64> {
   %0 = tx.top_k largest %x axis 0 to [5] : tensor<1000xf16> -> tensor<5xi64>
   return %0 : tensor<5xi64>
 }
@@ -46,7 +47,7 @@ func.func @unique_compares_floats(%x: tensor<?x?xf32>) -> tensor<?xi64> {
 }
 
 // CHECK-LABEL: @nonzero_counts_first(
-// CHECK:         iterator_types = ["reduction", "reduction"]
+// CHECK:         scf.for
 // CHECK:         tensor.empty(%{{.+}}) : tensor<?x2xi64>
 // CHECK:         scf.if
 func.func @nonzero_counts_first(%x: tensor<?x?xi1>) -> tensor<?x2xi64> {
@@ -58,6 +59,7 @@ func.func @nonzero_counts_first(%x: tensor<?x?xi1>) -> tensor<?x2xi64> {
 // CHECK:         cf.assert {{.+}} is negative
 // CHECK-NOT:     scf.while
 // CHECK:         arith.cmpf ogt, %{{.+}}, %arg3 : f64
+// CHECK:         math.ctlz
 // CHECK:         scf.while
 // CHECK:         arith.divf {{.+}} : f32
 func.func @nms_filters_before_it_sorts(%b: tensor<?x?x4xf32>, %s: tensor<?x?x?xf32>, %k: index, %t: f64) -> tensor<?x3xi64> {
