@@ -1,13 +1,18 @@
-// Turns kernels into loops, in functions that threads can share.
+// Turns kernels into functions that threads can share.
 
-#include "Jam.h"
+#include "LoopNest.h"
+#include "Outline.h"
+#include "RowBuffers.h"
 #include "RowGroup.h"
+#include "RowRing.h"
+#include "Schedule.h"
 #include "Tasks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tensor-opt/Codegen/Common/BufferSizes.h"
+#include "tensor-opt/Codegen/Common/CollapseLoops.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
 
@@ -19,16 +24,14 @@ namespace mlir::tx {
 using namespace mlir;
 using namespace mlir::tx;
 
-/// A longer inner loop is cut into blocks, since it may be the only loop.
-constexpr int64_t kBlockSize = 4096;
-constexpr int64_t kCacheLineBytes = 64;
-
 namespace {
 class TaskBuilder {
 public:
   TaskBuilder(RowGroup group, SymbolTable &symbols)
-      : group(std::move(group)), consumer(this->group.kernels.back()),
-        symbols(symbols), b(consumer.getLoc(), consumer) {}
+      : kernels(std::move(group.kernels)), consumer(kernels.back()),
+        sharedLoops(kernels.size() > 1 ? group.sharedLoops : 0),
+        slides(group.slides), symbols(symbols), b(consumer.getLoc(), consumer),
+        rows(sharedLoops, slides) {}
 
   /// Replaces the group's kernels by a call of a new task.
   void run(StringRef name);
@@ -41,175 +44,85 @@ private:
   Value fold(Value lhs, Value rhs) {
     return b.createOrFold<OpTy>(lhs, rhs);
   }
-  Value multiplyAll(ValueRange factors);
-  void emitLoop(Value begin, Value end, function_ref<void(Value)> body);
 
-  Value allocateRows(Value buffer, ValueRange bufferSizes);
+  void schedule();
+  Value estimateCost(Value count);
   void emitItems(Value begin, Value end);
-  void emitItem(SmallVector<Value> position);
-  void emitTransposingItem(SmallVector<Value> position, Value block);
-  void emitLoops(linalg::GenericOp kernel, SmallVector<Value> indices,
-                 Value block, int64_t copies);
-  void emitIteration(linalg::GenericOp kernel, ValueRange indices);
-  void redirectToRow(OpOperand &buffer, MutableOperandRange indices);
+  void emitItem(ArrayRef<Value> position);
 
-  RowGroup group;
+  SmallVector<linalg::GenericOp> kernels;
   linalg::GenericOp consumer;
+  size_t sharedLoops;
+  bool slides;
   SymbolTable &symbols;
   ImplicitLocOpBuilder b;
-  DenseMap<Operation *, SmallVector<Value>> loopSizes;
-  /// For each buffer that shrinks, the one with a row for each worker.
-  DenseMap<Value, Value> rows;
+  RowBuffers rows;
+  std::optional<RowRing> ring;
+  /// Of each kernel.
+  SmallVector<LoopNest, 1> nests;
+  /// The rows of each producer that one item computes.
+  int64_t slots = 1;
   /// The sizes of the loops that threads share out; each iteration is an item.
-  SmallVector<Value> itemSizes;
-  /// Null unless the lane loop is cut into blocks.
-  Value blockCount;
-  Value worker;
-  Jam jam;
+  ArrayRef<Value> itemSizes;
 };
 } // namespace
 
-Value TaskBuilder::multiplyAll(ValueRange factors) {
-  Value product = constant(1);
-  for (Value factor : factors)
-    product = fold<arith::MulIOp>(product, factor);
-  return product;
-}
-
-void TaskBuilder::emitLoop(Value begin, Value end,
-                           function_ref<void(Value)> body) {
-  auto loop = scf::ForOp::create(b, begin, end, constant(1));
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
-  body(loop.getInductionVar());
-}
-
-Value TaskBuilder::allocateRows(Value buffer, ValueRange bufferSizes) {
-  auto counter = symbols.lookup<func::FuncOp>(kWorkerCountFunction);
-  if (!counter) {
-    counter = func::FuncOp::create(b.getLoc(), kWorkerCountFunction,
-                                   b.getFunctionType({}, b.getIndexType()));
-    counter.setPrivate();
-    symbols.insert(counter);
+void TaskBuilder::schedule() {
+  SmallVector<Value> buffers;
+  for (linalg::GenericOp producer : llvm::drop_end(kernels))
+    buffers.push_back(producer.getOutputs().front());
+  SmallVector<Schedule> schedules;
+  for (linalg::GenericOp kernel : kernels) {
+    collapseLoops(kernel, sharedLoops);
+    schedules.push_back(
+        chooseSchedule(kernel, sharedLoops, (kernel == consumer) != slides));
   }
-  SmallVector<Value> sizes{func::CallOp::create(b, counter).getResult(0)};
-  llvm::append_range(sizes, bufferSizes.drop_front(group.sharedLoops));
-
-  // Padding keeps two workers' rows out of one cache line.
-  auto type = cast<MemRefType>(buffer.getType());
-  double bytes =
-      std::max(1U, type.getElementTypeBitWidth() / 8) *
-      estimateIterations(type.getShape().drop_front(group.sharedLoops + 1));
-  auto padding = static_cast<int64_t>(std::ceil(kCacheLineBytes / bytes));
-  sizes[1] = fold<arith::AddIOp>(sizes[1], constant(padding));
-  return memref::AllocOp::create(b, getAsOpFoldResult(sizes),
-                                 type.getElementType());
+  if (slides)
+    schedules.front() = fitToRing(schedules.front(), sharedLoops);
+  if (const Jam &jam = schedules.back().jam; jam.loop < sharedLoops)
+    slots = jam.factor;
+  for (Value buffer : buffers)
+    rows.add(b, buffer, slides ? kRingRows : slots, createWorkerCount(b));
+  for (auto [kernel, schedule] : llvm::zip_equal(kernels, schedules))
+    nests.emplace_back(b, kernel, schedule, rows);
+  itemSizes = nests.back().getTripCounts();
+  if (sharedLoops)
+    itemSizes = itemSizes.take_front(sharedLoops);
 }
 
-void TaskBuilder::redirectToRow(OpOperand &buffer,
-                                MutableOperandRange indices) {
-  Value row = rows.lookup(buffer.get());
-  if (!row)
-    return;
-  buffer.set(row);
-  indices[0].set(worker);
-  indices.erase(1, group.sharedLoops - 1);
+/// The ops that each of `count` items runs.
+Value TaskBuilder::estimateCost(Value count) {
+  Value divisor = fold<arith::MaxUIOp>(count, constant(1));
+  Value cost = constant(0);
+  for (auto [kernel, nest] : llvm::zip_equal(kernels, nests)) {
+    Value iterations =
+        fold<arith::DivUIOp>(multiplyAll(b, nest.getSizes()), divisor);
+    cost = fold<arith::AddIOp>(
+        cost, multiplyAll(b, {iterations, constant(estimateWork(kernel))}));
+  }
+  return cost;
 }
 
-void TaskBuilder::emitIteration(linalg::GenericOp kernel, ValueRange indices) {
-  SmallVector<Value> elements =
-      cloneIteration(b, kernel, indices, [&](Operation *op) {
-        if (auto load = dyn_cast<memref::LoadOp>(op))
-          redirectToRow(load.getMemrefMutable(), load.getIndicesMutable());
-      });
-  for (auto [element, output] :
-       llvm::zip_equal(elements, kernel.getOutputs())) {
-    auto store = memref::StoreOp::create(b, element, output, indices);
-    redirectToRow(store.getMemrefMutable(), store.getIndicesMutable());
+void TaskBuilder::emitItem(ArrayRef<Value> position) {
+  auto emitProducers = [&](ArrayRef<Value> row, Value slot) {
+    for (LoopNest &nest : llvm::drop_end(nests))
+      nest.emit(llvm::to_vector(row), slot);
+  };
+  LoopNest &last = nests.back();
+  if (slots == 1) {
+    if (ring)
+      ring->fill(position);
+    else
+      emitProducers(position, constant(0));
+    return last.emit(llvm::to_vector(position), constant(0));
   }
-}
-
-/// Emits the loops of `kernel` that `indices` leaves open. With `block`, the
-/// lane loop covers that block alone. Its body holds `copies` iterations of the
-/// jammed loop.
-void TaskBuilder::emitLoops(linalg::GenericOp kernel,
-                            SmallVector<Value> indices, Value block,
-                            int64_t copies) {
-  size_t lane = getLaneLoop(getLoopSizes(kernel));
-  Value begin = constant(0);
-  Value end = loopSizes[kernel][indices.size()];
-  if (indices.size() < lane) {
-    emitLoop(begin, end, [&](Value index) {
-      indices.push_back(index);
-      emitLoops(kernel, indices, block, copies);
-    });
-    return;
-  }
-  if (block) {
-    // The last block takes the rest, so that none is shorter than a vector.
-    Value next = fold<arith::AddIOp>(block, constant(1));
-    Value isLast =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, next, blockCount);
-    begin = fold<arith::MulIOp>(block, constant(kBlockSize));
-    end = arith::SelectOp::create(
-        b, isLast, end, fold<arith::MulIOp>(next, constant(kBlockSize)));
-  }
-
-  auto loop = scf::ParallelOp::create(b, begin, end, constant(1));
-  loop->setAttr(kIdempotentAttr, b.getUnitAttr());
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(loop.getBody());
-  indices.push_back(loop.getInductionVars().front());
-  ArrayRef<int64_t> unrolled = getLoopSizes(kernel).drop_front(lane + 1);
-  Value firstJammed = indices[jam.loop];
-  for (int64_t jammed : llvm::seq(copies)) {
-    indices[jam.loop] = fold<arith::AddIOp>(firstJammed, constant(jammed));
-    for (int64_t copy : llvm::seq(llvm::product_of(unrolled))) {
-      indices.resize(lane + 1);
-      for (int64_t index : delinearize(copy, computeStrides(unrolled)))
-        indices.push_back(constant(index));
-      emitIteration(kernel, indices);
-    }
-  }
-  // A store between two equal loads would keep CSE from merging them.
-  for (auto store : llvm::to_vector(loop.getBody()->getOps<memref::StoreOp>()))
-    store->moveBefore(loop.getBody()->getTerminator());
-}
-
-void TaskBuilder::emitItem(SmallVector<Value> position) {
-  if (jam.transposes)
-    std::rotate(&position[jam.loop], &position.back(), position.end());
-  Value block = blockCount ? position.pop_back_val() : Value();
-  if (jam.factor > 1)
-    position[jam.loop] =
-        fold<arith::MulIOp>(position[jam.loop], constant(jam.factor));
-  if (jam.transposes)
-    return emitTransposingItem(position, block);
-  for (linalg::GenericOp kernel : group.kernels)
-    emitLoops(kernel, position, block, jam.factor);
-}
-
-/// Moves the last group of rows back inside its axis. An axis that is shorter
-/// than one group goes row by row.
-void TaskBuilder::emitTransposingItem(SmallVector<Value> position,
-                                      Value block) {
-  OpBuilder::InsertionGuard guard(b);
-  Value size = loopSizes[consumer][jam.loop];
-  Value first = position[jam.loop];
-  Value latest = fold<arith::SubIOp>(size, constant(jam.factor));
-  if (!getConstantIntValue(size)) {
-    Value isShort = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, latest,
-                                          constant(0));
-    auto choice = scf::IfOp::create(b, isShort, /*withElseRegion=*/true);
-    b.setInsertionPoint(choice.thenYield());
-    emitLoop(constant(0), size, [&](Value row) {
-      position[jam.loop] = row;
-      emitLoops(consumer, position, block, 1);
-    });
-    b.setInsertionPoint(choice.elseYield());
-  }
-  position[jam.loop] = fold<arith::MinSIOp>(first, latest);
-  emitLoops(consumer, position, block, jam.factor);
+  emitCountedLoop(b, constant(0), constant(slots), [&](Value slot) {
+    SmallVector<Value> row(position);
+    Value &index = row[last.getJam().loop];
+    index = last.getJammedIndex(index, slot);
+    emitProducers(row, slot);
+  });
+  last.emit(llvm::to_vector(position), /*slot=*/{});
 }
 
 /// Walks the items in runs along the last loop that is longer than 1, so that
@@ -220,122 +133,49 @@ void TaskBuilder::emitItems(Value begin, Value end) {
   while (count > 0 && isOneInteger(itemSizes[count - 1]))
     --count;
   if (count == 0)
-    return emitLoop(begin, end, [&](Value) { emitItem(position); });
+    return emitCountedLoop(b, begin, end, [&](Value) { emitItem(position); });
 
   Value length = fold<arith::MaxSIOp>(itemSizes[count - 1], constant(1));
   Value firstRun = fold<arith::DivUIOp>(begin, length);
   Value past =
       fold<arith::AddIOp>(end, fold<arith::SubIOp>(length, constant(1)));
-  emitLoop(firstRun, fold<arith::DivUIOp>(past, length), [&](Value run) {
-    Value rest = run;
-    for (size_t loop = count - 1; loop-- > 0;) {
-      position[loop] =
-          loop ? fold<arith::RemUIOp>(rest, itemSizes[loop]) : rest;
-      rest = fold<arith::DivUIOp>(rest, itemSizes[loop]);
-    }
-    Value start = fold<arith::MulIOp>(run, length);
-    Value from = fold<arith::SubIOp>(fold<arith::MaxSIOp>(begin, start), start);
-    Value to = fold<arith::MinSIOp>(fold<arith::SubIOp>(end, start), length);
-    emitLoop(from, to, [&](Value index) {
-      position[count - 1] = index;
-      emitItem(position);
-    });
-  });
-}
-
-/// Turns the values that `task` uses from outside into parameters, constants
-/// aside, and returns them.
-static SmallVector<Value> captureOuterValues(func::FuncOp task) {
-  SmallVector<Value> captured;
-  IRMapping inner;
-  auto builder = OpBuilder::atBlockBegin(&task.front());
-  task.getBody().walk([&](Operation *op) {
-    for (OpOperand &use : op->getOpOperands()) {
-      Value value = use.get();
-      if (task.getBody().isAncestor(value.getParentRegion()))
-        continue;
-      if (!inner.contains(value) && matchPattern(value, m_Constant())) {
-        builder.clone(*value.getDefiningOp(), inner);
-      } else if (!inner.contains(value)) {
-        inner.map(value,
-                  task.front().addArgument(value.getType(), value.getLoc()));
-        captured.push_back(value);
-      }
-      use.set(inner.lookup(value));
-    }
-  });
-  task.setType(builder.getFunctionType(task.front().getArgumentTypes(), {}));
-  return captured;
-}
-
-/// The ops that one iteration runs. Far more than starts the threads is enough.
-static int64_t estimateWork(linalg::GenericOp kernel) {
-  double work = 0;
-  kernel.getBody()->walk([&](Operation *op) { work += estimateRuns(op); });
-  return static_cast<int64_t>(std::min(work, 1e9));
+  emitCountedLoop(
+      b, firstRun, fold<arith::DivUIOp>(past, length), [&](Value run) {
+        Value rest = run;
+        for (size_t loop = count - 1; loop-- > 0;) {
+          position[loop] =
+              loop ? fold<arith::RemUIOp>(rest, itemSizes[loop]) : rest;
+          rest = fold<arith::DivUIOp>(rest, itemSizes[loop]);
+        }
+        Value start = fold<arith::MulIOp>(run, length);
+        Value from =
+            fold<arith::SubIOp>(fold<arith::MaxSIOp>(begin, start), start);
+        Value to =
+            fold<arith::MinSIOp>(fold<arith::SubIOp>(end, start), length);
+        emitCountedLoop(b, from, to, [&](Value index) {
+          position[count - 1] = index;
+          emitItem(position);
+        });
+      });
 }
 
 void TaskBuilder::run(StringRef name) {
-  Value cost = constant(0);
-  for (linalg::GenericOp kernel : group.kernels) {
-    Value output = kernel.getOutputs().front();
-    SmallVector<Value> &sizes = loopSizes[kernel];
-    for (size_t loop : llvm::seq(getLoopSizes(kernel).size()))
-      sizes.push_back(b.createOrFold<memref::DimOp>(output, loop));
-    if (kernel != consumer)
-      rows[output] = allocateRows(output, sizes);
-    Value ops = constant(estimateWork(kernel));
-    Value row = multiplyAll(ArrayRef(sizes).drop_front(group.sharedLoops));
-    cost = fold<arith::AddIOp>(cost, fold<arith::MulIOp>(row, ops));
-  }
-
-  ArrayRef<Value> sizes = loopSizes[consumer];
-  itemSizes = llvm::to_vector(sizes.take_front(group.sharedLoops));
-  if (group.kernels.size() == 1)
-    jam = chooseJam(consumer);
-  if (jam.factor > 1) {
-    itemSizes[jam.loop] = fold<arith::DivUIOp>(
-        fold<arith::AddIOp>(itemSizes[jam.loop], constant(jam.factor - 1)),
-        constant(jam.factor));
-    cost = fold<arith::MulIOp>(cost, constant(jam.factor));
-  }
-  int64_t laneSize = getLoopSizes(consumer)[group.sharedLoops];
-  if (group.kernels.size() == 1 &&
-      (ShapedType::isDynamic(laneSize) || laneSize >= 2 * kBlockSize)) {
-    Value blocks =
-        fold<arith::DivUIOp>(sizes[group.sharedLoops], constant(kBlockSize));
-    blockCount = fold<arith::MaxSIOp>(blocks, constant(1));
-    itemSizes.push_back(blockCount);
-    cost = fold<arith::DivUIOp>(cost, blockCount);
-  }
-  // Successive items then read on in the cache lines that the last one loaded.
-  if (jam.transposes)
-    std::rotate(&itemSizes[jam.loop], &itemSizes[jam.loop] + 1,
-                itemSizes.end());
+  schedule();
   // An empty result has no items, however many empty rows it has.
-  Value any = fold<arith::MinUIOp>(multiplyAll(sizes), constant(1));
-  Value count = fold<arith::MulIOp>(multiplyAll(itemSizes), any);
-  SmallVector<Value> operands{constant(0), count, constant(0), cost};
-
-  auto task = func::FuncOp::create(
-      b.getLoc(), name, b.getFunctionType(ValueRange(operands).getTypes(), {}));
-  task.setPrivate();
-  symbols.insert(task);
-  b.setInsertionPointToStart(task.addEntryBlock());
-  worker = task.getArgument(TaskParameter::Worker);
-  emitItems(task.getArgument(TaskParameter::Begin),
-            task.getArgument(TaskParameter::End));
-  func::ReturnOp::create(b);
-
-  llvm::append_range(operands, captureOuterValues(task));
-  b.setInsertionPoint(consumer);
-  func::CallOp::create(b, task, operands)
-      ->setAttr(kParallelAttr, b.getUnitAttr());
-
-  for (linalg::GenericOp kernel : group.kernels)
+  Value any = fold<arith::MinUIOp>(multiplyAll(b, nests.back().getSizes()),
+                                   constant(1));
+  Value count = fold<arith::MulIOp>(multiplyAll(b, itemSizes), any);
+  createTask(b, symbols, name, count, estimateCost(count),
+             [&](func::FuncOp task) {
+               rows.bind(b, task.getArgument(TaskParameter::Worker));
+               if (slides)
+                 ring.emplace(b, nests.front(), consumer, rows);
+               emitItems(task.getArgument(TaskParameter::Begin),
+                         task.getArgument(TaskParameter::End));
+             });
+  for (linalg::GenericOp kernel : kernels)
     kernel.erase();
-  for (Value buffer : llvm::make_first_range(rows))
-    buffer.getDefiningOp()->erase();
+  rows.eraseOriginals();
 }
 
 /// A kernel without loops is not worth a task, and an empty one does nothing.

@@ -1,11 +1,13 @@
 // Vector loads and stores that move by a fixed step.
 
+#include "Schedule.h"
 #include "VectorLoop.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tensor-opt/Codegen/Common/Bytes.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -112,8 +114,8 @@ Value VectorLoop::loadStrided(memref::LoadOp load) {
       accesses.getStride(load.getMemRefType(), load.getIndices()).value_or(0);
   bool isFar = !isShuffled(stride);
   bool hasVectors = hasVectorLayout(load.getMemRefType());
-  if (isFar && hasVectors)
-    if (Value column = loadTransposed(load))
+  if (stride != 1 && stride != -1 && hasVectors)
+    if (Value column = loadTransposed(load, stride))
       return column;
   if (isFar || !hasVectors)
     return loadEach(buffer, getLaneAddresses(buffer, load.getIndices()));
@@ -193,4 +195,23 @@ size_t VectorLoop::emitStores(ArrayRef<memref::StoreOp> stores) {
   vector::StoreOp::create(b, interleaved, flatten(buffer).elements,
                           getAddress(buffer, first.getIndices()));
   return count;
+}
+
+void VectorLoop::emitPrefetch(memref::PrefetchOp prefetch) {
+  Value buffer = prefetch.getMemref();
+  MemRefType type = prefetch.getMemRefType();
+  int64_t line = kCacheLineBytes / getElementBytes(type);
+  Step stride = accesses.getStride(type, prefetch.getIndices());
+  SmallVector<Value> addresses;
+  if (stride && *stride > -line && *stride < line) {
+    Value first = getAddress(buffer, prefetch.getIndices());
+    for (int64_t at = 0; at < std::abs(*stride) * lanes; at += line)
+      addresses.push_back(offsetBy(first, *stride < 0 ? -at : at));
+  } else {
+    addresses = getLaneAddresses(buffer, prefetch.getIndices());
+  }
+  for (Value address : addresses)
+    memref::PrefetchOp::create(
+        b, flatten(buffer).elements, address, prefetch.getIsWrite(),
+        prefetch.getLocalityHint(), prefetch.getIsDataCache());
 }

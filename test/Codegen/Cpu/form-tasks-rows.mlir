@@ -4,13 +4,12 @@
 #same = affine_map<(i, j) -> (i, j)>
 #rows = {indexing_maps = [#same], iterator_types = ["parallel", "parallel"]}
 
-// The row is padded by a cache line.
-// CHECK-LABEL: func.func @producer_shrinks_to_a_row_for_each_worker(
-// CHECK:         %[[WORKERS:.+]] = call @__tx_worker_count()
-// CHECK:         memref.alloc(%[[WORKERS]]) : memref<?x144xf32>
+// CHECK-LABEL: func.func @producer_shrinks_to_rows_for_each_worker(
+// CHECK:         call @__tx_worker_count()
+// CHECK:         memref.alloc(%{{.+}}) : memref<?xi8>
 // CHECK-NOT:     memref.alloc
 // CHECK:         tx.parallel
-func.func @producer_shrinks_to_a_row_for_each_worker(%x: memref<64x128xf32>, %y: memref<64x128xf32>, %s: index) {
+func.func @producer_shrinks_to_rows_for_each_worker(%x: memref<64x128xf32>, %y: memref<64x128xf32>, %s: index) {
   %rows = memref.alloc() : memref<64x128xf32>
   linalg.generic #rows outs(%rows : memref<64x128xf32>) {
   ^bb0(%out: f32):
@@ -143,6 +142,9 @@ func.func @source_changes_in_between(%x: memref<64x128xf32>, %y: memref<64x128xf
   return
 }
 
-// CHECK-LABEL: func.func private @producer_shrinks_to_a_row_for_each_worker_task0(
-// CHECK:         memref.store %{{.+}}, %[[ROWS:.+]][%arg2, %{{.+}}] : memref<?x144xf32>
-// CHECK:         memref.load %[[ROWS]][%arg2, %{{.+}}]
+// Four rows share their indices, so each worker has four.
+// CHECK-LABEL: func.func private @producer_shrinks_to_rows_for_each_worker_task0(
+// CHECK:         %[[START:.+]] = arith.muli %arg2, %c2048
+// CHECK:         %[[ROW:.+]] = memref.view %{{.+}}[%[[START]]][] : memref<?xi8> to memref<4x128xf32>
+// CHECK:         memref.store %{{.+}}, %[[ROW]][
+// CHECK:         memref.load %[[ROW]][

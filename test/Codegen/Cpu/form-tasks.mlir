@@ -6,10 +6,10 @@
 // CHECK:       func.func private @rows_are_shared_out_task0(
 // CHECK:         scf.for
 // CHECK:           scf.parallel (%{{.+}}) = (%c0) to (%c64)
-// CHECK:             arith.negf
+// CHECK:             memref.load
 // CHECK:           } {tx.idempotent}
-func.func @rows_are_shared_out(%x: tensor<5x6x64xf32>) -> tensor<5x6x64xf32> {
-  %0 = tx.neg %x : tensor<5x6x64xf32>
+func.func @rows_are_shared_out(%x: tensor<5x6x65xf32>) -> tensor<5x6x64xf32> {
+  %0 = tx.slice %x [0, 0, 0] [5, 6, 64] [1, 1, 1] : tensor<5x6x65xf32> -> tensor<5x6x64xf32>
   return %0 : tensor<5x6x64xf32>
 }
 
@@ -19,8 +19,8 @@ func.func @rows_are_shared_out(%x: tensor<5x6x64xf32>) -> tensor<5x6x64xf32> {
 // CHECK:         scf.parallel (%{{.+}}) = (%c0) to (%c64)
 // CHECK-COUNT-3:   memref.store
 // CHECK-NEXT:      scf.reduce
-func.func @tiny_axis_is_unrolled(%x: tensor<64x3xf32>) -> tensor<64x3xf32> {
-  %0 = tx.neg %x : tensor<64x3xf32>
+func.func @tiny_axis_is_unrolled(%x: tensor<64x4xf32>) -> tensor<64x3xf32> {
+  %0 = tx.slice %x [0, 0] [64, 3] [1, 1] : tensor<64x4xf32> -> tensor<64x3xf32>
   return %0 : tensor<64x3xf32>
 }
 
@@ -30,8 +30,8 @@ func.func @tiny_axis_is_unrolled(%x: tensor<64x3xf32>) -> tensor<64x3xf32> {
 // CHECK:         scf.parallel (%{{.+}}) = (%c0) to (%c5)
 // CHECK:           memref.store
 // CHECK-NEXT:      scf.reduce
-func.func @longer_axis_is_not(%x: tensor<64x5xf32>) -> tensor<64x5xf32> {
-  %0 = tx.neg %x : tensor<64x5xf32>
+func.func @longer_axis_is_not(%x: tensor<64x6xf32>) -> tensor<64x5xf32> {
+  %0 = tx.slice %x [0, 0] [64, 5] [1, 1] : tensor<64x6xf32> -> tensor<64x5xf32>
   return %0 : tensor<64x5xf32>
 }
 
@@ -52,6 +52,24 @@ func.func @long_row_is_cut_into_blocks(%x: tensor<12289xf32>) -> tensor<12289xf3
 func.func @row_of_less_than_two_blocks_is_not(%x: tensor<8191xf32>) -> tensor<8191xf32> {
   %0 = tx.neg %x : tensor<8191xf32>
   return %0 : tensor<8191xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @whole_rows_are_one(
+// CHECK:         scf.parallel (%{{.+}}) = (%c0) to (%c320)
+func.func @whole_rows_are_one(%x: tensor<64x5xf32>) -> tensor<64x5xf32> {
+  %0 = tx.neg %x : tensor<64x5xf32>
+  return %0 : tensor<64x5xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @many_rows_need_no_blocks(
+// CHECK:         call @{{.+}}(%c0, %c256,
+func.func @many_rows_need_no_blocks(%x: tensor<256x9001xf32>) -> tensor<256x9000xf32> {
+  %0 = tx.slice %x [0, 0] [256, 9000] [1, 1] : tensor<256x9001xf32> -> tensor<256x9000xf32>
+  return %0 : tensor<256x9000xf32>
 }
 
 // -----

@@ -4,6 +4,7 @@
 #ifndef TENSOR_OPT_CODEGEN_COMMON_ACCESS_H
 #define TENSOR_OPT_CODEGEN_COMMON_ACCESS_H
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Block.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/ValueRange.h"
@@ -54,6 +55,9 @@ struct LinearForm {
   int64_t constant = 0;
   SmallVector<std::pair<Value, int64_t>> terms;
 };
+
+/// How many elements past `from` the load `to` reads, if that is a constant.
+std::optional<int64_t> getDistance(memref::LoadOp from, memref::LoadOp to);
 
 struct Interval {
   int64_t min = 0;

@@ -1,0 +1,42 @@
+// Chooses how a kernel's loops are unrolled and blocked.
+
+#ifndef TENSOR_OPT_LIB_CODEGEN_CPU_SCHEDULE_H
+#define TENSOR_OPT_LIB_CODEGEN_CPU_SCHEDULE_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tx {
+
+inline constexpr int64_t kCacheLineBytes = 64;
+
+/// `factor` iterations of `loop` run together in the innermost body. The factor
+/// need not divide the loop's size: the last group repeats some iterations.
+struct Jam {
+  size_t loop = 0;
+  int64_t factor = 1;
+  /// A load is contiguous along the loop, though its lanes are not. Otherwise
+  /// much of the lanes' work does not depend on the loop, as a sampler's taps
+  /// do not on the channel, and is done once for the group.
+  bool transposes = false;
+};
+
+struct Schedule {
+  Jam jam;
+  /// The lane loop is cut into blocks of this size, unless it is 0.
+  int64_t blockSize = 0;
+};
+
+/// `sharedLoops` is that of the kernel's row group, or 0 if it is alone. Only
+/// one kernel of the group may jam one of those loops.
+Schedule chooseSchedule(linalg::GenericOp kernel, size_t sharedLoops,
+                        bool mayJamShared);
+
+/// The ops that one iteration runs.
+int64_t estimateWork(linalg::GenericOp kernel);
+
+/// What an element of the first output takes.
+int64_t getOutputBytes(linalg::GenericOp kernel);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CODEGEN_CPU_SCHEDULE_H
