@@ -13,7 +13,15 @@ struct RowGroup {
   SmallVector<linalg::GenericOp> kernels;
   /// How many outer loops make a row.
   size_t sharedLoops = 0;
+  /// There is one producer. On the last shared loop the consumer reads not its
+  /// own row but a few neighbouring ones, as the vertical pass of a resize
+  /// does.
+  bool slides = false;
 };
+
+/// The rows that a group keeps if it slides. Those that the consumer reads at
+/// once lie in any two halves that follow each other.
+inline constexpr int64_t kRingRows = 8;
 
 /// `consumer` is a kernel on memrefs with at least one loop.
 RowGroup findRowGroup(linalg::GenericOp consumer);

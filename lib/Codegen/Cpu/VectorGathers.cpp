@@ -1,25 +1,41 @@
-// Vector loads through computed indices. In order of preference: one window
-// and a permute, one load for both taps of a lane, and one for each tap.
-// `vector.gather` is slower than all three.
+// Finds the loads through computed indices that can be made together.
+// `vector.gather` is slower than each of their forms.
 
 #include "VectorLoop.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
-/// How far past `from` the load `to` reads, if it is in the same row.
-static std::optional<Interval> boundDistance(memref::LoadOp from,
-                                             memref::LoadOp to) {
-  if (from.getMemref() != to.getMemref() ||
-      !llvm::equal(from.getIndices().drop_back(), to.getIndices().drop_back()))
-    return std::nullopt;
-  return boundDifference(from.getIndices().back(), to.getIndices().back());
+/// A pixel of more channels than this is not loaded as a whole.
+constexpr int64_t kMaxChannels = 4;
+
+size_t tx::getComputedAxis(memref::LoadOp load,
+                           const AccessAnalysis &accesses) {
+  size_t axis = load.getIndices().size() - 1;
+  while (accesses.isUniform(load.getIndices()[axis]))
+    --axis;
+  return axis;
+}
+
+/// Where `load` reads in its pixel, which is the axes after `axis`, if the
+/// pixel is small and that place is a constant.
+static std::optional<int64_t> getChannel(memref::LoadOp load, size_t axis) {
+  int64_t channel = 0;
+  int64_t count = 1;
+  for (auto [index, size] : llvm::drop_begin(
+           llvm::zip_equal(load.getIndices(), load.getMemRefType().getShape()),
+           axis + 1)) {
+    std::optional<int64_t> at = size == 1 ? 0 : getConstantIntValue(index);
+    if (!at || *at < 0 || *at >= size || size > kMaxChannels / count)
+      return std::nullopt;
+    count *= size;
+    channel = channel * size + *at;
+  }
+  return channel;
 }
 
 /// Whether the indices of `load` are computed from a read of its own buffer.
@@ -36,185 +52,136 @@ static bool isIndirect(memref::LoadOp load) {
   });
 }
 
-/// The part of the address that is not in the base, which has the uniform
-/// indices but for the last. Being an address, it fits in 32 bits.
+/// Whether `to` is the pixel after `from`, or else the same one.
+static bool isNextTap(Value from, Value to) {
+  std::optional<Interval> distance = boundDifference(from, to);
+  return distance && distance->min >= 0 && distance->max == 1;
+}
+
+/// Up to `most` of `indices` that follow each other, with `index` among them.
+static SmallVector<Value> findTaps(Value index, ArrayRef<Value> indices,
+                                   int64_t most) {
+  SmallVector<Value> taps{index};
+  for (Value next : indices)
+    if (std::ssize(taps) < most && isNextTap(taps.back(), next))
+      taps.push_back(next);
+  for (Value previous : llvm::reverse(indices))
+    if (std::ssize(taps) < most && isNextTap(previous, taps.front()))
+      taps.insert(taps.begin(), previous);
+  return taps;
+}
+
+/// The part of the address that moves with the lanes. Being an address, it fits
+/// in 32 bits.
 Value VectorLoop::getOffsets(memref::LoadOp load) {
   Type i32 = b.getI32Type();
   VectorType type = getVectorType(i32);
-  Value offsets = splat(constant(0, i32));
-  for (auto [axis, index, stride] :
-       llvm::enumerate(load.getIndices(), flatten(load.getMemref()).strides)) {
-    if (accesses.isUniform(index) && axis + 1 < load.getIndices().size())
+  Value offsets;
+  for (auto [index, stride] :
+       llvm::zip_equal(load.getIndices(), flatten(load.getMemref()).strides)) {
+    if (accesses.isUniform(index))
       continue;
-    Value narrow = b.createOrFold<arith::IndexCastOp>(type, getVector(index));
-    offsets =
-        addProduct(offsets, narrow,
-                   splat(b.createOrFold<arith::IndexCastOp>(i32, stride)));
+    Value term = b.createOrFold<arith::IndexCastOp>(type, getVector(index));
+    Value factor = splat(b.createOrFold<arith::IndexCastOp>(i32, stride));
+    offsets = offsets ? addProduct(offsets, term, factor)
+                      : b.createOrFold<arith::MulIOp>(term, factor);
   }
   return offsets;
 }
 
-VectorLoop::Neighbours VectorLoop::findNeighbours(memref::LoadOp load) {
-  Neighbours group{load.getMemref(), constant(0), {}, {}};
-  for (auto other : load->getBlock()->getOps<memref::LoadOp>())
-    if (other == load ||
-        (boundDistance(load, other) && !vectors.contains(other) &&
-         !accesses.isStrided(other.getIndices()) && !isIndirect(other) &&
-         !isIndirect(load)))
-      group.loads.push_back(other);
-  for (memref::LoadOp member : group.loads)
-    group.offsets.push_back(getOffsets(member));
-  for (auto [index, stride] :
-       llvm::zip(load.getIndices().drop_back(), flatten(group.buffer).strides))
+/// The rest of the address, from the first `rank` indices.
+Value VectorLoop::getBase(memref::LoadOp load, size_t rank) {
+  Value base = constant(0);
+  for (auto [index, stride] : llvm::zip(load.getIndices().take_front(rank),
+                                        flatten(load.getMemref()).strides))
     if (accesses.isUniform(index))
-      group.base = addProduct(group.base, getScalar(index), stride);
-  return group;
+      base = addProduct(base, getScalar(index), stride);
+  return base;
+}
+
+/// Rows that start at different bases can then share their lanes' offsets, as
+/// they are.
+Value VectorLoop::viewFrom(Value buffer, Value base) {
+  const FlatBuffer &flat = flatten(buffer);
+  OpFoldResult rest = b.createOrFold<arith::SubIOp>(flat.size, base);
+  return memref::SubViewOp::create(b, flat.elements, OpFoldResult(base), rest,
+                                   OpFoldResult(b.getIndexAttr(1)));
 }
 
 SmallVector<Value> VectorLoop::getAddresses(Value base, Value offsets) {
-  return llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) -> Value {
-    Value offset = vector::ExtractOp::create(b, offsets, lane);
-    return arith::AddIOp::create(
-        b, base, arith::IndexCastOp::create(b, b.getIndexType(), offset));
+  return llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+    Value offset = arith::IndexCastUIOp::create(
+        b, b.getIndexType(), vector::ExtractOp::create(b, offsets, lane));
+    return b.createOrFold<arith::AddIOp>(offset, base);
   });
 }
 
-/// The greatest offset at which a pair is inside the axes that `getOffsets`
-/// covers. It is the same for every base, so that loads can share addresses.
-Value VectorLoop::getLastPairStart(memref::LoadOp load) {
-  Value last = constant(-1);
-  for (auto [axis, index, stride] :
-       llvm::enumerate(load.getIndices(), flatten(load.getMemref()).strides))
-    if (!accesses.isUniform(index) || axis + 1 == load.getIndices().size())
-      last = addProduct(
-          last,
-          offsetBy(b.createOrFold<memref::DimOp>(load.getMemref(), axis), -1),
-          stride);
-  return b.createOrFold<arith::IndexCastOp>(b.getI32Type(), last);
-}
+VectorLoop::Neighbours VectorLoop::findNeighbours(memref::LoadOp load) {
+  size_t axis = getComputedAxis(load, accesses);
+  MemRefType type = load.getMemRefType();
+  Neighbours group;
+  group.buffer = load.getMemref();
+  if (!fitsInLane(load.getType()) || !getChannel(load, axis) ||
+      isIndirect(load)) {
+    group.base = getBase(load, type.getRank());
+    group.loads = {load};
+    group.places = {{0, 0}};
+    group.offsets = {getOffsets(load)};
+    return group;
+  }
 
-/// Loads `k` and `k + 1`, where the second is at most one element further.
-std::pair<Value, Value> VectorLoop::gatherPair(const Neighbours &group,
-                                               size_t k) {
-  Value starts = arith::MinSIOp::create(
-      b, group.offsets[k], splat(getLastPairStart(group.loads[k])));
-  Type element = getElementTypeOrSelf(group.buffer);
-  unsigned bits = element.getIntOrFloatBitWidth();
-  Type word = b.getIntegerType(2 * bits);
-  SmallVector<Value> words;
-  for (Value address : getAddresses(group.base, starts))
-    words.push_back(vector::ExtractOp::create(
-        b,
-        vector::BitCastOp::create(b, VectorType::get(1, word),
-                                  loadVector(group.buffer, address, 2)),
-        0));
+  SmallVector<memref::LoadOp> row;
+  llvm::SetVector<Value> indices;
+  for (auto other : load->getBlock()->getOps<memref::LoadOp>()) {
+    if (other.getMemref() == group.buffer && !vectors.contains(other) &&
+        llvm::equal(load.getIndices().take_front(axis),
+                    other.getIndices().take_front(axis)) &&
+        !accesses.isUniform(other.getIndices()[axis]) &&
+        getChannel(other, axis) && !isIndirect(other)) {
+      row.push_back(other);
+      indices.insert(other.getIndices()[axis]);
+    }
+  }
+  SmallVector<Value> taps = findTaps(
+      load.getIndices()[axis], indices.getArrayRef(),
+      type.isDynamicDim(axis) ? kMaxTaps
+                              : std::min(kMaxTaps, type.getDimSize(axis)));
 
-  // In this order, no shuffle of 256 bits crosses its halves.
-  SmallVector<int64_t> order = llvm::to_vector(llvm::seq(lanes));
-  if (bits * lanes == 256)
-    std::swap_ranges(&order[2], &order[4], &order[4]);
-  applyPermutationToVector(words, order);
-  Value all = vector::BitCastOp::create(
-      b, VectorType::get(2 * lanes, element),
-      vector::FromElementsOp::create(b, getVectorType(word), words));
-  auto getHalf = [&](int64_t half) -> Value {
-    return vector::ShuffleOp::create(
-        b, all, all,
-        llvm::map_to_vector(order, [&](int64_t at) { return 2 * at + half; }));
-  };
-  Value low = getHalf(0);
-  Value high = getHalf(1);
-
-  auto pick = [&](Value offsets) -> Value {
-    Value isFirst =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, offsets, starts);
-    return arith::SelectOp::create(b, isFirst, low, high);
-  };
-  Value first = pick(group.offsets[k]);
-  return {first, pick(group.offsets[k + 1])};
+  group.base = getBase(load, axis);
+  group.channels = llvm::product_of(type.getShape().drop_front(axis + 1));
+  for (auto [from, to] : llvm::zip(taps, llvm::drop_begin(taps)))
+    group.isConsecutive &=
+        boundDifference(from, to).value_or(Interval()).min == 1;
+  group.offsets.resize(taps.size());
+  for (memref::LoadOp member : row) {
+    int64_t tap = llvm::find(taps, member.getIndices()[axis]) - taps.begin();
+    if (tap == std::ssize(taps))
+      continue;
+    group.loads.push_back(member);
+    group.places.push_back({tap, getChannel(member, axis).value_or(0)});
+    if (!group.offsets[tap])
+      group.offsets[tap] = getOffsets(member);
+  }
+  return group;
 }
 
 SmallVector<Value> VectorLoop::gather(const Neighbours &group) {
-  Type element = getElementTypeOrSelf(group.buffer);
-  bool pairs =
-      cast<MemRefType>(group.buffer.getType()).getShape().back() != 1 &&
-      element.isIntOrFloat() &&
-      llvm::is_contained({8U, 16U, 32U}, element.getIntOrFloatBitWidth());
-  SmallVector<Value> results;
-  while (results.size() < group.loads.size()) {
-    size_t k = results.size();
-    std::optional<Interval> distance;
-    if (pairs && k + 1 < group.loads.size())
-      distance = boundDistance(group.loads[k], group.loads[k + 1]);
-    if (distance && distance->min >= 0 && distance->max <= 1) {
-      auto [first, second] = gatherPair(group, k);
-      results.append({first, second});
-    } else {
-      results.push_back(
-          loadEach(group.buffer, getAddresses(group.base, group.offsets[k])));
-    }
-  }
-  return results;
-}
-
-/// Tests at run time whether one vector holds all that the group reads, as it
-/// does in an enlargement. That needs no knowledge of the indices.
-SmallVector<Value> VectorLoop::permuteOrGather(const Neighbours &group) {
-  Type i32 = b.getI32Type();
-  Value room =
-      b.createOrFold<arith::SubIOp>(flatten(group.buffer).size, group.base);
-  Value lastStart =
-      b.createOrFold<arith::IndexCastOp>(i32, offsetBy(room, -lanes));
-  Value start = arith::MinSIOp::create(
-      b, vector::ExtractOp::create(b, group.offsets.front(), 0), lastStart);
-  Value starts = splat(start);
-  SmallVector<Value> positions;
-  Value bits = splat(constant(0, i32));
-  for (Value offsets : group.offsets) {
-    positions.push_back(arith::SubIOp::create(b, offsets, starts));
-    bits = b.createOrFold<arith::OrIOp>(bits, positions.back());
-  }
-  Value excess = vector::ReductionOp::create(
-      b, vector::CombiningKind::OR,
-      arith::AndIOp::create(b, bits, splat(constant(-lanes, i32))));
-  Value fits = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess,
-                                     constant(0, i32));
-
-  VectorType type = getVectorType(getElementTypeOrSelf(group.buffer));
-  auto choice = scf::IfOp::create(b, SmallVector<Type>(positions.size(), type),
-                                  fits, /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(choice.thenBlock());
-  Value address = arith::AddIOp::create(
-      b, group.base, arith::IndexCastOp::create(b, b.getIndexType(), start));
-  VectorType floats = getVectorType(b.getF32Type());
-  Value window = b.createOrFold<arith::BitcastOp>(
-      floats, loadVector(group.buffer, address, lanes));
-  for (Value &value : positions) {
-    auto permute = LLVM::CallIntrinsicOp::create(
-        b, floats, b.getStringAttr("llvm.x86.avx2.permps"),
-        ValueRange{window, value});
-    value = b.createOrFold<arith::BitcastOp>(type, permute.getResult(0));
-  }
-  scf::YieldOp::create(b, positions);
-
-  b.setInsertionPointToStart(choice.elseBlock());
-  scf::YieldOp::create(b, gather(group));
-  return choice.getResults();
+  if (fitsInLane(getElementTypeOrSelf(group.buffer)))
+    return loadRuns(group);
+  return {loadEach(group.buffer, getAddresses(group.base, group.offsets[0]))};
 }
 
 void VectorLoop::emitGathers(memref::LoadOp load) {
-  bool staysInRow =
-      llvm::all_of(load.getIndices().drop_back(),
-                   [&](Value index) { return accesses.isUniform(index); });
+  if (Value permuted = loadFromWindow(load)) {
+    vectors[load] = permuted;
+    return;
+  }
+  bool staysInRow = llvm::all_of(
+      load.getIndices().take_front(getComputedAxis(load, accesses)),
+      [&](Value index) { return accesses.isUniform(index); });
   if (!staysInRow)
     return emitWarpGathers(load);
   Neighbours group = findNeighbours(load);
-  Type element = load.getType();
-  bool canPermute = cpu.hasPermute && lanes == 8 &&
-                    (element.isF32() || element.isInteger(32));
-  SmallVector<Value> results =
-      canPermute ? permuteOrGather(group) : gather(group);
-  for (auto [member, result] : llvm::zip_equal(group.loads, results))
+  for (auto [member, result] : llvm::zip_equal(group.loads, gather(group)))
     vectors[member] = result;
 }

@@ -27,6 +27,8 @@ constexpr int64_t kMinLanes = 4;
 constexpr int64_t kRegistersPerValue = 4;
 /// The ops of a body that is cheap to widen further, or to compile again.
 constexpr int64_t kSmallBodyOps = 32;
+/// What a math op counts as. Most become polynomials.
+constexpr int64_t kFunctionOps = 24;
 
 VectorLoop::VectorLoop(scf::ParallelOp source, const AccessAnalysis &accesses,
                        scf::ForOp target, Value first, int64_t lanes,
@@ -148,6 +150,8 @@ struct Demands {
   /// An estimate of the instructions on vectors.
   int64_t ops = 0;
   bool hasInnerLoop = false;
+  /// Whether an op becomes a long chain of steps in `f32`.
+  bool hasPolynomial = false;
   /// Whether each access is to one element, or to the next.
   bool isContiguous = true;
   /// The buffers that are read through computed indices, and on which axis.
@@ -199,8 +203,10 @@ static Demands getDemands(Block &body, const AccessAnalysis &accesses) {
     if ((load && !isContiguous(load, accesses)) ||
         (store && !isContiguous(store, accesses)))
       demands.isContiguous = false;
-    // Most functions become long polynomials.
-    demands.ops += isa<math::MathDialect>(op.getDialect()) ? 24 : 1;
+    demands.hasPolynomial |=
+        type.isF32() &&
+        isa<math::ErfOp, math::ExpOp, math::LogOp, math::TanhOp>(op);
+    demands.ops += isa<math::MathDialect>(op.getDialect()) ? kFunctionOps : 1;
   }
   return demands;
 }
@@ -242,6 +248,9 @@ static int64_t chooseLanes(const Demands &demands, const VectorTarget &cpu,
       (demands.hasInnerLoop ||
        demands.narrowestStoreBits < std::min(demands.widestBits, 32U)))
     lanes = kRegistersPerValue * cpu.bits / std::max(demands.widestBits, 32U);
+  // Two chains side by side hide each other's latency.
+  if (demands.isContiguous && demands.hasPolynomial)
+    lanes = 2 * natural;
   lanes = std::max(lanes, natural);
   if (!trips)
     return lanes;

@@ -2,6 +2,7 @@
 // that its pass is a sum of products without a branch.
 
 #include "Filter.h"
+#include "Loops.h"
 #include "Sampler.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -14,6 +15,8 @@ using namespace mlir::tx;
 
 /// With more taps than this, or an unknown number, a pass has a loop.
 constexpr int64_t kMaxTapsAtOnce = 24;
+/// Along a row, so many neighbouring taps make one load.
+constexpr int64_t kTapsInRun = 4;
 
 namespace {
 /// The pixels that one output reads. Pixels are `i64`.
@@ -28,6 +31,8 @@ struct Filter {
   Size taps;
   std::function<Span(Size)> getSpan;
   bool normalizes = false;
+  /// No span leaves the axis.
+  bool staysOnAxis = false;
 };
 
 struct TapTable {
@@ -119,7 +124,7 @@ static Filter getKernelFilter(Lowering &l, const ResizeAxis &axis, Type type) {
     return Span{first.to(i64), last.to(i64), weigh};
   };
   return {excludes ? min(taps, axis.inputSize) : taps, getSpan,
-          /*normalizes=*/true};
+          /*normalizes=*/true, /*staysOnAxis=*/excludes};
 }
 
 static Filter getAreaFilter(Lowering &l, const ResizeAxis &axis, Type type) {
@@ -168,16 +173,16 @@ static Filter getAverageFilter(Lowering &l, const ResizeAxis &axis, Type type) {
     return Span{first, last, [=](Scalar) { return count.constant(1) / count; }};
   };
   Size partial = select(n % m == 0, 0, 2);
-  return {n / m + partial, getSpan};
+  return {n / m + partial, getSpan, /*normalizes=*/false, /*staysOnAxis=*/true};
 }
 
-/// Each output gets `taps` weights, of which those outside its span are 0.
+/// Each output gets `taps` weights, of which those outside its span are 0. No
+/// tap reaches the pixel `end`.
 static TapTable tabulate(Lowering &l, const Filter &filter, Size outputs,
-                         Type type) {
+                         Size end, Type type) {
   Size taps = filter.taps;
   Type i64 = l.builder.getI64Type();
-  // This keeps every tap's pixel in 32 bits.
-  Scalar latest = l.getScalar(Size(INT32_MAX) - taps).to(i64);
+  Scalar latest = l.getScalar(end - taps).to(i64);
   Value starts = l.generate(outputs, l.builder.getI32Type(), [&](Indices at) {
     return clamp(filter.getSpan(at[0]).first, double(INT32_MIN), latest)
         .to(l.builder.getI32Type());
@@ -195,7 +200,7 @@ static TapTable tabulate(Lowering &l, const Filter &filter, Size outputs,
 
   Value totals = l.generate(outputs, type, [&](Indices at) {
     Scalar total = accumulate(
-        l, taps, kMaxTapsAtOnce, latest.constant(0, type),
+        l, taps, /*maxUnrolled=*/1, latest.constant(0, type),
         [&](Size k, Scalar sum) { return sum + l.read(weights, {k, at[0]}); });
     return choose(total == 0.0, 1.0, total);
   });
@@ -203,6 +208,14 @@ static TapTable tabulate(Lowering &l, const Filter &filter, Size outputs,
             Scalar weight = l.read(weights, at);
             return weight / l.read(totals, at[1]);
           })};
+}
+
+/// How many taps one step of the pass takes.
+static int64_t chooseTapsInStep(Size taps, const ResizeAxis &axis) {
+  if (!axis.isAlongRows)
+    return 1;
+  int64_t known = taps.getConstant().value_or(INT64_MAX);
+  return known < 2 * kTapsInRun ? std::max<int64_t>(known, 1) : kTapsInRun;
 }
 
 Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
@@ -214,8 +227,13 @@ Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
   else if (axis.modes.kernel == Kernel::Average)
     getFilter = getAverageFilter;
   Filter filter = getFilter(l, axis, type);
-
-  TapTable table = tabulate(l, filter, axis.outputSize, type);
+  int64_t tapsInStep = chooseTapsInStep(filter.taps, axis);
+  Size steps = (filter.taps + (tapsInStep - 1)) / tapsInStep;
+  filter.taps = steps * tapsInStep;
+  // Taps that all fit on the axis need no clamp. Others only need 32 bits.
+  bool fits = filter.staysOnAxis && (filter.taps <= axis.inputSize).is(true);
+  TapTable table = tabulate(l, filter, axis.tableSize,
+                            fits ? axis.inputSize : INT32_MAX, type);
 
   Type i32 = l.builder.getI32Type();
   Scalar lastPixel = l.getScalar(axis.inputSize - 1).to(i32);
@@ -223,15 +241,21 @@ Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
   return l.generate(extents, type, [&](Indices position) {
     Size i = position[axis.number];
     Scalar start = l.read(table.starts, i);
-    auto addTap = [&](Size k, Scalar sum) {
-      Scalar pixel = advance(start, l.getScalar(k).to(i32));
-      Shape source(position);
-      source[axis.number] = l.getSize(clamp(pixel, 0.0, lastPixel));
-      Scalar value = l.read(input, source).to(type);
-      Scalar weight = l.read(table.weights, {k, i});
-      return blendSum(sum,
-                      blendProduct(weight, choose(weight != 0.0, value, zero)));
+    auto addTaps = [&](Size step, Scalar sum) {
+      Size firstTap = step * tapsInStep;
+      Scalar first = advance(start, l.getScalar(firstTap).to(i32));
+      for (int64_t k : llvm::seq(tapsInStep)) {
+        Scalar pixel = advance(first, first.constant(static_cast<double>(k)));
+        Size source = l.getSize(fits ? pixel : clamp(pixel, 0.0, lastPixel));
+        Scalar value =
+            l.read(input, replaceAt(position, axis.number, source)).to(type);
+        Scalar weight = l.read(table.weights, {firstTap + k, i});
+        value = choose(weight != 0.0, value, zero);
+        sum = blendSum(sum, blendProduct(weight, value));
+      }
+      return sum;
     };
-    return accumulate(l, filter.taps, kMaxTapsAtOnce, zero, addTap);
+    return accumulate(l, steps, tapsInStep > 1 ? 1 : kMaxTapsAtOnce, zero,
+                      addTaps);
   });
 }

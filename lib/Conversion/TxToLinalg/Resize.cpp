@@ -23,7 +23,7 @@ static AxisSampler createSampler(Lowering &l, const ResizeAxis &axis) {
           modes,
           axis.inputSize,
           getComputeType(l.elementType),
-          axis.outputSize,
+          axis.tableSize,
           [&l, &axis](Indices position) {
             return axis.getCoordinate(
                 l.getScalar(position[0]).to(axis.n.getType()));
@@ -51,7 +51,7 @@ static Value sample(Lowering &l, Value input, ArrayRef<ResizeAxis> axes,
 /// For each output of `axis`, whether it is read from the input, as `i32`.
 static Value tabulateOnAxis(Lowering &l, const ResizeAxis &axis) {
   Type i32 = l.builder.getI32Type();
-  return l.generate(axis.outputSize, i32, [&](Indices position) {
+  return l.generate(axis.tableSize, i32, [&](Indices position) {
     Scalar isOnAxis =
         axis.isOnAxis(l.getScalar(position[0]).to(axis.n.getType()));
     return choose(isOnAxis, isOnAxis.constant(1, i32), 0.0);
@@ -65,14 +65,19 @@ static Value lowerResize(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor) {
   // Outer axes go first, so that a later pass reads single rows of the one
   // before, which can then stay in the cache.
   llvm::sort(axes, [](auto &a, auto &b) { return a.number < b.number; });
-
   ResizeModes modes = op.getModes();
+  bool blends = modes.kernel != Kernel::Nearest;
+  // But the pass along the rows costs most, so it goes where they are fewer.
+  if (size_t last = axes.size() - 1;
+      blends && !isFilter(modes) && axes.size() > 1 && axes[last].isAlongRows &&
+      axes[last - 1].isEnlarged())
+    std::swap(axes[last - 1], axes[last]);
+
   SmallVector<Value> onAxis;
   if (!op.getRoi().empty() || !op.getTranslations().empty())
     for (const ResizeAxis &axis : axes)
       onAxis.push_back(tabulateOnAxis(l, axis));
 
-  bool blends = modes.kernel != Kernel::Nearest;
   Type type = blends ? getComputeType(l.elementType) : l.elementType;
   Value input = adaptor.getInput();
   Shape extents = l.sizes.getShape(input);

@@ -1,14 +1,31 @@
 #include "ResizeAxis.h"
+#include "Loops.h"
 #include "Sampler.h"
+
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tx;
+
+/// An empty result may have a huge axis, and needs no table. A short table is
+/// built anyway, to keep its size static.
+static Size getTableSize(Size outputs, ArrayRef<Size> result) {
+  constexpr int64_t kShort = 1 << 16;
+  return (outputs <= kShort).is(true) ? outputs
+                                      : select(isEmpty(result), 0, outputs);
+}
+
+static bool isPixel(ArrayRef<Size> extents) {
+  constexpr int64_t kMaxChannels = 4;
+  return (saturatingProduct(extents) <= kMaxChannels).is(true);
+}
 
 ResizeAxis::ResizeAxis(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor,
                        size_t k)
     : modes(op.getModes()), number(op.getAxes()[k]),
       inputSize(l.sizes.getDim(adaptor.getInput(), number)),
-      outputSize(l.shape[number]),
+      outputSize(l.shape[number]), tableSize(getTableSize(outputSize, l.shape)),
+      isAlongRows(isPixel(ArrayRef(l.shape).drop_front(number + 1))),
       n(l.getScalar(inputSize).to(l.builder.getF32Type())),
       m(l.getScalar(outputSize).to(l.builder.getF32Type())) {
   if (!adaptor.getScales().empty()) {
@@ -28,6 +45,13 @@ ResizeAxis::ResizeAxis(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor,
   }
   if (!adaptor.getTranslations().empty())
     translation = l.getScalar(adaptor.getTranslations()[k]);
+}
+
+bool ResizeAxis::isEnlarged() const {
+  FloatAttr known;
+  if (givenScale && matchPattern(Value(givenScale), m_Constant(&known)))
+    return known.getValueAsDouble() > 1;
+  return (outputSize > inputSize).is(true);
 }
 
 Scalar ResizeAxis::getScale() const {

@@ -20,11 +20,18 @@ public:
   Scalar getCentre(Scalar i) const;
   /// Whether output `i` escapes extrapolation, given a roi or translations.
   Scalar isOnAxis(Scalar i) const;
+  /// Whether the axis is known to grow.
+  bool isEnlarged() const;
 
   ResizeModes modes;
   int64_t number;
   Size inputSize;
   Size outputSize;
+  /// How many outputs a table needs.
+  Size tableSize;
+  /// Whether at most a few channels follow the axis, so that vectors run along
+  /// it.
+  bool isAlongRows;
   /// The two sizes in `f32`.
   Scalar n;
   Scalar m;

@@ -39,6 +39,10 @@ size_t AxisSampler::getWeightCount() const {
   return modes.kernel == Kernel::Linear ? 1 : 4;
 }
 
+bool AxisSampler::staysOnAxis() const {
+  return modes.kernel != Kernel::Cubic && !modes.zeroOutside;
+}
+
 AxisSampler::Taps AxisSampler::getTaps(Indices position) const {
   if (tables.empty())
     return locate(getCoordinate(position));
@@ -78,7 +82,7 @@ AxisSampler::Taps AxisSampler::locate(Scalar coordinate) const {
 
   // Clamping as a float makes the conversion to a pixel defined. Three pixels
   // past the edge, every tap of every kernel is outside.
-  if (modes.kernel == Kernel::Cubic || modes.zeroOutside) {
+  if (!staysOnAxis()) {
     if (!modes.foldTap)
       coordinate = clamp(coordinate, -3.0, edge + 3.0);
   } else {
@@ -146,7 +150,8 @@ Scalar tx::blendSum(Scalar lhs, Scalar rhs) {
 Scalar AxisSampler::blend(const Taps &taps,
                           function_ref<Scalar(Size)> read) const {
   auto readPixel = [&](Scalar pixel) {
-    Scalar bounded = clamp(pixel, 0.0, last);
+    Scalar bounded = staysOnAxis() ? pixel.create<arith::MinSIOp>(pixel, last)
+                                   : clamp(pixel, 0.0, last);
     Scalar value = read(l.getSize(bounded));
     // A zero weight would turn an infinity on the edge into NaN.
     return modes.zeroOutside
@@ -178,14 +183,6 @@ Scalar AxisSampler::blend(const Taps &taps,
     sum = blendSum(sum, blendProduct(taps.weights[k], readPixel(pixel)));
   }
   return sum;
-}
-
-std::array<std::pair<Size, Scalar>, 2>
-AxisSampler::getLinearPair(const Taps &taps) const {
-  Scalar low = taps.pixels[0];
-  Scalar high = advance(low, low.constant(1));
-  return {{{l.getSize(clamp(low, 0.0, last)), 1.0 - taps.weights[0]},
-           {l.getSize(clamp(high, 0.0, last)), taps.weights[0]}}};
 }
 
 Scalar tx::blendAxes(ArrayRef<SampledAxis> axes, Shape source,

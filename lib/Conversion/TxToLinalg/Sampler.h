@@ -51,14 +51,13 @@ public:
   /// axis.
   Scalar blend(const Taps &taps, function_ref<Scalar(Size)> read) const;
 
-  /// The two pixels of a linear blend, on the axis, each with its weight.
-  std::array<std::pair<Size, Scalar>, 2> getLinearPair(const Taps &taps) const;
-
 private:
   Taps locate(Scalar coordinate) const;
   void locateCubic(Scalar coordinate, Taps &taps) const;
   size_t getPixelCount() const;
   size_t getWeightCount() const;
+  /// Whether coordinates are clamped to the axis, so that no tap is negative.
+  bool staysOnAxis() const;
 
   Lowering &l;
   SamplerModes modes;

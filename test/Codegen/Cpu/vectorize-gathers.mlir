@@ -125,3 +125,68 @@ func.func @index_from_the_same_buffer(%x: memref<?xi32>, %y: memref<?xi32>, %n: 
   } {tx.idempotent}
   return
 }
+
+// CHECK-LABEL: @longer_row_has_two(
+// AVX2:          vector.load {{.+}} vector<16xf32>
+// AVX2-COUNT-2:  llvm.x86.avx2.perm
+func.func @longer_row_has_two(%x: memref<128xf32>, %y: memref<64xf32>, %taps: memref<64xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 64 : index
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %tap = memref.load %taps[%i] : memref<64xi32>
+    %at = arith.index_cast %tap : i32 to index
+    %v = memref.load %x[%at] : memref<128xf32>
+    memref.store %v, %y[%i] : memref<64xf32>
+  } {tx.idempotent}
+  return
+}
+
+// CHECK-LABEL: @long_row_has_none(
+// CHECK-NOT:     llvm.x86
+// CHECK:         vector.store
+func.func @long_row_has_none(%x: memref<512xf32>, %y: memref<64xf32>, %taps: memref<64xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 64 : index
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %tap = memref.load %taps[%i] : memref<64xi32>
+    %at = arith.index_cast %tap : i32 to index
+    %v = memref.load %x[%at] : memref<512xf32>
+    memref.store %v, %y[%i] : memref<64xf32>
+  } {tx.idempotent}
+  return
+}
+
+// CHECK-LABEL: @channels_load_together(
+// CHECK:         vector.load {{.+}} vector<4xi8>
+func.func @channels_load_together(%x: memref<?x4xi8>, %y: memref<?xi8>, %n: index, %taps: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %tap = memref.load %taps[%i] : memref<?xi32>
+    %at = arith.index_cast %tap : i32 to index
+    %red = memref.load %x[%at, %c0] : memref<?x4xi8>
+    %green = memref.load %x[%at, %c1] : memref<?x4xi8>
+    %v = arith.addi %red, %green : i8
+    memref.store %v, %y[%i] : memref<?xi8>
+  } {tx.idempotent}
+  return
+}
+
+// CHECK-LABEL: @channels_of_a_wide_pixel_do_not(
+// CHECK-NOT:     vector.load {{.+}} vector<4xi8>
+// CHECK:         vector.load {{.+}} vector<1xi8>
+func.func @channels_of_a_wide_pixel_do_not(%x: memref<?x8xi8>, %y: memref<?xi8>, %n: index, %taps: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %tap = memref.load %taps[%i] : memref<?xi32>
+    %at = arith.index_cast %tap : i32 to index
+    %red = memref.load %x[%at, %c0] : memref<?x8xi8>
+    %green = memref.load %x[%at, %c1] : memref<?x8xi8>
+    %v = arith.addi %red, %green : i8
+    memref.store %v, %y[%i] : memref<?xi8>
+  } {tx.idempotent}
+  return
+}

@@ -26,15 +26,23 @@ func.func @nearest_is_one_kernel(%x: tensor<4x5xi8>) -> tensor<7x9xi8> {
 }
 
 // CHECK-LABEL: @linear_goes_from_outer_to_inner_axes(
-// CPU:           linalg.generic {{.+}} : tensor<7xi32>, tensor<7xf64>)
+// CPU:           linalg.generic {{.+}} : tensor<3xi32>, tensor<3xf64>)
 // PORTABLE-NOT:  xi32>
-// CHECK:         %[[ROWS:.+]] = linalg.generic {{.+}} : tensor<7x5xf64>)
+// CHECK:         %[[ROWS:.+]] = linalg.generic {{.+}} : tensor<3x5xf64>)
 // CHECK-COUNT-2:   tensor.extract %arg0
 // CPU:           linalg.generic {{.+}} : tensor<9xi32>, tensor<9xf64>)
-// CHECK:         linalg.generic {{.+}} : tensor<7x9xf64>)
+// CHECK:         linalg.generic {{.+}} : tensor<3x9xf64>)
 // CHECK-COUNT-2:   tensor.extract %[[ROWS]][
-func.func @linear_goes_from_outer_to_inner_axes(%x: tensor<4x5xf64>) -> tensor<7x9xf64> {
-  %0 = tx.resize %x linear half_pixel axes [1, 0] to [9, 7] : tensor<4x5xf64> -> tensor<7x9xf64>
+func.func @linear_goes_from_outer_to_inner_axes(%x: tensor<4x5xf64>) -> tensor<3x9xf64> {
+  %0 = tx.resize %x linear half_pixel axes [1, 0] to [9, 3] : tensor<4x5xf64> -> tensor<3x9xf64>
+  return %0 : tensor<3x9xf64>
+}
+
+// CHECK-LABEL: @rows_are_resized_before_they_multiply(
+// CHECK:         linalg.generic {{.+}} : tensor<4x9xf64>)
+// CHECK:         linalg.generic {{.+}} : tensor<7x9xf64>)
+func.func @rows_are_resized_before_they_multiply(%x: tensor<4x5xf64>) -> tensor<7x9xf64> {
+  %0 = tx.resize %x linear half_pixel axes [0, 1] to [7, 9] : tensor<4x5xf64> -> tensor<7x9xf64>
   return %0 : tensor<7x9xf64>
 }
 
@@ -130,7 +138,7 @@ func.func @affine_grid_fuses_only_its_base(%t: tensor<2x2x3xf32>) -> tensor<2x7x
 }
 
 // CHECK-LABEL: @roi_align_with_a_ratio_is_flat(
-// CPU:           linalg.generic {{.+}} : tensor<2x3x7xi32>, tensor<2x3x7xf64>, tensor<2x3x7xi32>)
+// CPU:           linalg.generic {{.+}} : tensor<2x3x7xi32>, tensor<2x3x7xf64>, tensor<2x3x7xf64>, tensor<2x3x7xi64>)
 // CHECK:         linalg.generic {{.+}} : tensor<3x1x7x9xf64>)
 // CHECK-COUNT-16:  tensor.extract %arg0
 // CHECK-NOT:     tensor.extract %arg0

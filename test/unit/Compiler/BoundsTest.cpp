@@ -235,6 +235,33 @@ TEST_P(Blends, Resizes) {
       getTolerance(GetParam()));
 }
 
+/// A lane loads all the channels of its taps at once.
+static void checkInterleavedResizes(ElementType type, ArrayRef<StringRef> modes,
+                                    double tolerance) {
+  std::vector<std::string> ops;
+  for (StringRef mode : modes)
+    ops.push_back(llvm::formatv("tx.resize %x {0} axes [1] to [%w]", mode));
+  Program program(returnAll("%x: tensor<?x?x3x$T>, %w: index", ops,
+                            "tensor<?x?x3x$T>", "tensor<?x?x3x$T>"),
+                  type);
+  for (int64_t n : allSizes())
+    for (int64_t m : {7, 8, 9, 20})
+      ASSERT_TRUE(program.matchesInterpreter(
+          {makeRandom(type, {pickHeight(m), n, 3}), makeIndex(m)}, tolerance))
+          << "to width " << m;
+}
+
+TEST_P(Moves, InterleavedNearestResizes) {
+  checkInterleavedResizes(GetParam(), {"nearest align_corners"}, 0);
+}
+
+TEST_P(Blends, InterleavedResizes) {
+  checkInterleavedResizes(
+      GetParam(),
+      {"linear half_pixel", "cubic half_pixel", "linear half_pixel antialias"},
+      getTolerance(GetParam()));
+}
+
 TEST(Bounds, Filters) {
   checkResizes(
       ElementType::F32,
