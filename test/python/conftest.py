@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+from cross import TARGETS
 from harness import DEVICES
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -19,24 +20,44 @@ def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="run ten times as many sweep cases")
     parser.addoption("--seed", type=int, default=0, help="seed of the random cases")
     parser.addoption(
-        "--device", action="append", choices=DEVICES, help="test only this device (repeatable)"
+        "--device",
+        action="append",
+        choices=[*DEVICES, *map(str, TARGETS)],
+        help="test only this device (repeatable); other CPUs run only the sweep",
     )
 
 
-def selected_devices(config):
-    return config.getoption("device") or DEVICES
+def selected_devices(node):
+    is_sweep = node.path.parent.name == "sweep"
+    names = node.config.getoption("device")
+    known = [*DEVICES, *(TARGETS if is_sweep else ())]
+    return [device for device in known if not names or str(device) in names]
+
+
+def has_turn(node, device):
+    """Another CPU takes only its share of the tests, unless it is asked for by name."""
+    option = node.config.getoption
+    return device not in TARGETS or option("device") or device.takes(node.name, option("long"))
 
 
 def pytest_generate_tests(metafunc):
     """A test that takes `device` runs once on each."""
     marks = metafunc.definition.iter_markers("parametrize")
     if "device" in metafunc.fixturenames and not any("device" in mark.args[0] for mark in marks):
-        metafunc.parametrize("device", selected_devices(metafunc.config))
+        metafunc.parametrize("device", selected_devices(metafunc.definition), ids=str)
+
+
+def pytest_collection_modifyitems(items):
+    def get_device(item):
+        return item.callspec.params.get("device") if hasattr(item, "callspec") else None
+
+    items[:] = [item for item in items if has_turn(item, get_device(item))]
 
 
 @pytest.fixture
 def devices(request):
-    return selected_devices(request.config)
+    node = request.node
+    return [device for device in selected_devices(node) if has_turn(node, device)]
 
 
 @pytest.fixture

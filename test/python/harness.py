@@ -91,11 +91,18 @@ def keywords(options):
 
 
 def run(model, inputs, device, outputs=1, options=()):
-    """Runs `model`, MLIR text or any source, and returns a list of `outputs` arrays."""
-    if isinstance(model, str):
-        model = tensor_opt.Module.parse(model, "model.mlir")
-    results = tensor_opt.compile(model, device, **keywords(options))(*map(np.asarray, inputs))
-    results = list(results) if isinstance(results, tuple) else [results]
+    """Runs `model`, MLIR text or any source, and returns a list of `outputs` arrays.
+
+    `device` is a name, or a `cross.Target`, which takes only text and always has three threads.
+    """
+    inputs = [np.asarray(x) for x in inputs]
+    if isinstance(device, str):
+        if isinstance(model, str):
+            model = tensor_opt.Module.parse(model, "model.mlir")
+        results = tensor_opt.compile(model, device, **keywords(options))(*inputs)
+        results = list(results) if isinstance(results, tuple) else [results]
+    else:
+        results = device.run(model, inputs)
     assert len(results) == outputs, f"expected {outputs} results, but got {len(results)}"
     return results
 

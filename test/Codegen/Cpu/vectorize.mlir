@@ -16,6 +16,8 @@
 // SSE2:              arith.mulf %{{.+}} fastmath<contract> : vector<4xf32>
 // CHECK:             vector.store
 // CHECK:         } else {
+// AVX2:              arith.mulf %{{.+}} fastmath<contract> : vector<4xf32>
+// AVX2:            } else {
 // CHECK-NEXT:      scf.parallel
 // CHECK-NOT:     tx.idempotent
 func.func @last_vector_overlaps(%x: memref<?xf32>, %y: memref<?xf32>, %n: index) {
