@@ -10,7 +10,10 @@ using namespace mlir::tx;
 /// More lanes hide the latency of a step, but take longer to merge.
 constexpr int64_t kLanes = 8;
 constexpr int64_t kLongRowLanes = 32;
-constexpr int64_t kLongRow = 1024;
+constexpr int64_t kLongRowSteps = 4;
+/// How many elements are worth merging that many lanes, for each bit of a
+/// total.
+constexpr int64_t kElementsPerBit = 16;
 /// The elements of a block that is read in memory order.
 constexpr int64_t kBlockElements = 16384;
 /// The rows of a block that is read in columns. Their cache lines must last
@@ -25,6 +28,7 @@ public:
   Value build(Type type);
 
 private:
+  int64_t countLanes() const;
   void sweep(Totals &totals, ArrayRef<Steps> ranges,
              function_ref<Totals(Indices)> getTerm, Shape outer = {});
   Totals addElements(Totals totals, Indices position, ArrayRef<Steps> ranges,
@@ -60,15 +64,10 @@ ReductionKernels::ReductionKernels(Lowering &l, const Reduction &loops,
   if (llvm::all_of(inner, [](Size size) { return size.is(1); })) {
     if ((whole.back().end < 4 * kLanes).is(true))
       return;
-    // A lone row of unknown length is taken to be long.
-    bool isLone = llvm::all_of(loops.getResultShape(),
-                               [](Size size) { return size.is(1); });
-    Condition isLong = whole.back().end >= kLongRow;
-    lanes = isLong.is(true) || (isLone && !isLong.is(false)) ? kLongRowLanes
-                                                             : kLanes;
     Size rest = 1;
     for (const Steps &range : llvm::drop_begin(whole))
       rest = rest * range.end;
+    lanes = countLanes();
     blockLength = max(kBlockElements / max(rest, 1), 1);
   } else if (loops.inputs.size() == 1 && !(length <= 4 * kBlockRows).is(true)) {
     blockLength = kBlockRows;
@@ -76,6 +75,27 @@ ReductionKernels::ReductionKernels(Lowering &l, const Reduction &loops,
     return;
   }
   blocks = (length + blockLength - 1) / blockLength;
+}
+
+int64_t ReductionKernels::countLanes() const {
+  int64_t bits = 8;
+  for (Scalar total : reducer.identity)
+    bits =
+        std::max<int64_t>(bits, total.getType().isIndex()
+                                    ? 64
+                                    : total.getType().getIntOrFloatBitWidth());
+  Size elements = 1;
+  for (int64_t loop : loops.reduced)
+    elements = elements * loops.extents[loop];
+  Condition isLong = whole.back().end >= kLongRowSteps * kLongRowLanes;
+  Condition isLarge = elements >= kElementsPerBit * bits;
+  // With only one result, an unknown size is taken to be large.
+  bool isLone = llvm::all_of(loops.getResultShape(),
+                             [](Size size) { return size.is(1); });
+  auto holds = [&](Condition test) {
+    return isLone ? !test.is(false) : test.is(true);
+  };
+  return holds(isLong) && holds(isLarge) ? kLongRowLanes : kLanes;
 }
 
 /// Merges the terms at all points of `ranges` into `totals`.

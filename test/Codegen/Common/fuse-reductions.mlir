@@ -15,7 +15,7 @@ func.func @before_and_after_a_loop(%x: tensor<40x64xf32>) -> tensor<64xf32> {
 }
 
 // CHECK-LABEL: @blocks_and_lanes_stay_apart(
-// CHECK:         linalg.generic {{.+}} : tensor<4x8xf64>)
+// CHECK:         linalg.generic {{.+}} : tensor<4x32xf64>)
 // CHECK:         linalg.generic {{.+}} : tensor<f32>)
 func.func @blocks_and_lanes_stay_apart(%x: tensor<65536xf32>) -> tensor<f32> {
   %0 = tx.reduce sum %x axes [0] : tensor<65536xf32> -> tensor<f32>
