@@ -52,6 +52,7 @@ class Model:
         With `out`, an array or a tuple with one for each result, the results are computed in those
         arrays, which are returned instead.
         """
+        inputs = self._drop_built_ins(inputs)
         results: Sequence[object] | None
         if out is not None:
             results = out if isinstance(out, tuple) else (out,)
@@ -63,6 +64,7 @@ class Model:
 
     def run_dlpack(self, *inputs: object) -> list[Any]:
         """Runs the model. Returns a DLPack capsule for each result, for `torch.from_dlpack`."""
+        inputs = self._drop_built_ins(inputs)
         if (results := self._core.run_dlpack(inputs)) is None:
             results = self._core.run_dlpack(self._normalize(inputs))
             assert results is not None
@@ -76,9 +78,12 @@ class Model:
             has_run = self._core.run_into(self._normalize(inputs), views)
             assert has_run
 
+    def _drop_built_ins(self, arguments: tuple[object, ...]) -> tuple[object, ...]:
+        if self._built_ins and len(arguments) == len(self._inputs) + len(self._built_ins):
+            return drop_built_ins(arguments, self._built_ins)
+        return arguments
+
     def _normalize(self, inputs: tuple[object, ...]) -> tuple[_arrays.Array, ...]:
-        if len(inputs) == len(self._inputs) + len(self._built_ins):
-            inputs = drop_built_ins(inputs, self._built_ins)
         if len(inputs) != len(self._inputs):
             # The extension reports the count, which matters more than what the values are.
             return (_arrays.normalize(0, ""),) * len(inputs)

@@ -275,6 +275,7 @@ def test_error(name, device):
 def test_out_of_memory(device):
     program = Program([broadcast(zeros(1, 1), [2**29, 2**29])], is_dynamic=lambda: True)
     message = run_error(program.text, program.inputs, device)
+    assert "tx.broadcast at " in message
     assert f"out of memory: cannot allocate {2**60} bytes" in message
 
 
