@@ -207,12 +207,12 @@ def CpuExpandMathPass : Pass<"tx-cpu-expand-math", "::mlir::func::FuncOp"> {
 }
 
 def CpuLookAheadPass : Pass<"tx-cpu-look-ahead", "::mlir::func::FuncOp"> {
-  let summary = "Compute the addresses of gathers one iteration early";
+  let summary = "Compute the addresses of gathers ahead, in batches";
   let description = [{
-    In each `scf.for` marked `tx.look_ahead`, the vectors whose lanes become the
-    addresses of loads are computed in the iteration before, and carried by the
-    loop. The loads can then start at once. A marked loop must run at least
-    once, and must not read what it writes.
+    An `scf.for` marked `tx.look_ahead` is cut into batches of iterations. For
+    each, a first loop stores the vectors whose lanes become the addresses of
+    loads, so that in a second the loads can start at once. A marked loop must
+    not read what it writes.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }

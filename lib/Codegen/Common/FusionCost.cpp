@@ -2,6 +2,7 @@
 // one simple vector op, per element.
 
 #include "Fusion.h"
+#include "TypicalSizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -22,20 +23,35 @@ constexpr double kStoreCost = 4;
 /// to start.
 constexpr double kVersionCost = 256;
 /// These keep compile time linear in the size of the program.
-constexpr int64_t kMaxKernelOps = 512;
+constexpr int64_t kMaxKernelOps = 768;
 constexpr double kMaxVersions = 16;
+
+SmallVector<int64_t> tx::estimateDomain(linalg::GenericOp kernel) {
+  Operation *output = kernel.getOutputs().front().getDefiningOp();
+  ArrayRef<int64_t> sizes = getLoopSizes(kernel);
+  if (auto empty = dyn_cast_or_null<tensor::EmptyOp>(output))
+    return llvm::map_to_vector(empty.getMixedSizes(), estimateSize);
+  auto slice = dyn_cast_or_null<tensor::ExtractSliceOp>(output);
+  if (slice && slice.getStaticSizes().size() == sizes.size())
+    return llvm::map_to_vector(slice.getMixedSizes(), estimateSize);
+  return llvm::map_to_vector(sizes, [](int64_t size) {
+    return static_cast<int64_t>(estimateIterations(size));
+  });
+}
 
 namespace {
 /// A kernel's inner loop.
 struct InnerLoop {
   explicit InnerLoop(linalg::GenericOp kernel) {
     ArrayRef<int64_t> sizes = getLoopSizes(kernel);
-    iterations = estimateIterations(sizes);
+    SmallVector<int64_t> typical = estimateDomain(kernel);
+    iterations = estimateIterations(typical);
     if (sizes.empty())
       return;
     size_t lane = getLaneLoop(sizes);
     direction = getDirection(sizes.size(), lane);
-    hoistedCost = kScalarCost / std::max(estimateIterations(sizes[lane]), 1.0);
+    hoistedCost =
+        kScalarCost / std::max(estimateIterations(typical[lane]), 1.0);
   }
 
   SmallVector<Step> direction;
@@ -57,6 +73,11 @@ static double getReadCost(const AccessAnalysis &accesses,
     return loop.hoistedCost;
   Step stride =
       accesses.getStride(read.getTensor().getType(), read.getIndices());
+  // Lanes that each gather from an image of their own share no cache line.
+  ValueRange indices = read.getIndices();
+  if (!accesses.isStrided(indices) &&
+      accesses.getStep(indices.front()).value_or(0) != 0)
+    return 3 * kScalarCost;
   if (!isShuffled(stride))
     return kScalarCost;
   return stride == 1 ? 1 : 2;
@@ -108,8 +129,19 @@ static bool hasLoop(linalg::GenericOp kernel) {
 }
 
 static int64_t countFusedOps(linalg::GenericOp producer, Operation *consumer) {
+  // A copy has neither the loops' indices nor the yield, and replaces a read.
+  int64_t added =
+      countOps(producer) - 2 -
+      llvm::count_if(*producer.getBody(), llvm::IsaPred<linalg::IndexOp>);
   return countOps(consumer) +
-         std::ssize(getEvaluations(producer, consumer)) * countOps(producer);
+         std::ssize(getEvaluations(producer, consumer)) * added;
+}
+
+/// How the loops of the kernel that `read` reads move along the lanes.
+static SmallVector<Step> getSteps(const AccessAnalysis &accesses,
+                                  tensor::ExtractOp read) {
+  return llvm::map_to_vector(
+      read.getIndices(), [&](Value index) { return accesses.getStep(index); });
 }
 
 bool tx::isFreeToFuse(linalg::GenericOp producer,
@@ -127,9 +159,15 @@ bool tx::isFreeToFuse(linalg::GenericOp producer,
   // Joined, the two stages of a reduction would lose their order.
   if (read->getParentOp() != consumer && hasLoop(producer))
     return false;
-  return loop.iterations * estimateRuns(read) <=
-             InnerLoop(producer).iterations &&
-         accesses.getStride(read.getTensor().getType(), read.getIndices()) == 1;
+  InnerLoop own(producer);
+  if (loop.iterations * estimateRuns(read) > own.iterations)
+    return false;
+  // A transposition is free too if it undoes another, or joins it.
+  return accesses.getStride(read.getTensor().getType(), read.getIndices()) ==
+             1 ||
+         (accesses.isStrided(read.getIndices()) && !hasLoop(producer) &&
+          getBodyCost(producer, getSteps(accesses, read), loop) <=
+              getBodyCost(producer, own.direction, own));
 }
 
 static void addEvaluationCosts(FusionCost &cost, linalg::GenericOp producer,
@@ -141,11 +179,7 @@ static void addEvaluationCosts(FusionCost &cost, linalg::GenericOp producer,
     double runs = loop.iterations * estimateRuns(first);
     for (tensor::ExtractOp read : evaluation)
       cost.stored += runs * getReadCost(accesses, read, loop);
-    SmallVector<Step> direction =
-        llvm::map_to_vector(first.getIndices(), [&](Value index) {
-          return accesses.getStep(index);
-        });
-    cost.fused += runs * getBodyCost(producer, direction, loop);
+    cost.fused += runs * getBodyCost(producer, getSteps(accesses, first), loop);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
 
@@ -19,6 +20,31 @@ static memref::AllocOp getAllocation(Value buffer) {
       buffer.getDefiningOp()))
     buffer = buffer.getDefiningOp()->getOperand(0);
   return buffer.getDefiningOp<memref::AllocOp>();
+}
+
+/// Where both sides of `branch` yield a new buffer of one shape, they fill the
+/// same one, which can then be a result as it is.
+static void hoistAllocations(scf::IfOp branch) {
+  for (OpResult result : branch.getResults()) {
+    auto getOwn = [&](scf::YieldOp end) {
+      Value buffer = end.getOperand(result.getResultNumber());
+      auto op = buffer.getDefiningOp<memref::AllocOp>();
+      return op && op->getBlock() == end->getBlock() &&
+                     llvm::count(end.getOperands(), buffer) == 1
+                 ? op
+                 : memref::AllocOp();
+    };
+    memref::AllocOp first = getOwn(branch.thenYield());
+    memref::AllocOp second = getOwn(branch.elseYield());
+    // What both sides use is defined before them.
+    if (!first || !second ||
+        !llvm::equal(first.getOperands(), second.getOperands()))
+      continue;
+    first->moveBefore(branch);
+    second.replaceAllUsesWith(first.getResult());
+    second.erase();
+    result.replaceAllUsesWith(first);
+  }
 }
 
 static void copyBorrowedResults(func::ReturnOp op) {
@@ -52,6 +78,7 @@ struct OwnResultsPass : tx::impl::OwnResultsPassBase<OwnResultsPass> {
                        copy.getTarget());
       copy.erase();
     });
+    getOperation().walk(hoistAllocations);
     getOperation().walk(copyBorrowedResults);
   }
 };

@@ -27,7 +27,9 @@ public:
   }
 
   /// Whether it reads a table, and is harmless for any row.
-  bool picksRow() const { return readsTable && isRepeatable; }
+  bool picksRow() const { return tableReads > 0 && isRepeatable; }
+  /// Whether it takes several coordinates from tables, as a warp does.
+  bool picksPoint() const { return tableReads > 1; }
 
   /// The address `distance` rows later, for use at `b`.
   Value createAhead(ImplicitLocOpBuilder &b, int64_t distance) const;
@@ -41,7 +43,7 @@ private:
   DenseMap<Value, bool> varies;
   /// Each comes after those that it uses.
   SmallVector<Operation *> ops;
-  bool readsTable = false;
+  int64_t tableReads = 0;
   bool isRepeatable = true;
 };
 } // namespace
@@ -60,7 +62,7 @@ bool AddressSlice::visit(Value value) {
     bool isRead = isa<memref::LoadOp>(op);
     bool dividesAlike =
         isa<arith::DivUIOp, arith::RemUIOp>(op) && !visit(op->getOperand(1));
-    readsTable |= isRead;
+    tableReads += isRead ? 1 : 0;
     isRepeatable &=
         isRead ? !visit(op->getOperand(0))
                : dividesAlike || (isPure(op) && op->getNumRegions() == 0);
@@ -131,26 +133,28 @@ static std::optional<AddressSlice> findPick(vector::LoadOp load,
   return std::nullopt;
 }
 
-/// Leaves alone a loop that picks several rows: they are the taps of a filter,
-/// and so are close to the ones before.
+/// Leaves alone a loop that picks several rows by one coordinate: they are the
+/// taps of a filter, and so are close to the ones before.
 static void prefetchPickedRow(scf::ForOp lanes) {
-  vector::LoadOp picked;
-  std::optional<AddressSlice> slice;
+  constexpr size_t kMaxCorners = 4;
+  SmallVector<std::pair<vector::LoadOp, AddressSlice>, 0> picks;
   for (auto load : lanes.getOps<vector::LoadOp>()) {
     if (std::optional<AddressSlice> pick = findPick(load, lanes)) {
-      if (picked)
+      if (picks.size() >= (pick->picksPoint() ? kMaxCorners : 1))
         return;
-      picked = load;
-      slice = std::move(pick);
+      picks.emplace_back(load, std::move(*pick));
     }
   }
-  int64_t distance = picked ? chooseRowsAhead(picked, lanes) : 0;
-  if (distance == 0)
-    return;
-  ImplicitLocOpBuilder b(picked.getLoc(), picked);
-  memref::PrefetchOp::create(b, picked.getBase(),
-                             slice->createAhead(b, distance), /*isWrite=*/false,
-                             /*localityHint=*/3, /*isDataCache=*/true);
+  for (auto &[load, slice] : picks) {
+    int64_t distance = chooseRowsAhead(load, lanes);
+    if (distance == 0)
+      continue;
+    ImplicitLocOpBuilder b(load.getLoc(), load);
+    memref::PrefetchOp::create(b, load.getBase(),
+                               slice.createAhead(b, distance),
+                               /*isWrite=*/false, /*localityHint=*/3,
+                               /*isDataCache=*/true);
+  }
 }
 
 namespace {

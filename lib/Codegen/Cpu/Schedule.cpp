@@ -157,6 +157,9 @@ Jam Scheduler::findSharingJam(size_t firstLoop) {
             ? limit
             : llvm::divideCeilSigned(
                   sizes[loop], llvm::divideCeilSigned(sizes[loop], limit));
+    // Two pairs for three iterations would repeat a third of the work.
+    if (factor == 2 && sizes[loop] == 3 && unrolled == 1)
+      factor = 3;
     double saved = static_cast<double>(shared * (factor - 1)) /
                    static_cast<double>(factor);
     if (shared >= kMinSharedOps && saved >= mostSaved && !movesBranch(loop)) {

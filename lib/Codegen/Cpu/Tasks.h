@@ -18,7 +18,8 @@ enum TaskParameter : uint8_t { Begin, End, Worker, Cost, FirstCapture };
 /// run twice.
 inline constexpr llvm::StringLiteral kIdempotentAttr = "tx.idempotent";
 
-/// Marks such a loop that runs at least once, and gathers from computed rows.
+/// Marks a loop that gathers from computed rows, and does not read what it
+/// writes.
 inline constexpr llvm::StringLiteral kLookAheadAttr = "tx.look_ahead";
 
 } // namespace mlir::tx

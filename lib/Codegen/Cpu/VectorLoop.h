@@ -122,6 +122,7 @@ private:
     /// Of the lanes' elements, from `start`.
     Value positions;
     int64_t length;
+    bool prefetches;
   };
   int64_t chooseWindowLength(memref::LoadOp load) const;
   Value placeWindows();

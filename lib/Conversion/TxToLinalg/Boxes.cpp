@@ -1,16 +1,22 @@
 // Lowerings of the ops that cut boxes out of a batch of images:
 // `tx.crop_and_resize` and `tx.roi_align`.
 
+#include "Cell.h"
+#include "Repack.h"
 #include "Sampler.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "tensor-opt/Reference/SamplingModes.h"
+
+#include <array>
 
 using namespace mlir;
 using namespace mlir::tx;
 
 /// A greater sampling ratio gets a loop.
 constexpr int64_t kMaxUnrolledRatio = 3;
+/// Stands in for an adaptive sampling ratio, in estimates.
+constexpr int64_t kTypicalRatio = 3;
 
 template <typename Adaptor>
 static void checkBoxes(Lowering &l, Adaptor op) {
@@ -36,10 +42,6 @@ static Shape findImage(Lowering &l, Adaptor op, Indices position) {
   Size image = l.getSize(l.read(op.getBoxIndices(), position[0]));
   source[0] = clampIndex(image, l.sizes.getDim(op.getInput(), 0));
   return source;
-}
-
-static Scalar isInside(ArrayRef<SampledAxis> plane) {
-  return (plane[0].taps.onAxis & plane[1].taps.onAxis) != 0.0;
 }
 
 /// The sampler of `y` (`k` is 0) or `x`, over boxes and output indices.
@@ -75,21 +77,31 @@ static Value lowerCropAndResize(Lowering &l, CropAndResizeOp op,
   AxisSampler y = createBoxSampler(l, op, adaptor, 0);
   AxisSampler x = createBoxSampler(l, op, adaptor, 1);
   ArrayRef<int64_t> axes = op.getAxes();
-  return l.generate(l.shape, l.elementType, [&](Indices position) {
+  auto sample = [&](Indices position, ReadFn read) -> Value {
     Size box = position[0];
     SampledAxis plane[] = {{axes[0], &y, y.getTaps({box, position[axes[0]]})},
                            {axes[1], &x, x.getTaps({box, position[axes[1]]})}};
     Scalar value =
         blendAxes(plane, findImage(l, adaptor, position), [&](Indices at) {
-          return convert(l.read(adaptor.getInput(), at),
-                         getElementTypeOrSelf(op.getInput()), l.elementType);
+          return convert(read(at), getElementTypeOrSelf(op.getInput()),
+                         l.elementType);
         });
-    return choose(isInside(plane), value,
+    return choose((plane[0].taps.onAxis & plane[1].taps.onAxis) != 0.0, value,
                   static_cast<double>(op.getExtrapolationValue()));
-  });
+  };
+  int64_t taps = op.getKernel() == Kernel::Nearest ? 1 : 4;
+  return generateSamples(l, adaptor.getInput(), axes, taps, sample);
 }
 
 namespace {
+/// The two taps of a sample on one axis.
+struct Pair {
+  std::array<Size, 2> pixels;
+  std::array<Scalar, 2> weights;
+  /// Whether the sample counts.
+  Scalar mask;
+};
+
 /// One axis of the boxes of `tx.roi_align`, in the letters of its description.
 class BinAxis {
 public:
@@ -101,13 +113,16 @@ public:
   Scalar getLength(Size box) const;
   /// `g`.
   Size countSamples(Size box) const;
-  const AxisSampler &getSampler() const { return *sampler; }
+  /// Sample `k` of bin `i`.
+  Pair getPair(Size box, Size i, Size k) const;
 
 private:
   /// `lo` or `hi`.
   Scalar getEnd(Size box, bool isHigh) const;
   Scalar getBin(Size box) const;
   Scalar getCoordinate(Size box, Size i, Size k) const;
+  /// The first pixel, both weights and the mask of sample, box and bin.
+  SmallVector<Scalar> locate(Indices at) const;
 
   Lowering &l;
   RoiModes modes;
@@ -115,25 +130,58 @@ private:
   /// Where a box holds this axis's `p`.
   int64_t entry;
   Size m;
-  std::optional<AxisSampler> sampler;
+  Size n;
+  AxisSampler sampler;
+  ValueRange tables;
 };
 } // namespace
+
+static SamplerModes getBinModes() {
+  SamplerModes modes;
+  modes.kernel = Kernel::Linear;
+  modes.margin = 1;
+  return modes;
+}
 
 BinAxis::BinAxis(Lowering &l, RoiAlignOp op, RoiAlignOp::Adaptor adaptor,
                  int64_t k)
     : l(l), modes(op.getModes()), boxes(adaptor.getBoxes()), entry(1 - k),
-      m(l.shape[op.getAxes()[k]]) {
-  SamplerModes samplerModes;
-  samplerModes.kernel = Kernel::Linear;
-  samplerModes.margin = 1;
+      m(l.shape[op.getAxes()[k]]),
+      n(l.sizes.getDim(adaptor.getInput(), op.getAxes()[k])),
+      sampler(l, getBinModes(), n, getComputeType(l.elementType),
+              /*domain=*/{}, [this](Indices at) {
+                return getCoordinate(at[1], at[2], at[0]);
+              }) {
   // Without a ratio, boxes differ in their number of samples.
-  Shape domain;
-  if (modes.samplingRatio > 0)
-    domain = {modes.samplingRatio, l.shape[0], m};
-  sampler.emplace(
-      l, samplerModes, l.sizes.getDim(adaptor.getInput(), op.getAxes()[k]),
-      getComputeType(l.elementType), domain,
-      [this](Indices at) { return getCoordinate(at[1], at[2], at[0]); });
+  if (l.options.strategy == Strategy::Portable || modes.samplingRatio == 0)
+    return;
+  Type type = getComputeType(l.elementType);
+  tables = l.generate(
+      {modes.samplingRatio, l.shape[0], m},
+      {l.builder.getI32Type(), type, type, getMaskType(type)},
+      [&](Indices at) { return llvm::to_vector_of<Value>(locate(at)); });
+}
+
+SmallVector<Scalar> BinAxis::locate(Indices at) const {
+  AxisSampler::Taps taps = sampler.getTaps(at);
+  Scalar pixel = taps.pixels[0];
+  Scalar t = taps.weights[0];
+  return {clamp(pixel, 0.0, l.getScalar(n - 1).to(pixel.getType())), 1.0 - t, t,
+          toMask(taps.onAxis != 0.0, t.getType())};
+}
+
+Pair BinAxis::getPair(Size box, Size i, Size k) const {
+  Shape at{k, box, i};
+  SmallVector<Scalar> entries =
+      tables.empty() ? locate(at)
+                     : llvm::map_to_vector(tables, [&](Value table) {
+                         return l.read(table, at);
+                       });
+  Scalar low = entries[0];
+  Scalar hasNext = low < l.getScalar(n - 1).to(low.getType());
+  Scalar high = advance(low, choose(hasNext, low.constant(1), 0.0));
+  return {
+      {l.getSize(low), l.getSize(high)}, {entries[1], entries[2]}, entries[3]};
 }
 
 Scalar BinAxis::getEnd(Size box, bool isHigh) const {
@@ -191,22 +239,31 @@ static Scalar maximum(Scalar lhs, Scalar rhs) {
   return lhs.create<arith::MaximumFOp>(lhs, rhs);
 }
 
+/// Reads the pixel at a row and a column.
+using PixelFn = function_ref<Scalar(Size, Size)>;
+
 /// The greatest product of a tap's weight and its pixel.
-static Scalar findGreatestTap(ArrayRef<SampledAxis> axes, Shape source,
-                              function_ref<Scalar(Indices)> read) {
-  auto rows = axes[0].sampler->getLinearPair(axes[0].taps);
-  auto columns = axes[1].sampler->getLinearPair(axes[1].taps);
+static Scalar findGreatestTap(const Pair &y, const Pair &x, PixelFn read) {
   Scalar greatest;
-  for (auto [row, rowWeight] : rows) {
-    for (auto [column, columnWeight] : columns) {
-      source[axes[0].number] = row;
-      source[axes[1].number] = column;
+  for (auto [row, rowWeight] : llvm::zip_equal(y.pixels, y.weights)) {
+    for (auto [column, columnWeight] : llvm::zip_equal(x.pixels, x.weights)) {
       Scalar weight = rowWeight * columnWeight;
-      Scalar term = weight * read(source);
+      Scalar term = weight * read(row, column);
       greatest = greatest ? maximum(greatest, term) : term;
     }
   }
   return greatest;
+}
+
+static Scalar blendPair(const Pair &pair, function_ref<Scalar(Size)> read) {
+  Scalar low = blendProduct(pair.weights[0], read(pair.pixels[0]));
+  return blendSum(low, blendProduct(pair.weights[1], read(pair.pixels[1])));
+}
+
+static Scalar blendTaps(const Pair &y, const Pair &x, PixelFn read) {
+  return blendPair(y, [&](Size row) {
+    return blendPair(x, [&](Size column) { return read(row, column); });
+  });
 }
 
 static Value lowerRoiAlign(Lowering &l, RoiAlignOp op,
@@ -223,39 +280,41 @@ static Value lowerRoiAlign(Lowering &l, RoiAlignOp op,
   auto combine = [&](Scalar lhs, Scalar rhs) {
     return takesMax ? maximum(lhs, rhs) : lhs + rhs;
   };
-  auto read = [&](Indices at) {
-    return l.read(adaptor.getInput(), at).to(type);
-  };
-  return l.generate(l.shape, l.elementType, [&](Indices position) {
+  auto sample = [&](Indices position, ReadFn readPixel) -> Value {
     Size box = position[0];
     Shape source = findImage(l, adaptor, position);
-    auto locate = [&](const BinAxis &bins, int64_t axis, Size k) {
-      const AxisSampler &sampler = bins.getSampler();
-      return SampledAxis{axis, &sampler,
-                         sampler.getTaps({k, box, position[axis]})};
+    auto read = [&](Size row, Size column) {
+      source[axes[0]] = row;
+      source[axes[1]] = column;
+      return readPixel(source).to(type);
     };
     Size rows = y.countSamples(box);
     Size columns = x.countSamples(box);
     Scalar count = l.getScalar(rows * columns).to(type);
+    // Adding -0 folds away, unlike adding 0.
     Scalar identity = count.constant(
-        takesMax ? -std::numeric_limits<double>::infinity() : 0.0);
+        takesMax ? -std::numeric_limits<double>::infinity() : -0.0);
 
     auto addRow = [&](Size ky, Scalar total) {
-      SampledAxis row = locate(y, axes[0], ky);
+      Pair row = y.getPair(box, position[axes[0]], ky);
       auto addSample = [&](Size kx, Scalar line) {
-        SampledAxis plane[] = {row, locate(x, axes[1], kx)};
-        Scalar value = takesMax ? findGreatestTap(plane, source, read)
-                                : blendAxes(plane, source, read);
-        return combine(line, choose(isInside(plane), value, 0.0));
+        Pair column = x.getPair(box, position[axes[1]], kx);
+        Scalar value = takesMax ? findGreatestTap(row, column, read)
+                                : blendTaps(row, column, read);
+        return combine(line, applyMask(value, column.mask));
       };
-      return combine(total, accumulate(l, columns, kMaxUnrolledRatio, identity,
-                                       addSample));
+      Scalar line =
+          accumulate(l, columns, kMaxUnrolledRatio, identity, addSample);
+      return combine(total, applyMask(line, row.mask));
     };
     Scalar total = accumulate(l, rows, kMaxUnrolledRatio, identity, addRow);
     if (!takesMax)
       total = total / count;
     return choose(count > 0.0, total, 0.0).to(l.elementType);
-  });
+  };
+  int64_t ratio = op.getSamplingRatio() ? op.getSamplingRatio() : kTypicalRatio;
+  return generateSamples(l, adaptor.getInput(), axes, 4 * ratio * ratio,
+                         sample);
 }
 
 void tx::addBoxLowerings(LoweringPatterns &patterns) {

@@ -1,5 +1,7 @@
 // Lowerings of `tx.affine_grid` and `tx.grid_sample`.
 
+#include "Cell.h"
+#include "Repack.h"
 #include "Sampler.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -79,64 +81,154 @@ static Shape getGridPoint(Indices position, ArrayRef<int64_t> axes) {
   return point;
 }
 
-/// The sampler of entry `k` of the op's axes, over the points of the grid.
-static AxisSampler createGridSampler(Lowering &l, GridSampleOp op,
-                                     GridSampleOp::Adaptor adaptor, int64_t k) {
-  ArrayRef<int64_t> axes = op.getAxes();
-  Size size = l.sizes.getDim(adaptor.getInput(), axes[k]);
-  Scalar n =
-      l.getScalar(size).to(getComputeType(getElementTypeOrSelf(op.getGrid())));
-  auto fold = [n, padding = op.getPadding(),
-               alignCorners = op.getAlignCorners()](Scalar c) {
-    return foldCoordinate(c, n, padding, alignCorners);
-  };
-  auto getCoordinate = [&l, op, grid = adaptor.getGrid(), k, n,
-                        fold](Indices point) mutable {
-    Shape entry(point);
-    entry.push_back(std::ssize(op.getAxes()) - 1 - k);
-    Scalar g = l.read(grid, entry);
-    Scalar shifted = g.to(n.getType()) + 1.0;
-    Scalar c = op.getAlignCorners() ? shifted * 0.5 * (n - 1.0)
-                                    : (shifted * n - 1.0) * 0.5;
+namespace {
+/// One sampled axis of `tx.grid_sample`.
+class GridAxis {
+public:
+  /// `k` is its entry in the op's axes.
+  GridAxis(Lowering &l, GridSampleOp op, GridSampleOp::Adaptor adaptor,
+           int64_t k)
+      : size(l.sizes.getDim(adaptor.getInput(), op.getAxes()[k])), l(l), op(op),
+        grid(adaptor.getGrid()), entry(std::ssize(op.getAxes()) - 1 - k),
+        n(l.getScalar(size).to(getComputeType(getElementTypeOrSelf(grid)))) {}
+
+  Scalar fold(Scalar c) {
+    return foldCoordinate(c, n, op.getPadding(), op.getAlignCorners());
+  }
+  /// It is folded, unless the taps are. It may be infinite or NaN.
+  Scalar getCoordinate(Indices point);
+  /// The same, within the range of `i32`.
+  Scalar getBoundedCoordinate(Indices point) {
+    Scalar c = getCoordinate(point);
+    return op.getPadding() == GridPadding::Zeros
+               ? clamp(c, -2.0, double(kMaxSampledSize))
+               : c;
+  }
+  Type getType() const { return n.getType(); }
+
+  Size size;
+
+private:
+  Lowering &l;
+  GridSampleOp op;
+  Value grid;
+  int64_t entry;
+  Scalar n;
+};
+} // namespace
+
+Scalar GridAxis::getCoordinate(Indices point) {
+  Shape position(point);
+  position.push_back(entry);
+  Scalar shifted = l.read(grid, position).to(n.getType()) + 1.0;
+  Scalar c = op.getAlignCorners() ? shifted * 0.5 * (n - 1.0)
+                                  : (shifted * n - 1.0) * 0.5;
+  // Otherwise a closer clamp follows.
+  if (op.getPadding() == GridPadding::Reflection)
     c = clamp(c, -double(kMaxSampledSize), double(kMaxSampledSize));
-    if (op.getKernel() == Kernel::Nearest && op.getRoundBeforeFold())
-      c = roundEven(c);
-    return op.getKernel() == Kernel::Cubic ? c : fold(c);
+  if (op.getKernel() == Kernel::Nearest && op.getRoundBeforeFold())
+    c = roundEven(c);
+  return op.getKernel() == Kernel::Cubic ? c : fold(c);
+}
+
+/// Whether one loop body can hold all the channels, which then share their
+/// taps without a table.
+static bool hasFewChannels(Lowering &l, ArrayRef<int64_t> axes) {
+  constexpr int64_t kMaxSharingChannels = 4;
+  for (auto [axis, size] : llvm::enumerate(l.shape))
+    if (axis > 0 && !llvm::is_contained(axes, static_cast<int64_t>(axis)))
+      return (size <= kMaxSharingChannels).is(true);
+  return true;
+}
+
+/// A linear blend on a CPU.
+static Value sampleCells(Lowering &l, Value image, ArrayRef<int64_t> axes,
+                         MutableArrayRef<GridAxis> gridAxes) {
+  Type type = getComputeType(l.elementType);
+  Shape sizes = llvm::map_to_vector<4>(
+      gridAxes, [](const GridAxis &axis) { return axis.size; });
+  Shape domain = getGridPoint(l.shape, axes);
+  auto getCoordinates = [&](Indices point) {
+    return llvm::map_to_vector(gridAxes, [&](GridAxis &axis) {
+      return axis.getBoundedCoordinate(point);
+    });
   };
 
-  SamplerModes modes;
-  modes.kernel = op.getKernel();
-  // After a fold, only the upper tap of a linear blend can be outside.
-  bool folds = op.getPadding() != GridPadding::Zeros;
-  modes.zeroOutside = !folds || op.getKernel() == Kernel::Linear;
-  if (folds && op.getKernel() == Kernel::Cubic)
-    modes.foldTap = fold;
-  return {l,
-          modes,
-          size,
-          getComputeType(l.elementType),
-          getGridPoint(l.shape, axes),
-          getCoordinate};
+  // Where the lanes are channels, whatever is not tabulated is scalar work.
+  bool tabulatesCells = !llvm::is_contained(axes, std::ssize(l.shape) - 1);
+  ValueRange tables;
+  if (hasFewChannels(l, axes)) {
+    tabulatesCells = false;
+  } else if (tabulatesCells) {
+    tables = l.generate(
+        domain, Cell::getEntryTypes(axes.size(), type), [&](Indices point) {
+          return Cell::locate(l, getCoordinates(point), sizes, type)
+              .getEntries();
+        });
+  } else {
+    SmallVector<Type> types(axes.size(), gridAxes.front().getType());
+    tables = l.generate(domain, types, [&](Indices point) {
+      return llvm::to_vector_of<Value>(getCoordinates(point));
+    });
+  }
+
+  Value result = l.generate(l.shape, l.elementType, [&](Indices position) {
+    Shape point = getGridPoint(position, axes);
+    SmallVector<Scalar> entries =
+        tables.empty() ? getCoordinates(point)
+                       : llvm::map_to_vector(tables, [&](Value table) {
+                           return l.read(table, point);
+                         });
+    Cell cell = tabulatesCells ? Cell::fromEntries(axes.size(), entries)
+                               : Cell::locate(l, entries, sizes, type);
+    auto read = [&](Indices at) { return l.read(image, at); };
+    return cell.blend(l, axes, sizes, Shape(position), read).to(l.elementType);
+  });
+  // The weights and masks of one cell already fill the registers.
+  return tabulatesCells ? keepStored(result) : result;
 }
 
 static Value lowerGridSample(Lowering &l, GridSampleOp op,
                              GridSampleOp::Adaptor adaptor) {
   ArrayRef<int64_t> axes = op.getAxes();
-  std::deque<AxisSampler> samplers;
+  SmallVector<GridAxis, 3> gridAxes;
   for (int64_t k : llvm::seq(std::ssize(axes)))
-    samplers.push_back(createGridSampler(l, op, adaptor, k));
-  Type type = op.getKernel() == Kernel::Nearest ? l.elementType
-                                                : getComputeType(l.elementType);
-  return l.generate(l.shape, l.elementType, [&](Indices position) {
+    gridAxes.emplace_back(l, op, adaptor, k);
+  Kernel kernel = op.getKernel();
+  if (kernel == Kernel::Linear && l.options.strategy == Strategy::Cpu)
+    return sampleCells(l, adaptor.getInput(), axes, gridAxes);
+
+  // A cubic blend is too long to repeat for each channel in one loop body.
+  bool isShared = kernel == Kernel::Nearest && hasFewChannels(l, axes);
+  std::deque<AxisSampler> samplers;
+  for (GridAxis &axis : gridAxes) {
+    SamplerModes modes;
+    modes.kernel = kernel;
+    // After a fold, only the upper tap of a linear blend can be outside.
+    bool folds = op.getPadding() != GridPadding::Zeros;
+    modes.zeroOutside = !folds || kernel == Kernel::Linear;
+    // The sampler's own clamp is the fold at a border.
+    if (op.getPadding() == GridPadding::Reflection && kernel == Kernel::Cubic)
+      modes.foldTap = [&axis](Scalar c) { return axis.fold(c); };
+    samplers.emplace_back(
+        l, modes, axis.size, getComputeType(l.elementType),
+        isShared ? Shape() : getGridPoint(l.shape, axes),
+        [&axis](Indices point) { return axis.getCoordinate(point); });
+  }
+  Type type =
+      kernel == Kernel::Nearest ? l.elementType : getComputeType(l.elementType);
+  auto sample = [&](Indices position, ReadFn read) -> Value {
     Shape point = getGridPoint(position, axes);
     SmallVector<SampledAxis, 3> sampled;
     for (auto [axis, sampler] : llvm::zip_equal(axes, samplers))
       sampled.push_back({axis, &sampler, sampler.getTaps(point)});
-    auto read = [&](Indices at) {
-      return l.read(adaptor.getInput(), at).to(type);
-    };
-    return blendAxes(sampled, Shape(position), read).to(l.elementType);
-  });
+    return blendAxes(sampled, Shape(position),
+                     [&](Indices at) { return read(at).to(type); })
+        .to(l.elementType);
+  };
+  // With fewer taps, two transposes would cost all that they gain.
+  int64_t breakEven = kernel == Kernel::Cubic ? 8 : 0;
+  return generateSamples(l, adaptor.getInput(), axes, breakEven, sample);
 }
 
 void tx::addWarpLowerings(LoweringPatterns &patterns) {

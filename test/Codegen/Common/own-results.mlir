@@ -57,3 +57,32 @@ func.func @copy_becomes_a_kernel(%from: memref<4xf32, strided<[3]>>, %to: memref
   memref.copy %from, %to : memref<4xf32, strided<[3]>> to memref<4xf32>
   return
 }
+
+// CHECK-LABEL: @branches_fill_one_result(
+// CHECK:         %[[RESULT:.+]] = memref.alloc(%arg1)
+// CHECK-NOT:     memref.alloc
+// CHECK:         return %[[RESULT]]
+func.func @branches_fill_one_result(%c: i1, %n: index) -> memref<?xf32> {
+  %0 = scf.if %c -> memref<?xf32> {
+    %a = memref.alloc(%n) : memref<?xf32>
+    scf.yield %a : memref<?xf32>
+  } else {
+    %b = memref.alloc(%n) : memref<?xf32>
+    scf.yield %b : memref<?xf32>
+  }
+  return %0 : memref<?xf32>
+}
+
+// CHECK-LABEL: @branches_of_two_sizes_are_copied(
+// CHECK:         scf.if
+// CHECK-COUNT-3: memref.alloc
+func.func @branches_of_two_sizes_are_copied(%c: i1, %n: index, %m: index) -> memref<?xf32> {
+  %0 = scf.if %c -> memref<?xf32> {
+    %a = memref.alloc(%n) : memref<?xf32>
+    scf.yield %a : memref<?xf32>
+  } else {
+    %b = memref.alloc(%m) : memref<?xf32>
+    scf.yield %b : memref<?xf32>
+  }
+  return %0 : memref<?xf32>
+}

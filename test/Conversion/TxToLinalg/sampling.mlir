@@ -77,11 +77,12 @@ func.func @crop_and_resize(%x: tensor<2x4x5x1xui8>, %b: tensor<3x4xf32>, %i: ten
 
 // A zero weight would turn an infinity on the edge into NaN.
 // CHECK-LABEL: @grid_sample_masks_pixels(
-// CPU-COUNT-2:   linalg.generic {{.+}} : tensor<1x7x8xi32>, tensor<1x7x8xf64>)
-// PORTABLE-NOT:  linalg.yield
+// CHECK-NOT:     linalg.yield
 // CHECK:         linalg.generic {{.+}} : tensor<1x3x7x8xf64>)
 // CHECK:           %[[PIXEL:.+]] = tensor.extract %arg0
-// CHECK:           arith.select %{{.+}}, %[[PIXEL]], %{{.+}} : f64
+// PORTABLE:        arith.select %{{.+}}, %[[PIXEL]], %{{.+}} : f64
+// CPU:             %[[BITS:.+]] = arith.bitcast %[[PIXEL]]
+// CPU:             arith.andi %[[BITS]]
 func.func @grid_sample_masks_pixels(%x: tensor<1x3x4x5xf64>, %g: tensor<1x7x8x2xf32>) -> tensor<1x3x7x8xf64> {
   %0 = tx.grid_sample %x, %g linear zeros axes [2, 3] : tensor<1x3x4x5xf64>, tensor<1x7x8x2xf32> -> tensor<1x3x7x8xf64>
   return %0 : tensor<1x3x7x8xf64>
