@@ -42,7 +42,8 @@ bool tx::foldBranches(RewriterBase &rewriter, Operation *op) {
     for (Block &block : region)
       foldBlock(rewriter, block);
   SmallVector<Value> folded;
-  if (!isa_and_present<arith::ArithDialect>(op->getDialect()) ||
+  if (!(isa_and_present<arith::ArithDialect>(op->getDialect()) ||
+        isa<tensor::ExtractOp>(op)) ||
       failed(OpBuilder(op).tryFold(op, folded)) || folded.empty())
     return false;
   rewriter.replaceOp(op, folded);

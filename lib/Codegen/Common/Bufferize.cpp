@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tensor-opt/Codegen/Passes.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_BUFFERIZEPASS
@@ -92,6 +93,36 @@ static void lowerDenseCollapse(memref::CollapseShapeOp op) {
               splitStride(b, b.getIndexAttr(1), sizes));
 }
 
+/// Upstream compares slices by integer programming over all that their bounds
+/// are computed from, which can take longer than the rest of the pipeline.
+/// Equal bounds are one value by now, so it sees each through a cast.
+static LogicalResult analyzeWithOpaqueSlices(ModuleOp module,
+                                             OneShotAnalysisState &analysis) {
+  llvm::MapVector<Value, Value> casts;
+  module.walk([&](OffsetSizeAndStrideOpInterface slice) {
+    for (OpOperand &operand : slice->getOpOperands()) {
+      Value bound = operand.get();
+      if (!bound.getType().isIndex() || getConstantIntValue(bound))
+        continue;
+      Value &opaque = casts[bound];
+      if (!opaque) {
+        OpBuilder builder(module.getContext());
+        builder.setInsertionPointAfterValue(bound);
+        opaque = UnrealizedConversionCastOp::create(builder, bound.getLoc(),
+                                                    bound.getType(), bound)
+                     .getResult(0);
+      }
+      operand.set(opaque);
+    }
+  });
+  LogicalResult result = analyzeModuleOp(module, analysis);
+  for (auto [bound, opaque] : casts) {
+    opaque.replaceAllUsesWith(bound);
+    opaque.getDefiningOp()->erase();
+  }
+  return result;
+}
+
 namespace {
 struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
@@ -109,7 +140,7 @@ struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
     tx::prepareCarriedTensors(getOperation());
     OneShotAnalysisState analysis(getOperation(), options);
     BufferizationState state;
-    if (failed(analyzeModuleOp(getOperation(), analysis)) ||
+    if (failed(analyzeWithOpaqueSlices(getOperation(), analysis)) ||
         failed(tx::insertCopies(getOperation(), analysis, state)) ||
         failed(bufferizeModuleOp(getOperation(), options, state)))
       return signalPassFailure();

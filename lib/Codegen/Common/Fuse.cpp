@@ -265,8 +265,12 @@ struct FusePass : tx::impl::FusePassBase<FusePass> {
           visit(*block);
       });
     };
-    forEachBlock([&](Block &block) { unifySizes(rewriter, block); });
     formKernels(rewriter, getOperation());
+    forEachBlock([&](Block &block) { unifySizes(rewriter, block); });
+    getOperation().walk([](linalg::GenericOp op) {
+      if (isKernel(op) && hasBranches(op))
+        noteShares(op);
+    });
     // Free fusions go first, so that a chain is priced as a whole.
     for (bool onlyIfFree : {true, false})
       forEachBlock(

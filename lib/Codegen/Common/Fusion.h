@@ -13,7 +13,8 @@
 namespace mlir::tx {
 
 /// Makes all that follows a check of two sizes use one of them, and folds what
-/// that decides.
+/// that decides. Tensors of rank 0 that only hold such arithmetic become
+/// scalars.
 void unifySizes(RewriterBase &rewriter, Block &block);
 
 /// The kernel whose body holds `op`, directly or in a region; or null.
@@ -28,6 +29,9 @@ SmallVector<tensor::ExtractOp> getKernelReads(Operation *op);
 inline SmallVector<SizeExpr, 4> getDomain(linalg::GenericOp kernel) {
   return SizeExpr::getShape(kernel.getOutputs().front());
 }
+
+/// The same on typical inputs.
+SmallVector<int64_t> estimateDomain(linalg::GenericOp kernel);
 
 /// A new kernel with loops of `sizes` and outputs of its own. Each iteration
 /// does what `kernel` does at the indices that `remap` makes of its own.
@@ -45,6 +49,10 @@ void readThroughView(RewriterBase &rewriter, Operation *op);
 /// Splits the loops of the kernel that reads `view` into the axes that it
 /// merges, if the producer behind it is then worth fusing.
 void splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view);
+
+/// Notes the share of each branch that compares a loop's index with a size,
+/// while the kernel still has its own loops to tell it by.
+void noteShares(linalg::GenericOp kernel);
 
 /// Removes the branches that the kernel's loops decide, if need be by replacing
 /// it with a kernel for each piece of its domain.

@@ -1,6 +1,7 @@
 // Cuts a kernel into pieces where its branches change sides.
 
 #include "Fusion.h"
+#include "TypicalSizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -49,6 +50,37 @@ private:
   SmallVector<Value> results;
 };
 } // namespace
+
+/// `ranges` has the iterations of each loop in which `block` runs.
+static void noteSharesIn(Block &block, ArrayRef<Interval> ranges) {
+  for (auto branch : block.getOps<scf::IfOp>()) {
+    auto compare = branch.getCondition().getDefiningOp<arith::CmpIOp>();
+    auto index =
+        compare ? compare.getLhs().getDefiningOp<linalg::IndexOp>() : nullptr;
+    if (!index || compare.getPredicate() != arith::CmpIPredicate::slt ||
+        !branch.elseBlock())
+      continue;
+    auto [begin, end] = ranges[index.getDim()];
+    if (begin >= end)
+      continue;
+    int64_t cut = std::clamp(estimateSize(compare.getRhs()), begin, end);
+    branch->setAttr(kShareAttr, Builder(branch).getF64FloatAttr(
+                                    static_cast<double>(cut - begin) /
+                                    static_cast<double>(end - begin)));
+    SmallVector<Interval> inside(ranges);
+    inside[index.getDim()] = {begin, cut};
+    noteSharesIn(*branch.thenBlock(), inside);
+    inside[index.getDim()] = {cut, end};
+    noteSharesIn(*branch.elseBlock(), inside);
+  }
+}
+
+void tx::noteShares(linalg::GenericOp kernel) {
+  noteSharesIn(*kernel.getBody(),
+               llvm::map_to_vector(estimateDomain(kernel), [](int64_t size) {
+                 return Interval{0, size};
+               }));
+}
 
 static std::optional<BorderTest> matchBorder(linalg::GenericOp kernel,
                                              scf::IfOp branch) {

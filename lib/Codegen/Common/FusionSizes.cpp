@@ -8,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Codegen/Common/Branches.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/TxToLinalg/Status.h"
 #include "tensor-opt/Dialect/Tx/Analysis/SizeNumbering.h"
 
@@ -41,15 +42,43 @@ static int getInsight(Value size) {
   return size.getDefiningOp<tensor::DimOp>() ? 2 : 1;
 }
 
+/// Replaces a kernel that has no loops and reads no memory by its body. Returns
+/// the op to go on from.
+static Operation *inlineIfScalar(RewriterBase &rewriter, Operation *op) {
+  auto kernel = dyn_cast<linalg::GenericOp>(op);
+  if (!isKernel(op) || kernel.getNumLoops() != 0 ||
+      !kernel.hasPureTensorSemantics() ||
+      llvm::any_of(*kernel.getBody(), [](Operation &inner) {
+        return isa<tensor::ExtractOp>(inner) || inner.getNumRegions() != 0;
+      }))
+    return op->getNextNode();
+  rewriter.setInsertionPointAfter(op);
+  SmallVector<Value> results = cloneIteration(rewriter, kernel, {});
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+    result =
+        tensor::FromElementsOp::create(rewriter, op->getLoc(), type, result);
+  Operation *next = op->getNextNode();
+  rewriter.replaceOp(op, results);
+  return next;
+}
+
 void tx::unifySizes(RewriterBase &rewriter, Block &block) {
   SizeNumbering numbering(getInsight);
-  for (Operation &op : llvm::make_early_inc_range(block)) {
-    op.walk([&](Operation *inner) { numbering.useLeaders(rewriter, inner); });
-    if (foldBranches(rewriter, &op))
+  for (Operation *op = block.empty() ? nullptr : &block.front(); op;) {
+    op->walk([&](Operation *inner) { numbering.useLeaders(rewriter, inner); });
+    if (Operation *next = op->getNextNode(); foldBranches(rewriter, op)) {
+      op = next;
       continue;
-    for (Value result : op.getResults())
+    }
+    for (Value result : op->getResults())
       numbering.define(result);
-    if (Value condition = getCheckedCondition(&op))
+    if (Value condition = getCheckedCondition(op)) {
       numbering.assume(condition);
+      rewriter.setInsertionPoint(op);
+      numbering.equate(condition,
+                       arith::ConstantOp::create(rewriter, op->getLoc(),
+                                                 rewriter.getBoolAttr(true)));
+    }
+    op = inlineIfScalar(rewriter, op);
   }
 }

@@ -6,6 +6,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
 #include "tensor-opt/Codegen/Common/Access.h"
+#include "tensor-opt/Codegen/Common/Branches.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -74,8 +75,12 @@ static double estimateTrips(scf::ForOp loop) {
 }
 
 double tx::estimateRuns(Operation *op) {
-  if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp()))
-    return estimateRuns(branch) / 2;
+  if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp())) {
+    auto known = branch->getAttrOfType<FloatAttr>(kShareAttr);
+    double share = known ? known.getValueAsDouble() : 0.5;
+    return estimateRuns(branch) *
+           (op->getBlock() == branch.thenBlock() ? share : 1 - share);
+  }
   auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
   return loop ? estimateTrips(loop) * estimateRuns(loop) : 1;
 }

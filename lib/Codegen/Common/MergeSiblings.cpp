@@ -124,15 +124,14 @@ static bool commutes(linalg::GenericOp kernel, Operation *other) {
             llvm::any_of(loaded, overlaps));
   };
   auto visit = [&](Operation *op) {
+    // A check or a call reaches only the buffers that it is given.
+    if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>))
+      return WalkResult::advance();
     SmallVector<MemoryEffects::EffectInstance> effects;
-    if (auto known = dyn_cast<MemoryEffectOpInterface>(op))
+    auto known = dyn_cast<MemoryEffectOpInterface>(op);
+    if (known)
       known.getEffects(effects);
-    // A call, such as that of a check, reaches only the buffers it is given.
-    else if (!op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-             llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>))
-      return WalkResult::interrupt();
-    return llvm::any_of(effects, conflicts) ? WalkResult::interrupt()
-                                            : WalkResult::advance();
+    return WalkResult(success(known && llvm::none_of(effects, conflicts)));
   };
   return !other->walk(visit).wasInterrupted();
 }

@@ -2,6 +2,10 @@
 
 #include "Node.h"
 
+#include "mlir/IR/Matchers.h"
+
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::torch;
@@ -23,6 +27,8 @@ struct Target {
   Size m;
   /// An `f64` tensor of rank 0, or null where the sizes decide.
   Value scale;
+  /// Whether `m` is known to be exactly `n * scale`.
+  bool isExact = false;
 };
 } // namespace
 
@@ -31,6 +37,22 @@ static constexpr int64_t kMaxSmallOutput = 128;
 
 static Value toFloat(GraphBuilder &b, Size size) {
   return castTo(b, getSizeTensor(b, size, {}), b.getOpBuilder().getF64Type());
+}
+
+/// Sets `m` by the scale. A small whole one gives a product, which can be
+/// compared with other sizes.
+static void applyScale(GraphBuilder &b, Target &target) {
+  constexpr double kMaxWholeScale = 15;
+  SplatElementsAttr known;
+  double factor = matchPattern(target.scale, m_Constant(&known))
+                      ? known.getSplatValue<double>()
+                      : 0;
+  target.isExact =
+      factor >= 1 && factor <= kMaxWholeScale && factor == std::floor(factor);
+  target.m =
+      target.isExact
+          ? target.n * static_cast<int64_t>(factor)
+          : getSize(b, binary<MulOp>(b, toFloat(b, target.n), target.scale));
 }
 
 /// The `.vec` overloads take sizes or scales; the others take sizes, and scales
@@ -56,8 +78,7 @@ static SmallVector<Target> getTargets(GraphBuilder &b, Node &node,
     Target target{axis, getDim(b, input, axis), 0, {}};
     if (sizes.empty()) {
       target.scale = castTo(b, factors[i], f64);
-      target.m =
-          getSize(b, binary<MulOp>(b, toFloat(b, target.n), target.scale));
+      applyScale(b, target);
     } else {
       target.m = sizes[i];
       StringRef name = count == 1 ? "scales" : kNames[3 - count + i];
@@ -95,7 +116,7 @@ static ResizeModes getModes(Method method, bool alignCorners) {
 static void dropScale(GraphBuilder &b, Target &target, Condition applies) {
   if (applies.is(true))
     target.scale = {};
-  if (!target.scale || applies.is(false))
+  if (!target.scale || target.isExact || applies.is(false))
     return;
   Value size = toFloat(b, target.m);
   Value ratio = binary<DivOp>(b, size, toFloat(b, target.n));
@@ -112,7 +133,7 @@ static Value resize(GraphBuilder &b, Value input, ArrayRef<Target> targets,
   SmallVector<int64_t> axes;
   Shape sizes;
   SmallVector<Value> scales;
-  for (auto [axis, n, m, scale] : targets) {
+  for (auto [axis, n, m, scale, isExact] : targets) {
     axes.push_back(axis);
     sizes.push_back(m);
     if (!hasScales)

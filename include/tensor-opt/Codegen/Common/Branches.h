@@ -9,10 +9,14 @@
 
 namespace mlir::tx {
 
+/// On a branch: the fraction of its runs that take the first side, if not half.
+inline constexpr llvm::StringLiteral kShareAttr = "tx.share";
+
 bool hasBranches(Operation *op);
 
-/// Folds the arithmetic of `op`, or in it, and replaces each branch on a
-/// constant by the side that it takes. Returns whether `op` itself is gone.
+/// Folds the arithmetic and reads of `op`, or in it, and replaces each branch
+/// on a constant by the side that it takes. Returns whether `op` itself is
+/// gone.
 bool foldBranches(RewriterBase &rewriter, Operation *op);
 
 /// Removes dead ops from the body of `op` and merges equal ones, so that equal

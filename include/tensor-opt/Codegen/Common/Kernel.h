@@ -26,8 +26,7 @@ size_t getLaneLoop(ArrayRef<int64_t> sizes);
 /// The product of `sizes`, with a typical image size for each dynamic one.
 double estimateIterations(ArrayRef<int64_t> sizes);
 
-/// How often `op`, which is in a kernel's body, runs in one iteration. Each
-/// side of a branch counts half.
+/// How often `op`, which is in a kernel's body, runs in one iteration.
 double estimateRuns(Operation *op);
 
 /// The size of a kernel's body, with the loops in it.

@@ -22,6 +22,8 @@ public:
   void define(Value size);
   /// Notes that `condition` holds from here on.
   void assume(Value condition);
+  /// Makes `leader`, which is new, stand for `value` from here on.
+  void equate(Value value, Value leader) { successors[value] = leader; }
   /// Replaces each operand of `op` by the value that stands for it. Returns
   /// whether one changed.
   bool useLeaders(RewriterBase &rewriter, Operation *op);
