@@ -67,9 +67,15 @@ void Updater::updateEach(Value &tensor, Indices line, const Steps &range,
   });
 }
 
+static bool hasVectors(Lowering &l, Indices slice) {
+  constexpr int64_t kMinRow = 8;
+  return getLanes(l) > 1 && !l.elementType.isInteger(1) && !slice.empty() &&
+         !(slice.back() < kMinRow).is(true);
+}
+
 void Updater::updateByLoop(Value &tensor, Indices target, Indices source,
                            Indices slice) const {
-  if (slice.empty() || l.elementType.isInteger(1))
+  if (!hasVectors(l, slice))
     return forEachPosition(l, slice, {&tensor}, [&](Indices at) {
       update(tensor, join(target, at), join(source, at));
     });
@@ -93,14 +99,15 @@ void Updater::updateByKernel(Value &tensor, Indices target, Indices source,
       l.insert(piece, tensor, join(target, Shape(slice.size(), 0)), extents);
 }
 
-/// Whether a slice of `length` elements is worth a kernel of its own. A loop
-/// with vectors loses only to a kernel that threads share.
-static bool prefersKernel(Lowering &l, Size length) {
+/// Whether a slice is worth a kernel of its own. A loop with vectors loses only
+/// to a kernel that threads share.
+static bool prefersKernel(Lowering &l, Indices slice) {
   constexpr int64_t kMaxScalarSlice = 32;
   constexpr int64_t kMaxVectorSlice = 65536;
-  if (getLanes(l) == 1)
-    return !(length <= kMaxScalarSlice).is(true);
-  return (length > kMaxVectorSlice).is(true);
+  Size length = saturatingProduct(slice);
+  if (hasVectors(l, slice))
+    return (length > kMaxVectorSlice).is(true);
+  return !(length <= kMaxScalarSlice).is(true);
 }
 
 static Condition contains(const Steps &range, Size index) {
@@ -136,8 +143,7 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
         });
     return result;
   }
-  Size length = saturatingProduct(slice);
-  if (prefersKernel(l, length)) {
+  if (prefersKernel(l, slice)) {
     forEachPosition(l, tuples, {&result}, [&](Indices position) {
       updater.updateByKernel(result, getTarget(position), position, slice);
     });
@@ -145,6 +151,7 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
   }
 
   // Each thread reads all tuples, and updates its own part of the first axis.
+  Size length = multiplyAll(slice);
   Size parts = 1;
   if (depth > 0)
     parts = countParts(
@@ -184,6 +191,7 @@ static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
   if (axis == 0 && inner.size() > 1)
     parts = min(countParts(l, multiplyAll(inner)),
                 max(inner.back() / kMinSharedLength, 1));
+  // The long axes of an empty tensor must not be counted through.
   Shape shares =
       join(outer, extents.size() == 1 ? 1 : select(isEmpty(inner), 0, parts));
   forEachIndependent(l, shares, {&result}, [&](Indices share) {

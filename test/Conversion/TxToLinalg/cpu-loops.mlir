@@ -71,6 +71,14 @@ func.func @scatter_of_rows(%x: tensor<?x72xf32>, %i: tensor<?x1xi32>, %u: tensor
   return %0 : tensor<?x72xf32>
 }
 
+// CHECK-LABEL: @long_slices_of_short_rows(
+// CHECK-NOT:     vector.
+// CHECK:         tensor.insert_slice
+func.func @long_slices_of_short_rows(%x: tensor<9x100x3xf32>, %i: tensor<4x1xi32>, %u: tensor<4x100x3xf32>) -> tensor<9x100x3xf32> {
+  %0 = tx.scatter_nd sum %x[%i], %u : tensor<9x100x3xf32>, tensor<4x1xi32>, tensor<4x100x3xf32> -> tensor<9x100x3xf32>
+  return %0 : tensor<9x100x3xf32>
+}
+
 // CHECK-LABEL: @updates_that_may_meet(
 // CHECK-NOT:     tx.independent
 // CHECK:         return

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import tensor_opt
-from harness import DEVICES, FLOATS, assert_matches
+from harness import DEVICES, FLOATS, assert_matches, optimize, run
 
 from sweep import draw, index_cases, selection_cases, shape_cases
 from sweep.draw import F32, INT64_MAX
+from sweep.program import Program
 from sweep.selection_cases import ORDERS
 
 WIDTHS = [np.dtype(name) for name in ("u1", "f2", "f4", "i8", "f8")]
@@ -115,6 +116,24 @@ def test_vectors_from_strided_operands(sweep, rng):
 def test_inverses_in_parts(sweep, rng):
     plans = [(73, "i8"), (2**17 - 1, "i4"), (2**17, "i8"), (200_003, "i4")]
     sweep(lambda: (shape_cases.invert_permutation(rng.permutation(n).astype(t)) for n, t in plans))
+
+
+def test_portable_loops(rng):
+    x = draw.wild_array(rng, (3, 100), F32)
+    boxes = rng.random((2, 40, 4), F32)
+    cases = [
+        selection_cases.sort("largest", x, 1),
+        selection_cases.top_k("smallest", x, 1, 7),
+        selection_cases.nonzero(rng.random((3, 6000)) < 0.5),
+        selection_cases.onnx_nms(boxes, rng.random((2, 3, 40), F32), 9, 0.3, 0.1),
+        shape_cases.invert_permutation(rng.permutation(1500)),
+        index_cases.scatter_elements("sum", x, rng.integers(0, 3, x.shape), x, 0),
+    ]
+    program = Program(cases, lambda: False)
+    lowered = optimize(program.text, "--convert-tx-to-linalg=strategy=portable")
+    results = run(lowered, program.inputs, "cpu", len(cases))
+    for result, case in zip(results, cases, strict=True):
+        assert_matches(result, case.expected)
 
 
 def assert_same_errors(model, all_inputs):
