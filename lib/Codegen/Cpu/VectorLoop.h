@@ -122,7 +122,6 @@ private:
     /// Of the lanes' elements, from `start`.
     Value positions;
     int64_t length;
-    bool prefetches;
   };
   int64_t chooseWindowLength(memref::LoadOp load) const;
   Value placeWindows();

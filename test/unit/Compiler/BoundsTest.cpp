@@ -258,7 +258,7 @@ TEST_P(Moves, InterleavedNearestResizes) {
 TEST_P(Blends, InterleavedResizes) {
   checkInterleavedResizes(
       GetParam(),
-      {"linear half_pixel", "cubic half_pixel", "linear half_pixel antialias"},
+      {"linear half_pixel", "cubic half_pixel", "lanczos3 half_pixel"},
       getTolerance(GetParam()));
 }
 
@@ -331,6 +331,21 @@ TEST_P(Blends, GridSamples) {
        "linear reflection axes [2, 3]", "cubic zeros axes [2, 3] align_corners",
        "cubic reflection axes [2, 3]"},
       getTolerance(GetParam()));
+}
+
+TEST_P(Blends, InterleavedGridSamples) {
+  Program program(
+      returnAll("%x: tensor<1x?x?x3x$T>, %grid: tensor<1x?x?x2xf32>",
+                {"tx.grid_sample %x, %grid linear zeros axes [1, 2]"},
+                "tensor<1x?x?x3x$T>, tensor<1x?x?x2xf32>",
+                "tensor<1x?x?x3x$T>"),
+      GetParam());
+  for (int64_t n : allSizes())
+    for (int64_t m : allSizes())
+      ASSERT_TRUE(program.matchesInterpreter(
+          {makeRandom(GetParam(), {1, pickHeight(m), n, 3}),
+           makeGrid({1, 2, m, 2})},
+          getTolerance(GetParam())));
 }
 
 TEST(Bounds, GridSamplesOfVolumes) {
