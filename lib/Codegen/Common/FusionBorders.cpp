@@ -344,6 +344,18 @@ countPaths(linalg::GenericOp kernel, Block &block,
   return paths;
 }
 
+/// Two borders of a loop that may come in either order make one more piece.
+static double countPieces(ArrayRef<Border> borders) {
+  double pieces = 1;
+  for (auto [k, a] : llvm::enumerate(borders)) {
+    ++pieces;
+    for (const Border &b : borders.take_front(k))
+      if (!isKnownAtMost(a.limit, b.limit) && !isKnownAtMost(b.limit, a.limit))
+        ++pieces;
+  }
+  return pieces;
+}
+
 std::optional<double> tx::countVersions(RewriterBase &rewriter,
                                         linalg::GenericOp kernel) {
   SmallPtrSet<Operation *, 8> atBorder;
@@ -359,6 +371,6 @@ std::optional<double> tx::countVersions(RewriterBase &rewriter,
       countPaths(kernel, *kernel.getBody(), atBorder);
   if (versions)
     for (ArrayRef<Border> own : cuts)
-      *versions *= static_cast<double>(own.size() + 1);
+      *versions *= countPieces(own);
   return versions;
 }

@@ -24,7 +24,7 @@ constexpr double kStoreCost = 4;
 constexpr double kVersionCost = 256;
 /// These keep compile time linear in the size of the program.
 constexpr int64_t kMaxKernelOps = 768;
-constexpr double kMaxVersions = 16;
+constexpr double kMaxVersions = 12;
 
 SmallVector<int64_t> tx::estimateDomain(linalg::GenericOp kernel) {
   Operation *output = kernel.getOutputs().front().getDefiningOp();
@@ -84,6 +84,13 @@ static double getReadCost(const AccessAnalysis &accesses,
 }
 
 static double getOpCost(Operation &op) {
+  // Reading fewer bytes pays for widening them.
+  if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::ExtFOp, arith::SIToFPOp,
+          arith::UIToFPOp>(op) &&
+      op.getResult(0).getType().isIntOrFloat() &&
+      op.getOperand(0).getType().getIntOrFloatBitWidth() <
+          op.getResult(0).getType().getIntOrFloatBitWidth())
+    return 0;
   if (isa<arith::DivFOp, math::SqrtOp>(op))
     return 4;
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))

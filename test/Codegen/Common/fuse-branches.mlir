@@ -133,3 +133,18 @@ func.func @checked_sizes_need_no_broadcast(%x: tensor<?xf32>, %m: index) -> tens
   %0 = tx.broadcast %x to [%m] axes [0] : tensor<?xf32> -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// WHY: fused, a kernel would have 16 versions
+// CHECK-LABEL:   @borders_in_unknown_order_make_too_many_pieces(
+// CHECK-COUNT-6:   linalg.generic
+func.func @borders_in_unknown_order_make_too_many_pieces(%x: tensor<?x?xf32>, %fill: tensor<f32>) -> tensor<?x?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %h = tensor.dim %x, %c0 : tensor<?x?xf32>
+  %w = tensor.dim %x, %c1 : tensor<?x?xf32>
+  %0 = tx.pad %x constant %fill low [1, 1] high [1, 1] : tensor<?x?xf32> -> tensor<?x?xf32>
+  %1 = tx.slice %0 [0, 0] [%h, %w] [1, 1] : tensor<?x?xf32> -> tensor<?x?xf32>
+  %2 = tx.slice %0 [2, 2] [%h, %w] [1, 1] : tensor<?x?xf32> -> tensor<?x?xf32>
+  %3 = tx.sub %1, %2 : tensor<?x?xf32>
+  return %3 : tensor<?x?xf32>
+}
