@@ -76,6 +76,7 @@ func.func @branches_fill_one_result(%c: i1, %n: index) -> memref<?xf32> {
 // CHECK-LABEL: @branches_of_two_sizes_are_copied(
 // CHECK:         scf.if
 // CHECK-COUNT-3: memref.alloc
+// CHECK:         linalg.generic
 func.func @branches_of_two_sizes_are_copied(%c: i1, %n: index, %m: index) -> memref<?xf32> {
   %0 = scf.if %c -> memref<?xf32> {
     %a = memref.alloc(%n) : memref<?xf32>
