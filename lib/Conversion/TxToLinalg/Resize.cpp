@@ -86,7 +86,10 @@ static Value lowerResize(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor) {
   size_t lastAxes = isFilter(modes) ? 0 : 1;
   while (blends && remaining.size() > lastAxes) {
     const ResizeAxis &axis = remaining.consume_front();
-    extents[axis.number] = axis.outputSize;
+    // A pass on the way to an empty result must not outrun its table.
+    extents[axis.number] = axis.tableSize;
+    if (remaining.empty())
+      extents = l.shape;
     input = isFilter(modes)
                 ? filterAxis(l, input, axis, extents)
                 : sample(l, input, axis, extents, type, type,

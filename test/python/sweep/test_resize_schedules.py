@@ -80,3 +80,14 @@ def test_empty_result_needs_no_tables():
     }"""
     (y,) = run(text, [np.empty((0, 2**24), F32), np.int64(2**24), np.float64(1e-9)], "cpu")
     assert y.shape == (0, 2**24)
+
+
+@pytest.mark.parametrize("modes", ["linear half_pixel", "cubic half_pixel", "area asymmetric"])
+def test_no_pass_runs_before_an_empty_result(modes):
+    text = f"""func.func @main(%x: tensor<4x5xf32>, %h: index, %w: index) -> tensor<?x?xf32> {{
+      %y = tx.resize %x {modes} axes [0, 1] to [%h, %w] : tensor<4x5xf32> -> tensor<?x?xf32>
+      return %y : tensor<?x?xf32>
+    }}"""
+    for shape in [(2**24, 0), (0, 2**24)]:
+        (y,) = run(text, [np.ones((4, 5), F32), *np.int64(shape)], "cpu")
+        assert y.shape == shape
