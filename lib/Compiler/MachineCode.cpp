@@ -4,6 +4,8 @@
 
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tensor-opt/Codegen/Cpu/Target.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -60,9 +62,22 @@ static llvm::Error optimize(llvm::Module &module,
   return llvm::Error::success();
 }
 
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
+/// Keeps the first error in a string. LLVM's own handler ends the process.
+static void noteError(const llvm::DiagnosticInfo *diagnostic, void *string) {
+  auto &message = *static_cast<std::string *>(string);
+  if (diagnostic->getSeverity() != llvm::DS_Error || !message.empty())
+    return;
+  llvm::raw_string_ostream stream(message);
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+}
+
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+emitAtLevel(ModuleOp module, llvm::CodeGenFileType form,
+            llvm::CodeGenOptLevel level) {
+  std::string failure;
   llvm::LLVMContext context;
+  context.setDiagnosticHandlerCallBack(noteError, &failure);
   std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
   if (!code)
     return llvm::createStringError("cannot translate to LLVM IR");
@@ -74,6 +89,7 @@ tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
       CpuTarget{code->getTargetTriple().str(), "", ""}.createMachine();
   if (!machine)
     return machine.takeError();
+  (*machine)->setOptLevel(level);
   code->setDataLayout((*machine)->createDataLayout());
   if (llvm::Error error = optimize(*code, **machine))
     return error;
@@ -86,6 +102,19 @@ tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
     return llvm::createStringError("cannot emit code for " +
                                    code->getTargetTriple().str());
   passes.run(*code);
+  if (!failure.empty())
+    return llvm::createStringError(failure);
   return std::make_unique<llvm::SmallVectorMemoryBuffer>(
       std::move(bytes), /*RequiresNullTerminator=*/false);
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
+  auto code = emitAtLevel(module, form, llvm::CodeGenOptLevel::Default);
+  if (code)
+    return code;
+  // The greedy allocator can run out of registers as it recomputes a long sum
+  // of spilled sizes. The fast one recomputes nothing.
+  llvm::consumeError(code.takeError());
+  return emitAtLevel(module, form, llvm::CodeGenOptLevel::None);
 }

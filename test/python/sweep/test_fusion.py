@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from harness import assert_matches, run
 
 from sweep import draw, index_cases, math_cases, reduction_cases, sampling_cases, shape_cases
 from sweep.draw import F32
@@ -154,3 +155,20 @@ def test_loops_split_at_factors(sweep, rng):
         yield negated(shape_cases.tile(rng, small(rng, 3, 40)))
 
     sweep(draw_cases)
+
+
+def test_concats_of_many_dynamic_pieces(rng):
+    """Their offsets are sums on which LLVM's greedy register allocator gives up."""
+    count, matrix = 40, "tensor<?x?xf32>"
+    names = [f"%x{k}" for k in range(2 * count)]
+    types = ", ".join([matrix] * count)
+    text = f"""func.func @main({", ".join(f"{name}: {matrix}" for name in names)}) -> {matrix} {{
+      %a = tx.concat {", ".join(names[:count])} axis 0 : {types} -> {matrix}
+      %b = tx.concat {", ".join(names[count:])} axis 0 : {types} -> {matrix}
+      %y = tx.add %a, %b : {matrix}
+      return %y : {matrix}
+    }}"""
+    first = [small(rng, k % 7, 9) for k in range(count)]
+    second = first[::-1]
+    (y,) = run(text, first + second, "cpu")
+    assert_matches(y, np.concatenate(first) + np.concatenate(second))
