@@ -4,12 +4,15 @@ tx_add_library(TxCodegenCommon
   Bufferize.cpp
   BufferSizes.cpp
   Bytes.cpp
+  Capture.cpp
   Carried.cpp
   CollapseLoops.cpp
   EarlyValues.cpp
+  FloatMath.cpp
   FreeBuffers.cpp
   Fuse.cpp
   FusionBorders.cpp
+  FusionChoices.cpp
   FusionCost.cpp
   FusionSizes.cpp
   FusionViews.cpp
@@ -19,4 +22,4 @@ tx_add_library(TxCodegenCommon
   Packing.cpp
   PlanWorkspace.cpp
   TypicalSizes.cpp
-  LINK TxAnalysis)
+  LINK TxAnalysis TxToLinalg)

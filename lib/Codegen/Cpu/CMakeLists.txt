@@ -2,9 +2,9 @@ tx_add_library(TxCodegenCpu
   BindRuntime.cpp
   CallLibm.cpp
   DoubleMath.cpp
+  EntryBinder.cpp
   EntryResults.cpp
   ExpandMath.cpp
-  FloatBuilder.cpp
   FormTasks.cpp
   LookAhead.cpp
   LoopNest.cpp
@@ -23,6 +23,7 @@ tx_add_library(TxCodegenCpu
   Unswitch.cpp
   VectorGathers.cpp
   Vectorize.cpp
+  VectorLoop.cpp
   VectorRuns.cpp
   VectorStrides.cpp
   VectorTarget.cpp
@@ -30,4 +31,4 @@ tx_add_library(TxCodegenCpu
   VectorWarps.cpp
   VectorWindows.cpp
   WidenBooleans.cpp
-  LINK TxCodegenCommon TxToLinalg TxTransforms TxUpstreamToTx)
+  LINK TxCodegenCommon TxTransforms TxUpstreamToTx)

@@ -1,18 +1,17 @@
 // The functions of `f32` whose steps cancel or magnify errors. In `f64` a plain
 // series is exact enough, and no `f32` is subnormal.
 
-#include "FloatBuilder.h"
+#include "DoubleMath.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
+#include "tensor-opt/Codegen/Common/FloatMath.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
 #include <numbers>
 
 using namespace mlir;
 using namespace mlir::tx;
-using arith::CmpFPredicate;
 
 /// Pi in two parts. The first has 33 bits, so that its multiples are exact up
 /// to `kGreatestAngle`.
@@ -23,198 +22,168 @@ constexpr double kGreatestAngle = 1 << 20;
 constexpr double kGreatestMultipliedPower = 64;
 
 namespace {
-class DoubleMath : FloatBuilder {
+class DoubleMath : FloatMath {
 public:
   DoubleMath(Operation *op, bool hasFma)
-      : FloatBuilder(op, Float64Type::get(op->getContext()), hasFma) {}
+      : FloatMath(Float64Type::get(op->getContext()), hasFma), op(op) {}
 
-  Value expm1(Value x);
-  Value log1p(Value x);
-  Value log2(Value x);
-  Value sin(Value x) { return finishAngle(x, sine(widen(x), 0)); }
-  Value cos(Value x) { return finishAngle(x, sine(widen(x), 0.5)); }
-  Value tan(Value x);
-  Value pow(Value x, Value y);
+  Scalar expm1(Scalar x);
+  Scalar log1p(Scalar x);
+  Scalar log2(Scalar x);
+  Scalar sin(Scalar x) { return finishAngle(x, sine(widen(x), 0)); }
+  Scalar cos(Scalar x) { return finishAngle(x, sine(widen(x), 0.5)); }
+  Scalar tan(Scalar x);
+  Scalar pow(Scalar x, Scalar y);
 
 private:
-  Value widen(Value x) { return arith::ExtFOp::create(b, shaped(element), x); }
-  Value narrow(Value x) {
-    return arith::TruncFOp::create(b, shaped(b.getF32Type()), x);
-  }
-  Value isWhole(Value x) {
-    return arith::CmpFOp::create(b, CmpFPredicate::OEQ, x,
-                                 math::TruncOp::create(b, x));
-  }
-  Value useLibraryIf(Value isRare, Value result);
-  Value finishAngle(Value x, Value result);
-  Value sine(Value x, double halfTurns);
-  Value binaryLog(Value x);
-  std::pair<Value, Value> splitBinaryExp(Value x);
-  Value multiplyOut(Value x, int64_t exponent);
+  Scalar widen(Scalar x) { return x.to(type); }
+  static Scalar narrow(Scalar x) { return x.to(x.getBuilder().getF32Type()); }
+  Scalar useLibraryIf(Scalar isRare, Scalar result);
+  Scalar finishAngle(Scalar x, Scalar result);
+  Scalar sine(Scalar x, double halfTurns);
+  Scalar binaryLog(Scalar x);
+  std::pair<Scalar, Scalar> splitBinaryExp(Scalar x);
+
+  Operation *op;
 };
 } // namespace
 
 /// The op itself gives the lanes that `isRare`. It runs only if there are any.
-Value DoubleMath::useLibraryIf(Value isRare, Value result) {
-  Value any = isRare;
+Scalar DoubleMath::useLibraryIf(Scalar isRare, Scalar result) {
+  ImplicitLocOpBuilder &builder = result.getBuilder();
+  Scalar any = isRare;
   if (auto vector = dyn_cast<VectorType>(isRare.getType())) {
-    auto flat = VectorType::get(vector.getNumElements(), b.getI1Type());
-    any = vector::ReductionOp::create(
-        b, vector::CombiningKind::OR,
-        b.createOrFold<vector::ShapeCastOp>(flat, isRare));
+    auto flat = VectorType::get(vector.getNumElements(), builder.getI1Type());
+    any = any.create<vector::ReductionOp>(
+        vector::CombiningKind::OR,
+        any.create<vector::ShapeCastOp>(flat, isRare));
   }
-  auto choice =
-      scf::IfOp::create(b, result.getType(), any, /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(choice.thenBlock());
-  scf::YieldOp::create(b, choose(isRare, b.clone(*op)->getResult(0), result));
-  b.setInsertionPointToStart(choice.elseBlock());
-  scf::YieldOp::create(b, result);
-  return choice.getResult(0);
+  auto withLibrary = [&] {
+    return choose(isRare, Scalar(builder, builder.clone(*op)->getResult(0)),
+                  result);
+  };
+  return branch(any, withLibrary, [&] { return result; });
 }
 
-Value DoubleMath::finishAngle(Value x, Value result) {
+Scalar DoubleMath::finishAngle(Scalar x, Scalar result) {
   result = narrow(result);
-  return useLibraryIf(is(abs(x), CmpFPredicate::OGT, kGreatestAngle), result);
+  return useLibraryIf(absolute(x) > kGreatestAngle, result);
 }
 
 // sin(x + h pi) = (-1)^n sin(r), with r = x - (n - h) pi at most half of pi.
-Value DoubleMath::sine(Value x, double halfTurns) {
-  Value shifter = getShifter();
-  Value turns = real(halfTurns);
-  turns = mulAdd(x, real(std::numbers::inv_pi), turns);
-  Value shifted = add(turns, shifter);
-  Value n = sub(shifted, shifter);
-  n = sub(n, real(halfTurns));
-  Value r = mulAdd(n, real(-kPiHigh), x);
-  r = mulAdd(n, real(-kPiLow), r);
-  Value series =
-      polynomial(mul(r, r), {1, -1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880,
-                             -1.0 / 39916800, 1.0 / 6227020800});
-  Value parity = toBits(shifted);
-  Value sign = arith::ShLIOp::create(b, parity, integer(63));
-  return fromBits(arith::XOrIOp::create(b, toBits(mul(r, series)), sign));
+Scalar DoubleMath::sine(Scalar x, double halfTurns) {
+  Scalar shifted = mulAdd(x, std::numbers::inv_pi, halfTurns) + getShifter();
+  Scalar n = shifted - getShifter() - halfTurns;
+  Scalar r = mulAdd(n, -kPiLow, mulAdd(n, -kPiHigh, x));
+  Scalar ratio =
+      polynomial(r * r, {1, -1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880,
+                         -1.0 / 39916800, 1.0 / 6227020800});
+  Scalar sign = toBits(shifted) << 63;
+  return fromBits(x.create<arith::XOrIOp>(toBits(r * ratio), sign));
 }
 
-Value DoubleMath::tan(Value x) {
-  Value angle = widen(x);
-  Value opposite = sine(angle, 0);
-  return finishAngle(x, div(opposite, sine(angle, 0.5)));
+Scalar DoubleMath::tan(Scalar x) {
+  Scalar angle = widen(x);
+  Scalar opposite = sine(angle, 0);
+  return finishAngle(x, opposite / sine(angle, 0.5));
 }
 
 // log2(2^n m) = n + 2 atanh(s) / ln 2, with s = (m - 1) / (m + 1) and m within
 // a factor of sqrt 2 of 1. `x` is positive and finite.
-Value DoubleMath::binaryLog(Value x) {
+Scalar DoubleMath::binaryLog(Scalar x) {
   // With a bias n is positive. Few CPUs can shift or convert a signed `i64`.
-  constexpr int64_t kBias = 1023;
-  Value bits = toBits(x);
-  int64_t offset = (kBias << mantissaBits) -
+  Scalar bits = toBits(x);
+  int64_t offset = (int64_t{bias} << mantissaBits) -
                    llvm::bit_cast<int64_t>(std::numbers::sqrt2 / 2);
-  Value moved = arith::AddIOp::create(b, bits, integer(offset));
-  Value biased = arith::ShRUIOp::create(b, moved, integer(mantissaBits));
-  Value exponent = arith::SubIOp::create(b, biased, integer(kBias));
-  Value removed = arith::ShLIOp::create(b, exponent, integer(mantissaBits));
-  Value m = fromBits(arith::SubIOp::create(b, bits, removed));
-  Value shifter = getShifter();
-  Value n = sub(fromBits(arith::AddIOp::create(b, exponent, toBits(shifter))),
-                shifter);
+  Scalar moved = bits + bits.constant(APInt(64, offset));
+  Scalar exponent = (moved >> mantissaBits) - double(bias);
+  Scalar m = fromBits(bits - (exponent << mantissaBits));
+  Scalar shifter = x.constant(getShifter());
+  Scalar n = fromBits(exponent + toBits(shifter)) - shifter;
 
-  Value one = real(1);
-  Value below = sub(m, one);
-  Value s = div(below, add(m, one));
-  constexpr double k = 2 * std::numbers::log2e;
-  Value series = polynomial(mul(s, s), {k, k / 3, k / 5, k / 7, k / 9, k / 11});
-  return mulAdd(s, series, n);
+  Scalar below = m - 1.0;
+  Scalar s = below / (m + 1.0);
+  Scalar ratio = series(
+      s * s, 5, [](int k) { return 2 * std::numbers::log2e / (2 * k + 1); });
+  return mulAdd(s, ratio, n);
 }
 
 /// `2^n` and `2^r - 1`, where `x = n + r` and `r` is at most a half.
-std::pair<Value, Value> DoubleMath::splitBinaryExp(Value x) {
-  x = limit(limit(x, CmpFPredicate::OLT, -160), CmpFPredicate::OGT, 160);
-  Value shifter = getShifter();
-  Value shifted = add(x, shifter);
-  Value r = sub(x, sub(shifted, shifter));
+std::pair<Scalar, Scalar> DoubleMath::splitBinaryExp(Scalar x) {
+  x = atMost(atLeast(x, -160), 160);
+  Scalar shifted = x + getShifter();
+  Scalar r = x - (shifted - getShifter());
   SmallVector<double> taylor{std::numbers::ln2};
   for (int degree : llvm::seq_inclusive(2, 8))
     taylor.push_back(taylor.back() * std::numbers::ln2 / degree);
-  Value excess = mul(r, polynomial(r, taylor));
+  Scalar excess = r * polynomial(r, taylor);
   // The shifter's own bits fall out at the top.
   return {powerOfTwo(toBits(shifted)), excess};
 }
 
-Value DoubleMath::expm1(Value x) {
-  Value wide = widen(x);
-  auto [scale, excess] = splitBinaryExp(mul(wide, real(std::numbers::log2e)));
-  Value whole = sub(scale, real(1));
-  return math::CopySignOp::create(b, narrow(mulAdd(scale, excess, whole)), x);
+Scalar DoubleMath::expm1(Scalar x) {
+  auto [power, excess] = splitBinaryExp(widen(x) * std::numbers::log2e);
+  return copySign(narrow(mulAdd(power, excess, power - 1.0)), x);
 }
 
-Value DoubleMath::log2(Value x) {
-  Value wide = widen(x);
+Scalar DoubleMath::log2(Scalar x) {
+  Scalar wide = widen(x);
   return narrow(finishLog(wide, binaryLog(wide)));
 }
 
-Value DoubleMath::log1p(Value x) {
-  Value sum = widen(x);
-  sum = add(sum, real(1));
-  Value result = binaryLog(sum);
-  result = narrow(finishLog(sum, mul(result, real(std::numbers::ln2))));
+Scalar DoubleMath::log1p(Scalar x) {
+  Scalar sum = widen(x) + 1.0;
+  Scalar result = narrow(finishLog(sum, binaryLog(sum) * std::numbers::ln2));
   // Above this the sum is exact, and below it the result rounds to x.
-  return choose(is(abs(x), CmpFPredicate::OLT, 0x1p-25), x, result);
+  return choose(absolute(x) < 0x1p-25, x, result);
 }
 
-Value DoubleMath::multiplyOut(Value x, int64_t exponent) {
-  if (exponent < 0) {
-    Value divisor = multiplyOut(x, -exponent);
-    return div(real(1), divisor);
-  }
+static Scalar multiplyOut(Scalar x, int64_t exponent) {
+  if (exponent < 0)
+    return 1.0 / multiplyOut(x, -exponent);
   if (exponent <= 1)
-    return exponent == 1 ? x : real(1);
-  Value rest = multiplyOut(mul(x, x), exponent / 2);
-  return exponent % 2 ? mul(rest, x) : rest;
+    return exponent == 1 ? x : x.constant(1);
+  Scalar rest = multiplyOut(x * x, exponent / 2);
+  return exponent % 2 ? rest * x : rest;
 }
 
 static std::optional<int64_t> getSmallWholeNumber(Value value) {
-  if (auto broadcast = value.getDefiningOp<vector::BroadcastOp>())
-    value = broadcast.getSource();
-  APFloat number(0.0F);
-  if (!matchPattern(value, m_ConstantFloat(&number)) || !number.isInteger() ||
-      std::abs(number.convertToDouble()) > kGreatestMultipliedPower)
+  std::optional<double> number = getConstantFloat(value);
+  if (!number || *number != std::trunc(*number) ||
+      std::abs(*number) > kGreatestMultipliedPower)
     return std::nullopt;
-  return static_cast<int64_t>(number.convertToDouble());
+  return static_cast<int64_t>(*number);
 }
 
 // |x|^y = 2^(y log2 |x|).
-Value DoubleMath::pow(Value x, Value y) {
+Scalar DoubleMath::pow(Scalar x, Scalar y) {
   if (std::optional<int64_t> exponent = getSmallWholeNumber(y))
-    return *exponent == 2 ? mul(x, x)
-                          : narrow(multiplyOut(widen(x), *exponent));
-  Value size = widen(abs(x));
-  Value log = binaryLog(size);
-  Value isZero = is(size, CmpFPredicate::OEQ, 0);
-  log = choose(isZero, real(-kInfinity), log);
-  auto [scale, excess] = splitBinaryExp(mul(log, widen(y)));
-  Value result = narrow(mulAdd(scale, excess, scale));
+    return *exponent == 2 ? x * x : narrow(multiplyOut(widen(x), *exponent));
+  Scalar size = widen(absolute(x));
+  Scalar log = binaryLog(size);
+  log = choose(size == 0.0, -kInfinity, log);
+  auto [power, excess] = splitBinaryExp(log * widen(y));
+  Scalar result = narrow(mulAdd(power, excess, power));
 
   // A negative base needs a whole exponent, and an odd one keeps the sign.
-  Value isEven = isWhole(mul(y, constant(b.getF32FloatAttr(0.5))));
-  result = choose(isEven, result, math::CopySignOp::create(b, result, x));
-  Value isNegative = is(x, CmpFPredicate::OLT, 0);
-  Value nan = constant(b.getFloatAttr(b.getF32Type(), kNaN));
-  Value ofFraction = choose(isNegative, nan, abs(result));
+  Scalar isEven = isWhole(y * 0.5);
+  result = choose(isEven, result, copySign(result, x));
+  Scalar isNegative = x < 0.0;
+  Scalar ofFraction = choose(isNegative, kNaN, absolute(result));
   result = choose(isWhole(y), result, ofFraction);
 
   // This takes in 0 to the power of 0, and every infinity and NaN.
-  Value sum = abs(x);
-  sum = add(sum, abs(y));
-  Value isUnbounded = is(sum, CmpFPredicate::UEQ, kInfinity);
-  return useLibraryIf(
-      arith::OrIOp::create(b, isUnbounded, is(sum, CmpFPredicate::OEQ, 0)),
-      result);
+  Scalar sum = absolute(x);
+  sum = sum + absolute(y);
+  Scalar isUnbounded = sum.create<arith::CmpFOp>(arith::CmpFPredicate::UEQ, sum,
+                                                 sum.constant(kInfinity));
+  return useLibraryIf(isUnbounded | (sum == 0.0), result);
 }
 
 Value tx::expandInDouble(Operation *op, bool hasFma) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
   DoubleMath wide(op, hasFma);
-  Value x = op->getOperand(0);
+  Scalar x(builder, op->getOperand(0));
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](math::ExpM1Op) { return wide.expm1(x); })
       .Case([&](math::Log1pOp) { return wide.log1p(x); })
@@ -222,6 +191,8 @@ Value tx::expandInDouble(Operation *op, bool hasFma) {
       .Case([&](math::SinOp) { return wide.sin(x); })
       .Case([&](math::CosOp) { return wide.cos(x); })
       .Case([&](math::TanOp) { return wide.tan(x); })
-      .Case([&](math::PowFOp pow) { return wide.pow(x, pow.getRhs()); })
+      .Case([&](math::PowFOp pow) {
+        return wide.pow(x, {builder, pow.getRhs()});
+      })
       .Default(Value());
 }

@@ -3,10 +3,9 @@
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LOWERING_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LOWERING_H
 
-#include "Scalar.h"
-
 #include "mlir/Transforms/DialectConversion.h"
 #include "tensor-opt/Conversion/Passes.h"
+#include "tensor-opt/Conversion/Scalar.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 namespace mlir::tx {
@@ -73,6 +72,9 @@ public:
                      const Twine &message,
                      function_ref<Shape(Scalar, Size)> getValues);
 
+  /// The op's location, from which `describeOp` can tell its name.
+  Location getNamingLocation() const;
+
 private:
   Operation *op;
 };
@@ -104,8 +106,8 @@ private:
   const ConvertTxToLinalgPassOptions &options;
 };
 
-/// Runs before the lowerings, under the CPU strategy.
-void chooseCpuForms(Operation *root);
+/// Runs before the lowerings, unless the strategy is portable.
+void moveChannelsLast(Operation *root);
 
 void addShapeLowerings(LoweringPatterns &patterns);
 void addIndexLowerings(LoweringPatterns &patterns);

@@ -1,4 +1,4 @@
-#include "Scalar.h"
+#include "tensor-opt/Conversion/Scalar.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

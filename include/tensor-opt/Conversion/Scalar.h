@@ -1,7 +1,7 @@
 // Operators on SSA values, so that a kernel's body reads like its formula.
 
-#ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SCALAR_H
-#define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SCALAR_H
+#ifndef TENSOR_OPT_CONVERSION_SCALAR_H
+#define TENSOR_OPT_CONVERSION_SCALAR_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
@@ -93,4 +93,4 @@ inline bool isUnsigned(Type type) {
 
 } // namespace mlir::tx
 
-#endif // TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_SCALAR_H
+#endif // TENSOR_OPT_CONVERSION_SCALAR_H
