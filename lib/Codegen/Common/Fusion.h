@@ -12,6 +12,9 @@
 
 namespace mlir::tx {
 
+/// What the kernels will run on.
+enum class Machine : uint8_t { Cpu, Gpu };
+
 /// Makes all that follows a check of two sizes use one of them, and folds what
 /// that decides. Tensors of rank 0 that only hold such arithmetic become
 /// scalars.
@@ -46,17 +49,33 @@ void discardKernel(RewriterBase &rewriter, linalg::GenericOp kernel);
 /// source wherever that keeps divisions out of their inner loops.
 void readThroughView(RewriterBase &rewriter, Operation *op);
 
+/// The same at the price of any division, if a kernel without loops computes
+/// the source. That is less than a GPU pays to store it.
+void divideThroughView(RewriterBase &rewriter, tensor::CollapseShapeOp view);
+
 /// Splits the loops of the kernel that reads `view` into the axes that it
 /// merges, if the producer behind it is then worth fusing.
-void splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view);
+void splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view,
+                    Machine machine);
 
 /// Notes the share of each branch that compares a loop's index with a size,
 /// while the kernel still has its own loops to tell it by.
 void noteShares(linalg::GenericOp kernel);
 
+/// Whether `value` can be computed before the loop that the lanes run along.
+bool isLaneInvariant(linalg::GenericOp kernel, Value value);
+
+/// Replaces each branch whose sides read one tensor, and move alike along the
+/// lanes, by one read at selected indices.
+void chooseIndices(RewriterBase &rewriter, linalg::GenericOp kernel);
+
 /// Removes the branches that the kernel's loops decide, if need be by replacing
 /// it with a kernel for each piece of its domain.
 void splitAtBorders(RewriterBase &rewriter, linalg::GenericOp kernel);
+
+/// The same as far as the kernel stays one. Returns how many branches are left
+/// at which it could be cut.
+size_t simplifyBranches(RewriterBase &rewriter, linalg::GenericOp kernel);
 
 /// How many loops without branches the kernel will become. Absent if one would
 /// keep a branch.
@@ -75,14 +94,20 @@ void fuse(RewriterBase &rewriter, linalg::GenericOp producer,
           Operation *consumer);
 
 /// Whether fusing repeats no work and keeps every access as regular as it was.
-bool isFreeToFuse(linalg::GenericOp producer, ArrayRef<Operation *> consumers);
+bool isFreeToFuse(linalg::GenericOp producer, ArrayRef<Operation *> consumers,
+                  Machine machine);
 
 /// Why `producer` is better stored than fused into `consumers`, if it is.
 /// `staysAnyway` says that some other use needs its result.
 std::optional<std::string> findReasonToStore(RewriterBase &rewriter,
                                              linalg::GenericOp producer,
                                              ArrayRef<Operation *> consumers,
-                                             bool staysAnyway);
+                                             bool staysAnyway, Machine machine);
+
+/// Whether a GPU is better off with a launch for each piece of `kernel`.
+bool isWorthCutting(linalg::GenericOp kernel, size_t cuts);
+
+bool hasLoop(linalg::GenericOp kernel);
 
 } // namespace mlir::tx
 

@@ -1,7 +1,6 @@
 // Cuts a kernel into pieces where its branches change sides.
 
 #include "Fusion.h"
-#include "TypicalSizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -50,37 +49,6 @@ private:
   SmallVector<Value> results;
 };
 } // namespace
-
-/// `ranges` has the iterations of each loop in which `block` runs.
-static void noteSharesIn(Block &block, ArrayRef<Interval> ranges) {
-  for (auto branch : block.getOps<scf::IfOp>()) {
-    auto compare = branch.getCondition().getDefiningOp<arith::CmpIOp>();
-    auto index =
-        compare ? compare.getLhs().getDefiningOp<linalg::IndexOp>() : nullptr;
-    if (!index || compare.getPredicate() != arith::CmpIPredicate::slt ||
-        !branch.elseBlock())
-      continue;
-    auto [begin, end] = ranges[index.getDim()];
-    if (begin >= end)
-      continue;
-    int64_t cut = std::clamp(estimateSize(compare.getRhs()), begin, end);
-    branch->setAttr(kShareAttr, Builder(branch).getF64FloatAttr(
-                                    static_cast<double>(cut - begin) /
-                                    static_cast<double>(end - begin)));
-    SmallVector<Interval> inside(ranges);
-    inside[index.getDim()] = {begin, cut};
-    noteSharesIn(*branch.thenBlock(), inside);
-    inside[index.getDim()] = {cut, end};
-    noteSharesIn(*branch.elseBlock(), inside);
-  }
-}
-
-void tx::noteShares(linalg::GenericOp kernel) {
-  noteSharesIn(*kernel.getBody(),
-               llvm::map_to_vector(estimateDomain(kernel), [](int64_t size) {
-                 return Interval{0, size};
-               }));
-}
 
 static std::optional<BorderTest> matchBorder(linalg::GenericOp kernel,
                                              scf::IfOp branch) {
@@ -162,70 +130,6 @@ static SmallVector<BorderTest> findCuts(RewriterBase &rewriter,
     return isInUnrolledLoop(kernel, test.border);
   });
   return tests;
-}
-
-/// Whether `value` can be computed before the loop that the lanes run along.
-static bool isLaneInvariant(linalg::GenericOp kernel, Value value) {
-  SetVector<Operation *> slice;
-  return collectInvariantSlice(value, kernel, slice) &&
-         llvm::none_of(slice, [&](Operation *op) {
-           auto index = dyn_cast<linalg::IndexOp>(op);
-           return index && index.getDim() == getLaneLoop(getLoopSizes(kernel));
-         });
-}
-
-/// The read that `side` yields, if all else in it may run in any case.
-static tensor::ExtractOp getOnlyRead(Block *side) {
-  Operation *yield = side->getTerminator();
-  auto read = yield->getOperand(0).getDefiningOp<tensor::ExtractOp>();
-  auto isHarmless = [&](Operation &op) {
-    return &op == read ||
-           (isa<arith::ArithDialect>(op.getDialect()) && isPure(&op));
-  };
-  if (!read || read->getBlock() != side ||
-      !llvm::all_of(side->without_terminator(), isHarmless))
-    return {};
-  return read;
-}
-
-// if c then x[i] else x[j] -> x[c ? i : j] (both move alike along the lanes)
-static void chooseIndices(RewriterBase &rewriter, linalg::GenericOp kernel,
-                          scf::IfOp branch) {
-  if (branch.getNumResults() != 1 ||
-      !isLaneInvariant(kernel, branch.getCondition()))
-    return;
-  tensor::ExtractOp first = getOnlyRead(branch.thenBlock());
-  tensor::ExtractOp second = getOnlyRead(branch.elseBlock());
-  if (!first || !second || first.getTensor() != second.getTensor())
-    return;
-  auto pairs = llvm::zip_equal(first.getIndices(), second.getIndices());
-  auto isSame = [](Value a, Value b) {
-    return SizeExpr::get(a) == SizeExpr::get(b);
-  };
-  for (auto [a, b] : pairs)
-    if (!isSame(a, b) &&
-        !(isLaneInvariant(kernel, a) && isLaneInvariant(kernel, b)))
-      return;
-
-  for (tensor::ExtractOp read : {first, second})
-    for (Operation &op :
-         llvm::make_early_inc_range(read->getBlock()->without_terminator()))
-      if (&op != read)
-        op.moveBefore(branch);
-  rewriter.setInsertionPoint(branch);
-  SmallVector<Value> indices;
-  for (auto [a, b] : pairs)
-    indices.push_back(
-        isSame(a, b) ? a
-                     : arith::SelectOp::create(rewriter, branch.getLoc(),
-                                               branch.getCondition(), a, b));
-  rewriter.replaceOpWithNewOp<tensor::ExtractOp>(branch, first.getTensor(),
-                                                 indices);
-}
-
-static void chooseIndices(RewriterBase &rewriter, linalg::GenericOp kernel) {
-  kernel.walk(
-      [&](scf::IfOp branch) { chooseIndices(rewriter, kernel, branch); });
 }
 
 /// A piece's offset often cancels the one that its branch took off.
@@ -314,6 +218,14 @@ void tx::splitAtBorders(RewriterBase &rewriter, linalg::GenericOp kernel) {
   writer.writeHalves(kernel, tests,
                      SmallVector<SizeExpr, 4>(kernel.getNumLoops()));
   rewriter.replaceOp(kernel, writer.getResults());
+}
+
+size_t tx::simplifyBranches(RewriterBase &rewriter, linalg::GenericOp kernel) {
+  if (!hasBranches(kernel))
+    return 0;
+  findBorders(rewriter, kernel);
+  chooseIndices(rewriter, kernel);
+  return findCuts(rewriter, kernel).size();
 }
 
 /// Into how many loops unswitching turns `block`. Absent if a branch that is

@@ -1,5 +1,5 @@
 // What a producer costs when it is fused, and when it is stored. The unit is
-// one simple vector op, per element.
+// one simple op, per element: of a vector on a CPU, and of a thread on a GPU.
 
 #include "Fusion.h"
 #include "TypicalSizes.h"
@@ -26,6 +26,15 @@ constexpr double kVersionCost = 256;
 constexpr int64_t kMaxKernelOps = 768;
 constexpr double kMaxVersions = 12;
 
+/// A GPU does about ten ops in the time that a byte of memory takes.
+constexpr double kGpuStoreCost = 48;
+constexpr double kGpuLaunchCost = 2e7;
+/// A read where neighbouring threads share cache lines, and where they do not.
+constexpr double kGpuNearCost = 4;
+constexpr double kGpuFarCost = 24;
+/// A thread computes a few neighbours, which share what is uniform.
+constexpr double kGpuHoistedCost = 0.25;
+
 SmallVector<int64_t> tx::estimateDomain(linalg::GenericOp kernel) {
   Operation *output = kernel.getOutputs().front().getDefiningOp();
   ArrayRef<int64_t> sizes = getLoopSizes(kernel);
@@ -39,10 +48,41 @@ SmallVector<int64_t> tx::estimateDomain(linalg::GenericOp kernel) {
   });
 }
 
+/// `ranges` has the iterations of each loop in which `block` runs.
+static void noteSharesIn(Block &block, ArrayRef<Interval> ranges) {
+  for (auto branch : block.getOps<scf::IfOp>()) {
+    auto compare = branch.getCondition().getDefiningOp<arith::CmpIOp>();
+    auto index =
+        compare ? compare.getLhs().getDefiningOp<linalg::IndexOp>() : nullptr;
+    if (!index || compare.getPredicate() != arith::CmpIPredicate::slt ||
+        !branch.elseBlock())
+      continue;
+    auto [begin, end] = ranges[index.getDim()];
+    if (begin >= end)
+      continue;
+    int64_t cut = std::clamp(estimateSize(compare.getRhs()), begin, end);
+    branch->setAttr(kShareAttr, Builder(branch).getF64FloatAttr(
+                                    static_cast<double>(cut - begin) /
+                                    static_cast<double>(end - begin)));
+    SmallVector<Interval> inside(ranges);
+    inside[index.getDim()] = {begin, cut};
+    noteSharesIn(*branch.thenBlock(), inside);
+    inside[index.getDim()] = {cut, end};
+    noteSharesIn(*branch.elseBlock(), inside);
+  }
+}
+
+void tx::noteShares(linalg::GenericOp kernel) {
+  noteSharesIn(*kernel.getBody(),
+               llvm::map_to_vector(estimateDomain(kernel), [](int64_t size) {
+                 return Interval{0, size};
+               }));
+}
+
 namespace {
 /// A kernel's inner loop.
 struct InnerLoop {
-  explicit InnerLoop(linalg::GenericOp kernel) {
+  InnerLoop(linalg::GenericOp kernel, Machine machine) : machine(machine) {
     ArrayRef<int64_t> sizes = getLoopSizes(kernel);
     SmallVector<int64_t> typical = estimateDomain(kernel);
     iterations = estimateIterations(typical);
@@ -51,9 +91,12 @@ struct InnerLoop {
     size_t lane = getLaneLoop(sizes);
     direction = getDirection(sizes.size(), lane);
     hoistedCost =
-        kScalarCost / std::max(estimateIterations(typical[lane]), 1.0);
+        machine == Machine::Gpu
+            ? kGpuHoistedCost
+            : kScalarCost / std::max(estimateIterations(typical[lane]), 1.0);
   }
 
+  Machine machine;
   SmallVector<Step> direction;
   /// Of the whole kernel.
   double iterations;
@@ -67,8 +110,22 @@ struct FusionCost {
 };
 } // namespace
 
+static double getGpuReadCost(const AccessAnalysis &accesses,
+                             tensor::ExtractOp read) {
+  constexpr double kMaxNearRow = 4;
+  ArrayRef<int64_t> sizes = read.getTensor().getType().getShape();
+  for (auto [axis, index] : llvm::enumerate(read.getIndices()))
+    if (!accesses.isUniform(index))
+      return estimateIterations(sizes.drop_front(axis + 1)) <= kMaxNearRow
+                 ? kGpuNearCost
+                 : kGpuFarCost;
+  return kGpuNearCost * kGpuHoistedCost;
+}
+
 static double getReadCost(const AccessAnalysis &accesses,
                           tensor::ExtractOp read, const InnerLoop &loop) {
+  if (loop.machine == Machine::Gpu)
+    return getGpuReadCost(accesses, read);
   if (accesses.isUniform(read))
     return loop.hoistedCost;
   Step stride =
@@ -130,7 +187,7 @@ static double getBodyCost(linalg::GenericOp kernel, ArrayRef<Step> direction,
   return cost;
 }
 
-static bool hasLoop(linalg::GenericOp kernel) {
+bool tx::hasLoop(linalg::GenericOp kernel) {
   return kernel.walk([](scf::ForOp) { return WalkResult::interrupt(); })
       .wasInterrupted();
 }
@@ -152,7 +209,7 @@ static SmallVector<Step> getSteps(const AccessAnalysis &accesses,
 }
 
 bool tx::isFreeToFuse(linalg::GenericOp producer,
-                      ArrayRef<Operation *> consumers) {
+                      ArrayRef<Operation *> consumers, Machine machine) {
   if (consumers.size() != 1 || hasBranches(producer))
     return false;
   auto consumer = cast<linalg::GenericOp>(consumers.front());
@@ -161,12 +218,12 @@ bool tx::isFreeToFuse(linalg::GenericOp producer,
       countFusedOps(producer, consumer) > kMaxKernelOps)
     return false;
   tensor::ExtractOp read = evaluations.front().front();
-  InnerLoop loop(consumer);
+  InnerLoop loop(consumer, machine);
   AccessAnalysis accesses(*consumer.getBody(), loop.direction);
   // Joined, the two stages of a reduction would lose their order.
   if (read->getParentOp() != consumer && hasLoop(producer))
     return false;
-  InnerLoop own(producer);
+  InnerLoop own(producer, machine);
   if (loop.iterations * estimateRuns(read) > own.iterations)
     return false;
   // A transposition is free too if it undoes another, or joins it.
@@ -178,8 +235,8 @@ bool tx::isFreeToFuse(linalg::GenericOp producer,
 }
 
 static void addEvaluationCosts(FusionCost &cost, linalg::GenericOp producer,
-                               linalg::GenericOp consumer) {
-  InnerLoop loop(consumer);
+                               linalg::GenericOp consumer, Machine machine) {
+  InnerLoop loop(consumer, machine);
   AccessAnalysis accesses(*consumer.getBody(), loop.direction);
   for (const Evaluation &evaluation : getEvaluations(producer, consumer)) {
     tensor::ExtractOp first = evaluation.front();
@@ -212,28 +269,47 @@ static std::optional<std::string> addVersionCosts(RewriterBase &rewriter,
 
 std::optional<std::string>
 tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
-                      ArrayRef<Operation *> consumers, bool staysAnyway) {
-  if (!staysAnyway && isFreeToFuse(producer, consumers))
+                      ArrayRef<Operation *> consumers, bool staysAnyway,
+                      Machine machine) {
+  if (!staysAnyway && isFreeToFuse(producer, consumers, machine))
     return std::nullopt;
   if (hasLoop(producer))
     return "it has a loop, and is not read in order";
   FusionCost cost;
+  bool isGpu = machine == Machine::Gpu;
   if (!staysAnyway) {
-    InnerLoop loop(producer);
+    InnerLoop loop(producer, machine);
+    double store = isGpu ? kGpuStoreCost : kStoreCost;
     cost.stored =
         loop.iterations * (getBodyCost(producer, loop.direction, loop) +
-                           kStoreCost * producer->getNumResults());
+                           store * producer->getNumResults());
+    if (isGpu)
+      cost.stored += kGpuLaunchCost;
   }
   for (Operation *consumer : consumers) {
     if (int64_t ops = countFusedOps(producer, consumer); ops > kMaxKernelOps)
       return llvm::formatv("fused, a kernel would have {0} ops", ops);
-    if (hasBranches(producer))
+    if (!isGpu && hasBranches(producer))
       if (auto reason = addVersionCosts(rewriter, cost, producer, consumer))
         return reason;
-    addEvaluationCosts(cost, producer, cast<linalg::GenericOp>(consumer));
+    addEvaluationCosts(cost, producer, cast<linalg::GenericOp>(consumer),
+                       machine);
   }
   if (cost.fused <= cost.stored)
     return std::nullopt;
   return llvm::formatv("fused, it would cost {0:f1} times as much",
                        cost.fused / cost.stored);
+}
+
+bool tx::isWorthCutting(linalg::GenericOp kernel, size_t cuts) {
+  // Each piece may have an input of its own, and parameters are limited.
+  constexpr size_t kMaxBranches = 32;
+  // What vector loads save on an element, by which they must pay for launches.
+  constexpr double kGain = 6;
+  if (cuts == 0 || cuts > kMaxBranches)
+    return cuts != 0;
+  InnerLoop loop(kernel, Machine::Gpu);
+  bool isCopy = getBodyCost(kernel, loop.direction, loop) <= 2 * kGpuNearCost;
+  return isCopy && ShapedType::isStaticShape(getLoopSizes(kernel)) &&
+         loop.iterations * kGain > static_cast<double>(cuts) * kGpuLaunchCost;
 }

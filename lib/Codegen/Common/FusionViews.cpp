@@ -30,9 +30,9 @@ class ReadMapper {
 public:
   using Indices = std::optional<SmallVector<Value>>;
 
-  explicit ReadMapper(tensor::ExtractOp read)
+  ReadMapper(tensor::ExtractOp read, bool mayDivide)
       : b(read.getLoc(), read), indices(read.getIndices()),
-        kernel(getKernelOf(read)) {}
+        kernel(getKernelOf(read)), mayDivide(mayDivide) {}
 
   Indices map(tensor::CastOp op);
   Indices map(tensor::ExtractSliceOp op);
@@ -61,6 +61,8 @@ private:
   ImplicitLocOpBuilder b;
   ValueRange indices;
   linalg::GenericOp kernel;
+  /// In the inner loop, too.
+  bool mayDivide;
 };
 } // namespace
 
@@ -202,7 +204,7 @@ ReadMapper::Indices ReadMapper::map(tensor::CollapseShapeOp op) {
         std::tie(index, source[axis]) = *parts;
         continue;
       }
-      if (!isInnerInvariant(index))
+      if (!mayDivide && !isInnerInvariant(index))
         return std::nullopt;
       OpBuilder outside(kernel);
       Value size = get(length.materialize(outside, b.getLoc()));
@@ -219,8 +221,9 @@ ReadMapper::Indices ReadMapper::map(tensor::CollapseShapeOp op) {
 /// factoring that would help, if any.
 template <typename ViewOp>
 static std::optional<Factoring> redirect(RewriterBase &rewriter,
-                                         tensor::ExtractOp read, ViewOp view) {
-  ReadMapper mapper(read);
+                                         tensor::ExtractOp read, ViewOp view,
+                                         bool mayDivide = false) {
+  ReadMapper mapper(read, mayDivide);
   ReadMapper::Indices source = mapper.map(view);
   if (!source)
     return mapper.wanted;
@@ -237,6 +240,17 @@ void tx::readThroughView(RewriterBase &rewriter, Operation *op) {
         for (tensor::ExtractOp read : getKernelReads(view))
           redirect(rewriter, read, view);
       });
+}
+
+void tx::divideThroughView(RewriterBase &rewriter,
+                           tensor::CollapseShapeOp view) {
+  auto producer = view.getSrc().getDefiningOp<linalg::GenericOp>();
+  if (!isKernel(producer) || !producer->hasOneUse() || hasLoop(producer))
+    return;
+  SmallVector<tensor::ExtractOp> reads = getKernelReads(view);
+  // Several reads, as a sampler's, would each divide.
+  if (reads.size() == 1 && view->hasOneUse())
+    redirect(rewriter, reads.front(), view, /*mayDivide=*/true);
 }
 
 static linalg::GenericOp factorLoop(linalg::GenericOp kernel,
@@ -298,7 +312,8 @@ static void replaceByFactored(RewriterBase &rewriter, linalg::GenericOp kernel,
   discardKernel(rewriter, kernel);
 }
 
-void tx::splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view) {
+void tx::splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view,
+                        Machine machine) {
   auto producer = view.getSrc().getDefiningOp<linalg::GenericOp>();
   SmallVector<tensor::ExtractOp> reads = getKernelReads(view);
   if (!isKernel(producer) || !producer->hasOneUse() || reads.empty())
@@ -330,9 +345,9 @@ void tx::splitAtFactors(RewriterBase &rewriter, tensor::CollapseShapeOp view) {
     origins.insert(&origins[wanted->loop], size_t(origins[wanted->loop]));
   }
   if (left.empty() && origins.size() > consumer.getNumLoops() &&
-      fillsVectors(trial) &&
+      (machine == Machine::Gpu || fillsVectors(trial)) &&
       !findReasonToStore(rewriter, producer, trial.getOperation(),
-                         /*staysAnyway=*/false))
+                         /*staysAnyway=*/false, machine))
     return replaceByFactored(rewriter, consumer, trial, origins);
   discardKernel(rewriter, trial);
 }

@@ -1,5 +1,7 @@
 // Prefetches the rows that a table picks, which the hardware cannot predict.
 
+#include "Caches.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -103,8 +105,6 @@ Value AddressSlice::createAhead(ImplicitLocOpBuilder &b,
 /// How many rows cover the latency of memory, or 0 if the buffer stays in the
 /// cache, or a row is so long that the hardware follows it.
 static int64_t chooseRowsAhead(vector::LoadOp load, scf::ForOp lanes) {
-  constexpr int64_t kCachedBytes = 256 << 10;
-  constexpr int64_t kBytesAhead = 4096;
   constexpr int64_t kTypicalRow = 256;
   constexpr int64_t kMaxRowsAhead = 16;
   MemRefType type = load.getMemRefType();

@@ -12,14 +12,10 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-/// Counted in an output. Enough to cover the latency of memory.
-constexpr int64_t kBytesAhead = 4096;
 /// In a transposition.
 constexpr int64_t kRowsAhead = 32;
 /// A loop must be this many times the distance, or most prefetches would miss.
 constexpr int64_t kMinDistances = 8;
-/// A smaller buffer is likely to be in the second cache already.
-constexpr double kMinPrefetchedBytes = 256 << 10;
 constexpr size_t kMaxStreams = 8;
 
 /// Whether `index` can be computed for any iteration, even one past the end of
@@ -161,7 +157,7 @@ void Prefetcher::addStream(Stream stream) {
   });
   if (moves && isNew && stride != 0 && (hasTiles || isShuffled(stride)) &&
       streams.size() < kMaxStreams &&
-      elements * static_cast<double>(bytes) >= kMinPrefetchedBytes)
+      elements * static_cast<double>(bytes) >= kCachedBytes)
     streams.push_back(std::move(stream));
 }
 

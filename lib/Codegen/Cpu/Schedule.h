@@ -3,11 +3,11 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_CPU_SCHEDULE_H
 #define TENSOR_OPT_LIB_CODEGEN_CPU_SCHEDULE_H
 
+#include "Caches.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::tx {
-
-inline constexpr int64_t kCacheLineBytes = 64;
 
 /// `factor` iterations of `loop` run together in the innermost body. The factor
 /// need not divide the loop's size: the last group repeats some iterations.
@@ -30,12 +30,6 @@ struct Schedule {
 /// one kernel of the group may jam one of those loops.
 Schedule chooseSchedule(linalg::GenericOp kernel, size_t sharedLoops,
                         bool mayJamShared);
-
-/// The ops that one iteration runs.
-int64_t estimateWork(linalg::GenericOp kernel);
-
-/// What an element of the first output takes.
-int64_t getOutputBytes(linalg::GenericOp kernel);
 
 } // namespace mlir::tx
 

@@ -43,7 +43,7 @@ private:
     SmallVector<Value> strides;
   };
 
-  // Values, in Vectorize.cpp.
+  // Values, in VectorLoop.cpp.
   /// The value in the first lane.
   Value getScalar(Value value);
   Value getVector(Value value);

@@ -90,6 +90,18 @@ def test_gathers_of_a_concat(sweep, rng):
     sweep(draw_cases)
 
 
+def test_stacks_of_a_tensor_and_its_reversal(sweep, rng):
+    """Loops must not collapse across a read that is reversed inside a branch."""
+
+    def draw_cases():
+        for rows in (32, 33):
+            x = negated(small(rng, rows, 2, 1))
+            back = part(x, ALL, slice(None, None, -1), ALL)
+            yield joined([x, back, back, back], 2)
+
+    sweep(draw_cases)
+
+
 def test_stacks_and_their_parts(sweep, rng):
     def draw_cases():
         for count, dtype in [(2, F32), (3, np.dtype("u1")), (4, np.dtype("i2")), (5, F32)]:
