@@ -64,9 +64,10 @@ install_python_group() {
 build() {
   local packages=(
     ccache clang-22 cmake lld-22 llvm-22-tools ninja-build python3
-    libffi-dev libgtest-dev libprotozero-dev libstb-dev libxml2-dev libz3-dev libzstd-dev zlib1g-dev
+    libffi-dev libgtest-dev libprotozero-dev libstb-dev libvulkan-dev libxml2-dev libz3-dev
+    libzstd-dev zlib1g-dev
   )
-  [[ ${MLIR_DIR:-} ]] || packages+=(libmlir-22-dev llvm-22-dev mlir-22-tools)
+  [[ ${MLIR_DIR:-} ]] || packages+=(libclang-rt-22-dev liblld-22-dev libmlir-22-dev llvm-22-dev mlir-22-tools)
   install_debian_packages "${packages[@]}"
 
   local options=()

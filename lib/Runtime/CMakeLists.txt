@@ -1,6 +1,19 @@
 # Not tx_add_library: the runtime must not see LLVM.
 find_package(Threads REQUIRED)
-add_library(TxRuntime STATIC Fork.cpp MemoryPool.cpp Runtime.cpp ThreadPool.cpp)
+add_library(TxRuntime STATIC Arguments.cpp CompiledFunction.cpp Fork.cpp MemoryPool.cpp Runtime.cpp ThreadPool.cpp)
+target_sources(TxRuntime PRIVATE
+  Gpu/Buffer.cpp Gpu/CudaDevice.cpp Gpu/CudaQueue.cpp Gpu/GpuExecutor.cpp Gpu/Residents.cpp)
+target_sources(TxRuntime PRIVATE
+  Gpu/VulkanContext.cpp Gpu/VulkanDevice.cpp Gpu/VulkanInstance.cpp Gpu/VulkanMemory.cpp
+  Gpu/VulkanQueue.cpp Gpu/VulkanShader.cpp)
+# Only Vulkan's headers: its loader is opened at run time.
+find_path(TX_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
+target_include_directories(TxRuntime SYSTEM PRIVATE ${TX_VULKAN_INCLUDE_DIR})
 target_include_directories(TxRuntime PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(TxRuntime PRIVATE Threads::Threads)
+target_link_libraries(TxRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 tx_set_flags(TxRuntime)
+
+# Linked into saved models alone.
+add_library(TxLibraryAbi STATIC Library/CpuFeatures.cpp Library/Library.cpp)
+target_link_libraries(TxLibraryAbi PRIVATE TxRuntime)
+tx_set_flags(TxLibraryAbi)

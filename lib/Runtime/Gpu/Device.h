@@ -41,6 +41,9 @@ class Queue {
 public:
   virtual ~Queue() = default;
 
+  /// Keeps the device open between calls. Null if it never closes.
+  virtual std::shared_ptr<void> retainDevice() { return nullptr; }
+
   /// The result serves every queue of the device. `program` outlives it.
   virtual Failure load(const TxGpuProgram &program,
                        std::unique_ptr<LoadedProgram> &loaded) = 0;
@@ -77,9 +80,8 @@ public:
   virtual Failure wait() = 0;
 };
 
-/// Each loads its driver and opens the device at first use, and keeps them for
-/// the life of the process. Thread-safe. They fail in the child of a fork whose
-/// parent had loaded the driver.
+/// Each loads its driver and opens the device at first use. Thread-safe. They
+/// fail in the child of a fork whose parent had loaded the driver.
 Failure openCudaQueue(int32_t ordinal, void *stream,
                       std::unique_ptr<Queue> &queue);
 Failure openVulkanQueue(int32_t ordinal, std::unique_ptr<Queue> &queue);

@@ -296,6 +296,7 @@ CallResult GpuExecutor::call(Runtime &runtime,
   if (result.error)
     return result;
   Memories memories{runtime.getMemory(), *queue, placement};
+  residents->retainDevice(memories);
   GpuCall call(runtime.getThreads(), memories, *residents);
   result.error = call.run(entry, inputs, outputs, result.outputs);
   if (result.error)

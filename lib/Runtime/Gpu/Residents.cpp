@@ -4,6 +4,13 @@
 
 namespace mlir::tx::runtime {
 
+void Residents::retainDevice(const Memories &memories) {
+  if (std::shared_ptr<void> device = memories.queue.retainDevice()) {
+    std::scoped_lock lock(mutex);
+    devices[memories.placement.ordinal] = std::move(device);
+  }
+}
+
 Failure Residents::getProgram(const Memories &memories,
                               const TxGpuProgram &program,
                               LoadedProgram *&loaded) {

@@ -14,6 +14,7 @@ namespace mlir::tx::runtime {
 /// Thread-safe. The first call to need a thing on a device puts it there.
 class Residents {
 public:
+  void retainDevice(const Memories &memories);
   Failure getProgram(const Memories &memories, const TxGpuProgram &program,
                      LoadedProgram *&loaded);
   Failure getConstant(const Memories &memories, void *data, uint64_t bytes,
@@ -26,7 +27,8 @@ private:
   };
 
   std::mutex mutex;
-  /// Both begin with the device's ordinal.
+  /// Each key begins with the device's ordinal.
+  std::map<int32_t, std::shared_ptr<void>> devices;
   std::map<std::tuple<int32_t, const TxGpuProgram *>,
            std::unique_ptr<LoadedProgram>>
       programs;

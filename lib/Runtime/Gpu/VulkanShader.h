@@ -1,0 +1,30 @@
+// Fits a SPIR-V module to what one device can do.
+
+#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKANSHADER_H
+#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKANSHADER_H
+
+#include "Device.h"
+
+#include <vector>
+
+namespace mlir::tx::runtime::vulkan {
+
+/// What a device may lack, and only some programs need.
+struct ShaderFeatures {
+  bool int8 = false, int16 = false, float64 = false;
+  bool storage8 = false, storage16 = false, atomics64 = false;
+
+  struct FloatControl {
+    bool onFloat32 = false, onFloat64 = false;
+  };
+  FloatControl keepsDenormals, keepsSpecialValues, roundsToNearest;
+};
+
+/// Drops the float controls that the device lacks. Fails if it lacks any other
+/// capability, with a text that continues the device's name.
+Failure adaptShader(std::vector<uint32_t> &words,
+                    const ShaderFeatures &features);
+
+} // namespace mlir::tx::runtime::vulkan
+
+#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKANSHADER_H
