@@ -30,7 +30,13 @@ def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
     A kernel is cut into pieces where an `scf.if` in it changes sides along a
     loop. A loop is split into the factors of a reshape if the producer behind it
     then fuses. Sizes that a check has found equal count as one.
+
+    With `gpu`, a store and a launch cost much more, and branches and divisions
+    may stay in a kernel. Only large copies are cut into pieces.
   }];
+  let options = [
+    Option<"forGpu", "gpu", "bool", "false", "Use the costs of a GPU">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
@@ -95,6 +101,10 @@ def FreeBuffersPass : Pass<"tx-free-buffers", "::mlir::func::FuncOp"> {
     iteration takes along a flag, which says whether its receiver must free it.
     One that is returned, or crosses `cf` blocks, is left to the caller.
   }];
+  let options = [
+    Option<"useStack", "use-stack", "bool", "true",
+           "Whether tiny buffers move to the stack">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"
   ];

@@ -14,7 +14,7 @@ class TypeConverter;
 
 namespace mlir::tx {
 
-enum class Strategy : uint8_t { Portable, Cpu };
+enum class Strategy : uint8_t { Portable, Cpu, Gpu };
 enum class Checks : uint8_t { Assert, Clamp, Status };
 
 #define GEN_PASS_DECL

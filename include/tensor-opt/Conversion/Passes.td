@@ -29,7 +29,9 @@ def ConvertTxToLinalgPass : Pass<"convert-tx-to-linalg", "::mlir::ModuleOp"> {
         clEnumValN(::mlir::tx::Strategy::Portable, "portable",
                    "Samplers compute their taps in place"),
         clEnumValN(::mlir::tx::Strategy::Cpu, "cpu",
-                   "Tap tables, channels last, and reductions in blocks"))}]>,
+                   "Tap tables, channels last, and reductions in blocks"),
+        clEnumValN(::mlir::tx::Strategy::Gpu, "gpu",
+                   "Forms that keep many threads busy"))}]>,
     Option<"checks", "checks", "::mlir::tx::Checks",
            "::mlir::tx::Checks::Assert", "Form of run-time checks", [{
       ::llvm::cl::values(

@@ -206,9 +206,25 @@ void tx::fuse(RewriterBase &rewriter, linalg::GenericOp producer,
   tidyBody(rewriter, consumer);
 }
 
+/// A GPU's kernels are cut last, when their bodies are known.
+static void settleBranches(RewriterBase &rewriter, linalg::GenericOp kernel,
+                           Machine machine) {
+  if (machine == Machine::Cpu)
+    splitAtBorders(rewriter, kernel);
+  else
+    simplifyBranches(rewriter, kernel);
+}
+
+static void cutForGpu(RewriterBase &rewriter, Block &block) {
+  for (auto kernel : llvm::to_vector(block.getOps<linalg::GenericOp>()))
+    if (isKernel(kernel) && kernel.hasPureTensorSemantics() &&
+        isWorthCutting(kernel, simplifyBranches(rewriter, kernel)))
+      splitAtBorders(rewriter, kernel);
+}
+
 /// Fuses `producer` into all the kernels that read it, or into none.
 static void fuseIfCheaper(RewriterBase &rewriter, linalg::GenericOp producer,
-                          bool onlyIfFree) {
+                          bool onlyIfFree, Machine machine) {
   tidyBody(rewriter, producer);
   SmallVector<Operation *> consumers = getConsumers(producer).takeVector();
   if (consumers.empty() || producer->hasAttr(kStoredAttr))
@@ -222,41 +238,48 @@ static void fuseIfCheaper(RewriterBase &rewriter, linalg::GenericOp producer,
   if (onlyIfFree) {
     // A piece waits until it is known which kernel will choose it.
     if (staysAnyway || hasBranches(consumers.front()) ||
-        !isFreeToFuse(producer, consumers))
+        !isFreeToFuse(producer, consumers, machine))
       return;
   } else if (std::optional<std::string> reason = findReasonToStore(
-                 rewriter, producer, consumers, staysAnyway)) {
+                 rewriter, producer, consumers, staysAnyway, machine)) {
     return remarkMissed(producer, "tx-fuse", *reason);
   }
   for (Operation *consumer : consumers) {
     fuse(rewriter, producer, consumer);
-    splitAtBorders(rewriter, cast<linalg::GenericOp>(consumer));
+    settleBranches(rewriter, cast<linalg::GenericOp>(consumer), machine);
   }
 }
 
 /// Goes from consumers to producers, so that each body is copied only once and
 /// each decision knows the loops in which the work would end up. Loops are
 /// split only in the last round, when the kernel that has them is sure to stay.
-static void fuseBlock(RewriterBase &rewriter, Block &block, bool onlyIfFree) {
+static void fuseBlock(RewriterBase &rewriter, Block &block, bool onlyIfFree,
+                      Machine machine) {
   for (Operation *op = block.empty() ? nullptr : &block.back(); op;) {
     auto kernel = isKernel(op) ? cast<linalg::GenericOp>(op) : nullptr;
     if (kernel)
-      fuseIfCheaper(rewriter, kernel, onlyIfFree);
+      fuseIfCheaper(rewriter, kernel, onlyIfFree, machine);
     else
       readThroughView(rewriter, op);
-    if (auto view = dyn_cast<tensor::CollapseShapeOp>(op); view && !onlyIfFree)
-      splitAtFactors(rewriter, view);
+    if (auto view = dyn_cast<tensor::CollapseShapeOp>(op);
+        view && !onlyIfFree) {
+      splitAtFactors(rewriter, view, machine);
+      if (machine == Machine::Gpu)
+        divideThroughView(rewriter, view);
+    }
 
     Operation *done = std::exchange(op, op->getPrevNode());
     if (isOpTriviallyDead(done))
       rewriter.eraseOp(done);
     else if (kernel && !onlyIfFree && kernel.hasPureTensorSemantics())
-      splitAtBorders(rewriter, kernel);
+      settleBranches(rewriter, kernel, machine);
   }
 }
 
 namespace {
 struct FusePass : tx::impl::FusePassBase<FusePass> {
+  using Base::Base;
+
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     auto forEachBlock = [&](function_ref<void(Block &)> visit) {
@@ -271,10 +294,14 @@ struct FusePass : tx::impl::FusePassBase<FusePass> {
       if (isKernel(op) && hasBranches(op))
         noteShares(op);
     });
+    Machine machine = forGpu ? Machine::Gpu : Machine::Cpu;
     // Free fusions go first, so that a chain is priced as a whole.
     for (bool onlyIfFree : {true, false})
-      forEachBlock(
-          [&](Block &block) { fuseBlock(rewriter, block, onlyIfFree); });
+      forEachBlock([&](Block &block) {
+        fuseBlock(rewriter, block, onlyIfFree, machine);
+      });
+    if (forGpu)
+      forEachBlock([&](Block &block) { cutForGpu(rewriter, block); });
   }
 };
 } // namespace

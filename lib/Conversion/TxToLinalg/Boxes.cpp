@@ -2,6 +2,7 @@
 // `tx.crop_and_resize` and `tx.roi_align`.
 
 #include "Cell.h"
+#include "Loops.h"
 #include "Repack.h"
 #include "Sampler.h"
 
@@ -218,14 +219,17 @@ Scalar BinAxis::getCoordinate(Size box, Size i, Size k) const {
   return start + offset / toFloat(countSamples(box));
 }
 
+static Scalar getArea(const BinAxis &y, const BinAxis &x, Size box) {
+  Scalar height = y.getLength(box);
+  Scalar width = x.getLength(box);
+  height = choose(height > 1.0, height, 1.0);
+  return height * choose(width > 1.0, width, 1.0);
+}
+
 static void checkAreas(Lowering &l, const BinAxis &y, const BinAxis &x,
                        Type type) {
-  Value areas = l.generate(l.shape[0], type, [&](Indices box) {
-    Scalar height = y.getLength(box[0]);
-    Scalar width = x.getLength(box[0]);
-    height = choose(height > 1.0, height, 1.0);
-    return height * choose(width > 1.0, width, 1.0);
-  });
+  Value areas = l.generate(l.shape[0], type,
+                           [&](Indices box) { return getArea(y, x, box[0]); });
   l.checkElements(
       areas, [](Scalar area, Size) { return area > kMaxAdaptiveArea; },
       "box {} covers {}<f64> pixels, but without a sampling ratio the limit is "
@@ -289,6 +293,10 @@ static Value lowerRoiAlign(Lowering &l, RoiAlignOp op,
       return readPixel(source).to(type);
     };
     Size rows = y.countSamples(box);
+    // On a GPU the kernel runs even if that check has failed.
+    if (l.options.strategy == Strategy::Gpu && op.getSamplingRatio() == 0)
+      rows = select(toCondition(l, getArea(y, x, box) > kMaxAdaptiveArea), 0,
+                    rows);
     Size columns = x.countSamples(box);
     Scalar count = l.getScalar(rows * columns).to(type);
     // Adding -0 folds away, unlike adding 0.

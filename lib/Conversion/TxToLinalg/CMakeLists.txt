@@ -1,17 +1,21 @@
 tx_add_library(TxToLinalg
   Boxes.cpp
   Cell.cpp
+  ChannelsLast.cpp
   Checks.cpp
   Combine.cpp
-  CpuForms.cpp
   Filter.cpp
   IndexOps.cpp
   Lanes.cpp
   Loops.cpp
   Lowering.cpp
   MathOps.cpp
+  ParallelScan.cpp
+  ParallelScatter.cpp
+  ParallelSort.cpp
   Reduce.cpp
   ReduceKernels.cpp
+  ReduceLanes.cpp
   ReductionOps.cpp
   Repack.cpp
   Reshape.cpp

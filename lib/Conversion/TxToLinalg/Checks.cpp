@@ -96,8 +96,9 @@ static void checkInOrder(Lowering &l, Value flat, Size count,
         Scalar bad = isBad(x[0], position);
         return Totals{choose(bad, l.getScalar(position).to(i64), none)};
       });
-  Scalar first = l.read(
-      reduceInGeneric(l, Reduction::along(l, flat, 0), findFirst, i64), {});
+  auto *search = l.options.strategy == Strategy::Gpu ? reduce : reduceInGeneric;
+  Scalar first =
+      l.read(search(l, Reduction::along(l, flat, 0), findFirst, i64), {});
   l.check(first >= none, message.str(), {}, [&] {
     Size position = l.getSize(first);
     return llvm::map_to_vector<6>(
@@ -106,9 +107,10 @@ static void checkInOrder(Lowering &l, Value flat, Size count,
   });
 }
 
-/// Checks a tensor of tuples of `depth` elements. A large one is searched only
-/// if a faster test fails. Most checks are of few elements, and not worth
-/// compiling that for, so a dynamic size counts as large only if `mayBeLarge`.
+/// Checks a tensor of tuples of `depth` elements. On a CPU, a large one is
+/// searched only if a faster test fails. Most checks are of few elements, and
+/// not worth compiling that for, so a dynamic size counts as large only if
+/// `mayBeLarge`.
 static void checkTuples(Lowering &l, Value tensor, int64_t depth,
                         bool mayBeLarge, ElementTest isBad,
                         const Twine &message,
@@ -117,7 +119,9 @@ static void checkTuples(Lowering &l, Value tensor, int64_t depth,
   Size count = multiplyAll(l.sizes.getShape(tensor));
   if (l.options.checks == Checks::Clamp || count.is(0))
     return;
-  if (cast<ShapedType>(tensor.getType()).getRank() == 0) {
+  // A GPU's host would wait for the element.
+  if (cast<ShapedType>(tensor.getType()).getRank() == 0 &&
+      l.options.strategy != Strategy::Gpu) {
     Scalar element = l.read(tensor, {});
     return l.check(isBad(element, 0, 0) == 0.0, message.str(), {}, [&] {
       return llvm::map_to_vector<6>(getValues(element, 0), [&](Size value) {
@@ -127,7 +131,7 @@ static void checkTuples(Lowering &l, Value tensor, int64_t depth,
   }
   Value flat = l.reshape(tensor, count);
   Condition isSuspect = true;
-  if (l.options.strategy != Strategy::Portable &&
+  if (l.options.strategy == Strategy::Cpu &&
       (count >= kMinLargeElements).getConstant().value_or(mayBeLarge))
     isSuspect = isAnyBad(l, flat, depth, isBad);
   auto isBadAt = [&](Scalar element, Size position) {
@@ -170,6 +174,19 @@ static Scalar isOutside(Lowering &l, Scalar element, Size lowest, Size n) {
   return l.getScalar(l.sizes.materialize(index < lowest || index >= n));
 }
 
+/// A GPU reports a bad index late, and its kernels run on with a clamped one.
+/// An empty axis has none, so there the host stops too.
+static void stopAtEmptyAxes(Lowering &l, Value indices, ArrayRef<Size> sizes) {
+  if (l.options.strategy != Strategy::Gpu)
+    return;
+  Condition canClamp = true;
+  for (Size n : sizes)
+    canClamp = canClamp && n > 0;
+  canClamp = canClamp || isEmpty(l.sizes.getShape(indices));
+  if (!canClamp.is(true))
+    l.check(l.sizes.materialize(canClamp), "an empty axis has no index", {});
+}
+
 void tx::checkIndices(Lowering &l, Value indices, Size lowest, Size n,
                       const Twine &message) {
   if (isKnownInRange(indices, lowest, n))
@@ -179,6 +196,7 @@ void tx::checkIndices(Lowering &l, Value indices, Size lowest, Size n,
       [&](Scalar element, Size) { return isOutside(l, element, lowest, n); },
       message,
       [&](Scalar element, Size) { return Shape{l.getSize(element), n}; });
+  stopAtEmptyAxes(l, indices, n);
 }
 
 void IndexedAxes::check(Lowering &l) const {
@@ -213,4 +231,5 @@ void IndexedAxes::check(Lowering &l) const {
         values.push_back(pick(sizes, position % depth));
         return values;
       });
+  stopAtEmptyAxes(l, indices, sizes);
 }

@@ -211,8 +211,9 @@ static TapTable tabulate(Lowering &l, const Filter &filter, Size outputs,
 }
 
 /// How many taps one step of the pass takes.
-static int64_t chooseTapsInStep(Size taps, const ResizeAxis &axis) {
-  if (!axis.isAlongRows)
+static int64_t chooseTapsInStep(Lowering &l, Size taps,
+                                const ResizeAxis &axis) {
+  if (!axis.isAlongRows || l.options.strategy == Strategy::Gpu)
     return 1;
   int64_t known = taps.getConstant().value_or(INT64_MAX);
   return known < 2 * kTapsInRun ? std::max<int64_t>(known, 1) : kTapsInRun;
@@ -227,7 +228,7 @@ Value tx::filterAxis(Lowering &l, Value input, const ResizeAxis &axis,
   else if (axis.modes.kernel == Kernel::Average)
     getFilter = getAverageFilter;
   Filter filter = getFilter(l, axis, type);
-  int64_t tapsInStep = chooseTapsInStep(filter.taps, axis);
+  int64_t tapsInStep = chooseTapsInStep(l, filter.taps, axis);
   Size steps = (filter.taps + (tapsInStep - 1)) / tapsInStep;
   filter.taps = steps * tapsInStep;
   // Taps that all fit on the axis need no clamp. Others only need 32 bits.

@@ -1,6 +1,7 @@
 // Lowerings of the gathers, and of `tx.invert_permutation`.
 
 #include "Lanes.h"
+#include "Parallel.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -75,21 +76,35 @@ static Value lowerGatherElements(Lowering &l, GatherElementsOp op,
   });
 }
 
-/// Fails at the first entry that is out of range, or else at the first repeat.
-static void findOffender(Lowering &l, Value input, Size n) {
-  checkIndices(l, input, 0, n,
-               "value {} is out of range for a permutation of size {}");
-  auto getTarget = [&](Scalar entry) {
-    return clampIndex(l.getSize(entry), n);
-  };
+/// For each value, its first position in `input`.
+static Value findFirsts(Lowering &l, Value input, Size n) {
   // Backwards, so that the first of equal entries wins.
+  auto getTarget = [&](Size step) {
+    return clampIndex(l.getSize(l.read(input, n - 1 - step)), n);
+  };
+  if (l.options.strategy == Strategy::Gpu) {
+    Value steps = findLastUpdates(l, n, n, getTarget);
+    return l.generate(n, l.elementType, [&](Indices at) {
+      Size step = l.getSize(l.read(steps, at));
+      return l.getScalar(n - 1 - step).to(l.elementType);
+    });
+  }
   Value firsts = createScratch(l, n, l.builder.getI64Type());
   forRange(l, {0, n}, {&firsts}, [&](Size step) {
-    Size position = n - 1 - step;
-    write(l, firsts, getTarget(l.read(input, position)), position);
+    Size target = getTarget(step);
+    write(l, firsts, target, n - 1 - step);
   });
+  return firsts;
+}
+
+/// Fails at the first entry that is out of range, or else at the first repeat.
+/// Returns the first position of each value.
+static Value findOffender(Lowering &l, Value input, Size n) {
+  checkIndices(l, input, 0, n,
+               "value {} is out of range for a permutation of size {}");
+  Value firsts = findFirsts(l, input, n);
   auto findFirst = [&](Scalar entry) {
-    return l.getSize(l.read(firsts, getTarget(entry)));
+    return l.getSize(l.read(firsts, clampIndex(l.getSize(entry), n)));
   };
   l.checkElements(
       input,
@@ -100,6 +115,7 @@ static void findOffender(Lowering &l, Value input, Size n) {
       [&](Scalar entry, Size position) {
         return Shape{l.getSize(entry), findFirst(entry), position};
       });
+  return firsts;
 }
 
 /// Fills `part` of `inverse`, and returns how many gaps are left in it. To save
@@ -145,14 +161,16 @@ static Size invertPart(Lowering &l, Value input, Value &inverse,
   });
 }
 
-/// Each thread reads all entries and writes its own part of the result. If they
-/// shared the entries, they would fight over every cache line.
+/// On a CPU, each thread reads all entries and writes its own part of the
+/// result. If they shared the entries, they would fight over every cache line.
 static Value lowerInvertPermutation(Lowering &l, InvertPermutationOp,
                                     InvertPermutationOp::Adaptor adaptor) {
   Size n = l.shape[0];
-  Value inverse = l.createEmpty(n, l.elementType);
   if (n.is(0))
-    return inverse;
+    return l.createEmpty(n, l.elementType);
+  if (l.options.strategy == Strategy::Gpu)
+    return findOffender(l, adaptor.getInput(), n);
+  Value inverse = l.createEmpty(n, l.elementType);
   Size parts = min(countParts(l, n), n);
   Value gaps = createScratch(l, parts, l.builder.getI64Type());
   forEachIndependent(l, parts, {&inverse, &gaps}, [&](Indices part) {

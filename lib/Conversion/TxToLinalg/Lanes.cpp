@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace mlir::tx;
 
 int64_t tx::getLanes(const Lowering &l) {
-  return l.options.strategy == Strategy::Cpu ? 16 : 1;
+  return l.options.strategy == Strategy::Portable ? 1 : 16;
 }
 
 static SmallVector<Value> materializeAll(Lowering &l, Indices indices) {

@@ -1,5 +1,5 @@
-// Vectors and threads for sequential loops. Only the CPU strategy has them: for
-// the others the same code has one lane and one part.
+// Vectors and threads for sequential loops. They run on a CPU, also beside a
+// GPU. Under the portable strategy the same code has one lane and one part.
 
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LANES_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LANES_H

@@ -47,8 +47,8 @@ static scf::ForOp createLoop(Lowering &l, const Steps &steps,
     body(l.sizes.get(index));
     yield(l, variables);
   };
-  auto loop = scf::ForOp::create(l.builder, begin, end, step,
-                                 getValues(l, variables), buildBody);
+  auto loop = scf::ForOp::create(l.builder, l.getNamingLocation(), begin, end,
+                                 step, getValues(l, variables), buildBody);
   assign(l, variables, loop.getResults());
   return loop;
 }
@@ -110,7 +110,7 @@ Shape tx::unflatten(Size index, ArrayRef<Size> extents) {
 void tx::forEachIndependent(Lowering &l, ArrayRef<Size> extents,
                             ArrayRef<Variable> variables,
                             function_ref<void(Indices)> body) {
-  if (l.options.strategy != Strategy::Cpu)
+  if (l.options.strategy == Strategy::Portable)
     return forEachPosition(l, extents, variables, body);
   Size count = multiplyAll(extents);
   auto visit = [&](Size index) { body(unflatten(index, extents)); };
@@ -132,8 +132,9 @@ void tx::whileLoop(Lowering &l, ArrayRef<Variable> variables,
     yield(l, variables);
   };
   SmallVector<Value> initial = getValues(l, variables);
-  auto loop = scf::WhileOp::create(l.builder, ValueRange(initial).getTypes(),
-                                   initial, buildTest, buildBody);
+  auto loop = scf::WhileOp::create(l.builder, l.getNamingLocation(),
+                                   ValueRange(initial).getTypes(), initial,
+                                   buildTest, buildBody);
   assign(l, variables, loop.getResults());
 }
 
@@ -168,7 +169,7 @@ void tx::write(Lowering &l, Value &tensor, Indices indices, Size element) {
 
 Value tx::createScratch(Lowering &l, ArrayRef<Size> extents, Type type) {
   // CSE merges equal `tensor.empty` ops, which matters only to threads.
-  if (l.options.strategy != Strategy::Cpu)
+  if (l.options.strategy == Strategy::Portable)
     return l.createEmpty(extents, type);
   auto [shape, dynamicSizes] = decomposeMixedValues(l.getMixed(extents));
   return bufferization::AllocTensorOp::create(

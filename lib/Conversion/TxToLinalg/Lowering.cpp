@@ -18,9 +18,13 @@ Lowering::Lowering(Operation *op, OpBuilder &rewriter,
             }),
       options(options), op(op) {}
 
+Location Lowering::getNamingLocation() const {
+  return detail::getLocationNaming(op);
+}
+
 Value Lowering::createEmpty(ArrayRef<Size> extents, Type type) {
   // If memory runs out, the error names the op.
-  return tensor::EmptyOp::create(builder, detail::getLocationNaming(op),
+  return tensor::EmptyOp::create(builder, getNamingLocation(),
                                  getMixed(extents), type);
 }
 

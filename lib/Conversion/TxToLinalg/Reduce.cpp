@@ -112,8 +112,10 @@ Value tx::reduce(Lowering &l, const Reduction &loops, const Reducer &reducer,
     return l.generate(shape, type, [&](Indices position) {
       return unroll(l, loops, position, reducer).back().to(type);
     });
-  if (l.options.strategy != Strategy::Portable)
+  if (l.options.strategy == Strategy::Cpu)
     return reduceInKernels(l, loops, reducer, type);
+  if (l.options.strategy == Strategy::Gpu)
+    return reduceInLanes(l, loops, reducer, type);
   return reduceInGeneric(l, loops, reducer, type);
 }
 

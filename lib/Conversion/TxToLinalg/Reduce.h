@@ -51,11 +51,14 @@ Value reduce(Lowering &l, const Reduction &loops, const Reducer &reducer,
              Type type);
 
 /// The same as one `linalg.generic`, or as kernels with loops in their bodies,
-/// which threads and vectors can share. `loops` must not be known to be empty.
+/// for a CPU's threads and vectors or for a GPU's lanes. `loops` must not be
+/// known to be empty.
 Value reduceInGeneric(Lowering &l, const Reduction &loops,
                       const Reducer &reducer, Type type);
 Value reduceInKernels(Lowering &l, const Reduction &loops,
                       const Reducer &reducer, Type type);
+Value reduceInLanes(Lowering &l, const Reduction &loops, const Reducer &reducer,
+                    Type type);
 
 } // namespace mlir::tx
 

@@ -2,6 +2,7 @@
 
 #include "Combine.h"
 #include "Lanes.h"
+#include "Parallel.h"
 #include "Reduce.h"
 #include "Sorter.h"
 
@@ -111,8 +112,8 @@ static Value lowerArgReduce(Lowering &l, ArgReduceOp op,
   return reduce(l, loops, {{worst, zero}, getTerm, merge}, l.elementType);
 }
 
-/// Sees the input as planes whose columns are scanned. Threads share the strips
-/// of a plane, and a vector of totals runs down each.
+/// A CPU sees the input as planes whose columns are scanned. Threads share the
+/// strips of a plane, and a vector of totals runs down each.
 static Value lowerScan(Lowering &l, ScanOp op, ScanOp::Adaptor adaptor) {
   constexpr int64_t kStripColumns = 256;
   if (isKnownEmpty(l.shape))
@@ -121,9 +122,21 @@ static Value lowerScan(Lowering &l, ScanOp op, ScanOp::Adaptor adaptor) {
   bool unsignedType = isUnsigned(op.getType().getElementType());
   Type type = getTotalType(l, combiner, /*isShort=*/false);
   Scalar identity = createIdentity(l.builder, combiner, type, unsignedType);
+  int64_t axis = op.getAxis();
+  if (l.options.strategy == Strategy::Gpu) {
+    auto getTerm = [&](Indices at) {
+      return widen(l.read(adaptor.getInput(), at), type);
+    };
+    auto merge = [&](Scalar lhs, Scalar rhs) {
+      return combine(combiner, lhs, rhs, unsignedType);
+    };
+    return scanInLevels(l,
+                        {l.shape, axis, identity, getTerm, merge,
+                         op.getExclusive(), op.getReverse()},
+                        l.elementType);
+  }
 
   ArrayRef<Size> shape = l.shape;
-  int64_t axis = op.getAxis();
   Size planes = select(isEmpty(shape), 0, multiplyAll(shape.take_front(axis)));
   Size rows = shape[axis];
   Size columns = multiplyAll(shape.drop_front(axis + 1));

@@ -1,4 +1,4 @@
-// Lowering of `tx.resize`: one kernel for nearest, else a pass for each axis.
+// Lowering of `tx.resize`: one kernel for few taps, else a pass for each axis.
 
 #include "Filter.h"
 #include "ResizeAxis.h"
@@ -58,6 +58,15 @@ static Value tabulateOnAxis(Lowering &l, const ResizeAxis &axis) {
   });
 }
 
+/// How many axes the last kernel has room to blend. A GPU reads eight taps
+/// sooner than it stores a pass.
+static size_t countLastAxes(Lowering &l, const ResizeModes &modes) {
+  if (isFilter(modes))
+    return 0;
+  bool isGpu = l.options.strategy == Strategy::Gpu;
+  return isGpu && modes.kernel == Kernel::Linear ? 3 : 1;
+}
+
 static Value lowerResize(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor) {
   SmallVector<ResizeAxis, 2> axes;
   for (size_t k : llvm::seq(op.getAxes().size()))
@@ -82,8 +91,7 @@ static Value lowerResize(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor) {
   Value input = adaptor.getInput();
   Shape extents = l.sizes.getShape(input);
   ArrayRef<ResizeAxis> remaining = axes;
-  // The last kernel has room for one narrow blend.
-  size_t lastAxes = isFilter(modes) ? 0 : 1;
+  size_t lastAxes = countLastAxes(l, modes);
   while (blends && remaining.size() > lastAxes) {
     const ResizeAxis &axis = remaining.consume_front();
     // A pass on the way to an empty result must not outrun its table.

@@ -30,8 +30,8 @@ public:
   using CoordinateFn = std::function<Scalar(Indices)>;
 
   /// Samples an axis of size `n` at `getCoordinate` of each position in
-  /// `domain`. Under the CPU strategy the taps are tabulated right here,
-  /// unless `domain` is omitted because it has no fixed sizes.
+  /// `domain`. The taps are tabulated right here, unless the strategy is
+  /// portable or `domain` is omitted.
   AxisSampler(Lowering &l, SamplerModes modes, Size n, Type blendType,
               ArrayRef<Size> domain, CoordinateFn getCoordinate);
 

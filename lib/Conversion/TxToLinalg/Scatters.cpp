@@ -1,10 +1,12 @@
-// Lowerings of the ops that update part of a tensor. Each is a chain of
-// insertions into its input, which bufferization performs in place unless the
-// input is read later or is not ours to write. The order of the updates decides
-// the outcome of repeated indices, so threads divide the targets among them.
+// Lowerings of the ops that update part of a tensor. On a CPU, each is a chain
+// of insertions into its input, which bufferization performs in place unless
+// the input is read later or is not ours to write. The order of the updates
+// decides the outcome of repeated indices, so threads divide the targets among
+// them.
 
 #include "Combine.h"
 #include "Lanes.h"
+#include "Parallel.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -38,16 +40,23 @@ public:
   void updateByKernel(Value &tensor, Indices target, Indices source,
                       Indices slice) const;
 
+  /// Applies all updates at once, as a GPU does.
+  Value updateAll(Value tensor, Indices targets, Indices sources,
+                  function_ref<Shape(Indices)> getTarget) const;
+
 private:
+  Scalar merge(Scalar old, Scalar update) const {
+    Type type = getComputeType(l.elementType);
+    old = old.to(type);
+    return combine(combiner, old, update.to(type), isUnsigned)
+        .to(l.elementType);
+  }
   Scalar combineAt(Value tensor, Indices target, Indices source,
                    int64_t lanes) const {
     Scalar update = readLanes(l, updates, source, lanes);
     if (combiner == Combiner::Replace)
       return update;
-    Type type = getComputeType(l.elementType);
-    Scalar old = readLanes(l, tensor, target, lanes).to(type);
-    return combine(combiner, old, update.to(type), isUnsigned)
-        .to(l.elementType);
+    return merge(readLanes(l, tensor, target, lanes), update);
   }
 
   Lowering &l;
@@ -65,6 +74,17 @@ void Updater::updateEach(Value &tensor, Indices line, const Steps &range,
     for (auto [i, target] : llvm::zip_equal(batch, targets))
       update(tensor, target, join(line, i));
   });
+}
+
+Value Updater::updateAll(Value tensor, Indices targets, Indices sources,
+                         function_ref<Shape(Indices)> getTarget) const {
+  Scatter scatter{tensor,         updates,   Shape(targets),
+                  Shape(sources), getTarget, {}};
+  if (combiner != Combiner::Replace)
+    scatter.merge = [&](Scalar old, Scalar update) {
+      return merge(old, update);
+    };
+  return scatterByGathering(l, scatter);
 }
 
 static bool hasVectors(Lowering &l, Indices slice) {
@@ -127,15 +147,19 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
   if (isKnownEmpty(l.shape) || isKnownEmpty(tuples))
     return adaptor.getInput();
 
+  Updater updater(l, op, adaptor.getUpdates());
+  auto getTarget = [&](Indices at) { return indexed.readTuple(l, at); };
+  if (l.options.strategy == Strategy::Gpu)
+    return updater.updateAll(adaptor.getInput(), indexed.sizes, tuples,
+                             getTarget);
+
   Indices slice = ArrayRef(l.shape).drop_front(depth);
   // Tuples of depth 0 take no memory, so there can be very many.
   if (!tuples.empty())
     tuples[0] = select(isEmpty(join(slice, tuples)), 0, tuples[0]);
-  Updater updater(l, op, adaptor.getUpdates());
   Value result =
       l.castTo(adaptor.getInput(),
                RankedTensorType::get(getStaticShape(l.shape), l.elementType));
-  auto getTarget = [&](Indices at) { return indexed.readTuple(l, at); };
   if (slice.empty() && !tuples.empty()) {
     forEachPosition(
         l, ArrayRef(tuples).drop_back(), {&result}, [&](Indices line) {
@@ -181,10 +205,12 @@ static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
   auto getTarget = [&](Indices at) {
     return replaceAt(at, axis, indexed.read(l, at));
   };
+  Shape extents = l.sizes.getShape(adaptor.getIndices());
+  if (l.options.strategy == Strategy::Gpu)
+    return updater.updateAll(result, l.shape, extents, getTarget);
 
   // Only positions along `axis` can meet. Threads share the axes before it, and
   // a long one after it.
-  Shape extents = l.sizes.getShape(adaptor.getIndices());
   Indices outer = ArrayRef(extents).take_front(axis);
   Indices inner = ArrayRef(extents).drop_front(axis);
   Size parts = 1;

@@ -1,6 +1,7 @@
 // Lowerings of nonzero and nms, whose numbers of rows depend on the data. Both
 // count them first, so that the result is allocated once, at its size.
 
+#include "Parallel.h"
 #include "Sorter.h"
 
 #include <array>
@@ -13,12 +14,52 @@ static void writeRow(Lowering &l, Value &rows, Size row, Indices entries) {
     write(l, rows, {row, column}, entries[column]);
 }
 
+/// Each row searches the running counts of `mask` for its own number.
+static Value searchCounts(Lowering &l, Value mask, ArrayRef<Size> extents) {
+  Size n = multiplyAll(extents);
+  Value flat = l.reshape(mask, n);
+  Type type = getCountType(l, n);
+  auto count = [&](Indices at) {
+    Scalar flag = l.read(flat, at);
+    return flag.create<arith::ExtUIOp>(type, flag);
+  };
+  auto add = [](Scalar lhs, Scalar rhs) { return lhs + rhs; };
+  Value counts = scanInLevels(
+      l, {{n}, 0, l.getScalar(Size(0)).to(type), count, add}, type);
+  // The host gets a copy of the last count, so that it need not fetch them all.
+  Size total = 0;
+  ifThen(l, n > 0, {&total}, [&] {
+    Value last =
+        l.generate({}, type, [&](Indices) { return l.read(counts, n - 1); });
+    total = l.getSize(l.read(last, {}));
+  });
+  Shape shape{total, std::ssize(extents)};
+  if (extents.empty())
+    return l.createEmpty(shape, l.elementType);
+
+  Size bits = countBits(l, n);
+  Value found = l.generate(total, type, [&](Indices row) {
+    Scalar before = l.getScalar(row[0]).to(type);
+    auto isEarlier = [&](Size i) { return l.read(counts, i) <= before; };
+    return l.getScalar(findPartition(l, n, bits, isEarlier)).to(type);
+  });
+  return l.generate(shape, l.elementType, [&](Indices at) {
+    Shape position = unflatten(l.getSize(l.read(found, at[0])), extents);
+    Size entry = position[0];
+    for (int64_t axis : llvm::seq<int64_t>(1, std::ssize(extents)))
+      entry = select(at[1] == axis, position[axis], entry);
+    return l.getScalar(entry).to(l.elementType);
+  });
+}
+
 static Value lowerNonzero(Lowering &l, NonzeroOp, NonzeroOp::Adaptor adaptor) {
   constexpr int64_t kBlockLength = 16384;
   Shape extents = l.sizes.getShape(adaptor.getInput());
   int64_t rank = std::ssize(extents);
   if (isKnownEmpty(extents))
     return l.createEmpty({0, rank}, l.elementType);
+  if (l.options.strategy == Strategy::Gpu)
+    return searchCounts(l, adaptor.getInput(), extents);
   // Vectors can load bytes, and the mask's producer can join this kernel.
   Type i8 = l.builder.getI8Type();
   Value bytes = l.generate(extents, i8, [&](Indices at) {

@@ -1,5 +1,6 @@
 // Lowerings of sort, top_k and unique.
 
+#include "Parallel.h"
 #include "Sorter.h"
 
 using namespace mlir;
@@ -51,9 +52,8 @@ static Size takeCandidates(Lowering &l, Sorter &sorter, const Ranking &ranking,
 /// A sort is a top_k whose `k` is the whole axis.
 template <typename OpTy>
 static Value lowerSort(Lowering &l, OpTy op, typename OpTy::Adaptor adaptor) {
-  Value result = l.createEmpty(l.shape, l.elementType);
   if (isKnownEmpty(l.shape))
-    return result;
+    return l.createEmpty(l.shape, l.elementType);
   int64_t axis = op.getAxis();
   Size k = l.shape[axis];
   Size n = isa<SortOp>(op) ? k : l.sizes.getDim(adaptor.getInput(), axis);
@@ -71,6 +71,16 @@ static Value lowerSort(Lowering &l, OpTy op, typename OpTy::Adaptor adaptor) {
         return ranking.getKey(
             l.read(adaptor.getInput(), getPosition(at.drop_back(), at.back())));
       });
+  if (l.options.strategy == Strategy::Gpu) {
+    Value positions = sortByMerging(l, keys, join(lines, n), k).positions;
+    return l.generate(l.shape, l.elementType, [&](Indices at) {
+      Shape line(at);
+      line.erase(line.begin() + axis);
+      return l.read(positions, join(line, at[axis])).to(l.elementType);
+    });
+  }
+
+  Value result = l.createEmpty(l.shape, l.elementType);
   forEachIndependent(l, join(lines, min(k, 1)), {&result}, [&](Indices at) {
     Indices line = at.drop_back();
     Sorter sorter(l, ranking, n);

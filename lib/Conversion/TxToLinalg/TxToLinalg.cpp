@@ -136,8 +136,8 @@ struct ConvertTxToLinalgPass
     converter.addSourceMaterialization(materialize);
     converter.addTargetMaterialization(materialize);
 
-    if (strategy == Strategy::Cpu)
-      chooseCpuForms(getOperation());
+    if (strategy != Strategy::Portable)
+      moveChannelsLast(getOperation());
     getOperation().walk([&](Operation *op) {
       if (auto function = dyn_cast<func::FuncOp>(op))
         recordOriginalTypes(function, converter);

@@ -198,8 +198,11 @@ static Value lowerGridSample(Lowering &l, GridSampleOp op,
   if (kernel == Kernel::Linear && l.options.strategy == Strategy::Cpu)
     return sampleCells(l, adaptor.getInput(), axes, gridAxes);
 
-  // A cubic blend is too long to repeat for each channel in one loop body.
-  bool isShared = kernel == Kernel::Nearest && hasFewChannels(l, axes);
+  // A cubic blend is too long to repeat for each channel in one loop body. But
+  // a GPU finds taps sooner than it loads them from tables as large as the
+  // grid.
+  bool isShared = l.options.strategy == Strategy::Gpu ||
+                  (kernel == Kernel::Nearest && hasFewChannels(l, axes));
   std::deque<AxisSampler> samplers;
   for (GridAxis &axis : gridAxes) {
     SamplerModes modes;

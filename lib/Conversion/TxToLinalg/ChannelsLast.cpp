@@ -1,6 +1,6 @@
-// A sampler whose image was transposed from channels last runs in that layout
-// on a CPU, where a tap is one vector load. So do the ops that combine its
-// samples.
+// A sampler whose image was transposed from channels last runs in that layout,
+// where a tap is one vector load, or one coalesced load of a GPU's threads. So
+// do the ops that combine its samples.
 
 #include "Lowering.h"
 #include "Repack.h"
@@ -153,7 +153,7 @@ void ChannelMover::finish() {
 
 // f(sample(x), ...) -> to NCHW(f(sample(to NHWC(x)), ...)) (x is transposed
 // from channels last, and f does not mix channels)
-void tx::chooseCpuForms(Operation *root) {
+void tx::moveChannelsLast(Operation *root) {
   ChannelMover mover;
   root->walk([&](Operation *op) { mover.visit(op); });
   mover.finish();
