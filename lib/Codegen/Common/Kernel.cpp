@@ -7,6 +7,7 @@
 #include "mlir/IR/Remarks.h"
 #include "tensor-opt/Codegen/Common/Access.h"
 #include "tensor-opt/Codegen/Common/Branches.h"
+#include "tensor-opt/Codegen/Common/Bytes.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -23,6 +24,10 @@ static bool isPlainOp(Operation &op) {
          (isMemoryEffectFree(&op) || isa<memref::LoadOp>(op));
 }
 
+bool tx::hasKernelBody(linalg::GenericOp op) {
+  return llvm::all_of(*op.getBody(), isPlainOp);
+}
+
 bool tx::isKernelWithInputs(linalg::GenericOp op) {
   auto isPlainOutput = [&](OpOperand &output) {
     return op.getMatchingIndexingMap(&output).isIdentity() &&
@@ -30,7 +35,7 @@ bool tx::isKernelWithInputs(linalg::GenericOp op) {
   };
   return op.getNumDpsInits() > 0 && op.isAllParallelLoops() &&
          llvm::all_of(op.getDpsInitsMutable(), isPlainOutput) &&
-         llvm::all_of(*op.getBody(), isPlainOp);
+         hasKernelBody(op);
 }
 
 bool tx::isKernel(Operation *op) {
@@ -85,6 +90,27 @@ double tx::estimateRuns(Operation *op) {
   return loop ? estimateTrips(loop) * estimateRuns(loop) : 1;
 }
 
+int64_t tx::getOutputBytes(linalg::GenericOp kernel) {
+  return getElementBytes(
+      cast<MemRefType>(kernel.getOutputs().front().getType()));
+}
+
+int64_t tx::estimateWork(linalg::GenericOp kernel) {
+  double work = 0;
+  kernel.getBody()->walk([&](Operation *op) { work += estimateRuns(op); });
+  // Far more than starts the threads is enough.
+  return static_cast<int64_t>(std::min(work, 1e9));
+}
+
+bool tx::movesBranch(linalg::GenericOp kernel, size_t loop) {
+  AccessAnalysis along(*kernel.getBody(),
+                       getDirection(kernel.getNumLoops(), loop));
+  auto check = [&](scf::IfOp branch) {
+    return WalkResult(success(along.isUniform(branch.getCondition())));
+  };
+  return kernel.walk(check).wasInterrupted();
+}
+
 int64_t tx::countOps(Operation *kernel) {
   int64_t count = 0;
   kernel->getRegion(0).walk([&](Operation *) { ++count; });
@@ -124,8 +150,10 @@ linalg::GenericOp tx::createCopyKernel(OpBuilder &builder, Location loc,
 SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
                                       linalg::GenericOp kernel,
                                       ValueRange indices,
-                                      function_ref<void(Operation *)> onClone) {
+                                      function_ref<void(Operation *)> onClone,
+                                      ValueRange elements) {
   IRMapping mapping;
+  mapping.map(kernel.getBody()->getArguments(), elements);
   for (Operation &op : kernel.getBody()->without_terminator()) {
     if (auto index = dyn_cast<linalg::IndexOp>(op)) {
       mapping.map(index.getResult(), indices[index.getDim()]);
@@ -143,6 +171,14 @@ SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
   return llvm::map_to_vector(
       kernel.getBody()->getTerminator()->getOperands(),
       [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+void tx::inlineScalarKernel(linalg::GenericOp kernel) {
+  OpBuilder builder(kernel);
+  for (auto [element, output] : llvm::zip_equal(
+           cloneIteration(builder, kernel, {}), kernel.getOutputs()))
+    memref::StoreOp::create(builder, kernel.getLoc(), element, output);
+  kernel.erase();
 }
 
 void tx::remarkMissed(Operation *op, StringRef category, const Twine &reason) {

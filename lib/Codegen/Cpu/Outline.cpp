@@ -7,37 +7,11 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 #include "tensor-opt/Codegen/Common/Bytes.h"
+#include "tensor-opt/Codegen/Common/Capture.h"
 
 using namespace mlir;
 using namespace mlir::tx;
-
-/// Turns the values that `task` uses from outside into parameters, constants
-/// aside, and returns them.
-static SmallVector<Value> captureOuterValues(func::FuncOp task) {
-  SmallVector<Value> captured;
-  IRMapping inner;
-  auto builder = OpBuilder::atBlockBegin(&task.front());
-  task.getBody().walk([&](Operation *op) {
-    for (OpOperand &use : op->getOpOperands()) {
-      Value value = use.get();
-      if (task.getBody().isAncestor(value.getParentRegion()))
-        continue;
-      if (!inner.contains(value) && matchPattern(value, m_Constant())) {
-        builder.clone(*value.getDefiningOp(), inner);
-      } else if (!inner.contains(value)) {
-        inner.map(value,
-                  task.front().addArgument(value.getType(), value.getLoc()));
-        captured.push_back(value);
-      }
-      use.set(inner.lookup(value));
-    }
-  });
-  task.setType(builder.getFunctionType(task.front().getArgumentTypes(), {}));
-  return captured;
-}
 
 void tx::createTask(ImplicitLocOpBuilder &b, SymbolTable &symbols,
                     StringRef name, Value count, Value cost,

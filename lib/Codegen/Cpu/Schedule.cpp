@@ -3,9 +3,7 @@
 #include "Schedule.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Bytes.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 
 using namespace mlir;
@@ -29,18 +27,6 @@ constexpr int64_t kBlockWork = 1 << 17;
 /// Threads share this many rows evenly, without blocks.
 constexpr int64_t kEnoughRows = 256;
 
-int64_t tx::getOutputBytes(linalg::GenericOp kernel) {
-  return getElementBytes(
-      cast<MemRefType>(kernel.getOutputs().front().getType()));
-}
-
-int64_t tx::estimateWork(linalg::GenericOp kernel) {
-  double work = 0;
-  kernel.getBody()->walk([&](Operation *op) { work += estimateRuns(op); });
-  // Far more than starts the threads is enough.
-  return static_cast<int64_t>(std::min(work, 1e9));
-}
-
 namespace {
 class Scheduler {
 public:
@@ -57,7 +43,6 @@ public:
   int64_t chooseBlockSize(const Jam &jam);
 
 private:
-  bool movesBranch(size_t loop);
   int64_t chooseTileHeight(int64_t size);
   int64_t countSharedOps(size_t loop);
 
@@ -70,16 +55,6 @@ private:
   AccessAnalysis inner;
 };
 } // namespace
-
-/// Copies that each choose a side of their own would multiply the loop's
-/// versions.
-bool Scheduler::movesBranch(size_t loop) {
-  AccessAnalysis outer(body, getDirection(sizes.size(), loop));
-  auto check = [&](scf::IfOp branch) {
-    return WalkResult(success(outer.isUniform(branch.getCondition())));
-  };
-  return body.walk(check).wasInterrupted();
-}
 
 /// The rows that a transposition takes at once, from an axis of `size`.
 int64_t Scheduler::chooseTileHeight(int64_t size) {
@@ -107,7 +82,7 @@ std::optional<Jam> Scheduler::findTransposingJam(size_t firstLoop) {
           !isDense(outer.getStride(type, indices)))
         continue;
       int64_t factor = chooseTileHeight(sizes[loop]);
-      if (factor > 1 && factor <= maxFactor && !movesBranch(loop))
+      if (factor > 1 && factor <= maxFactor && !movesBranch(kernel, loop))
         return Jam{loop, factor, /*transposes=*/true};
     }
   }
@@ -162,7 +137,8 @@ Jam Scheduler::findSharingJam(size_t firstLoop) {
       factor = 3;
     double saved = static_cast<double>(shared * (factor - 1)) /
                    static_cast<double>(factor);
-    if (shared >= kMinSharedOps && saved >= mostSaved && !movesBranch(loop)) {
+    if (shared >= kMinSharedOps && saved >= mostSaved &&
+        !movesBranch(kernel, loop)) {
       mostSaved = saved;
       best = {loop, factor};
     }

@@ -16,6 +16,9 @@ bool isKernel(Operation *op);
 /// Whether `op` is a kernel but for its inputs.
 bool isKernelWithInputs(linalg::GenericOp op);
 
+/// Whether the body of `op` is one that a kernel may have.
+bool hasKernelBody(linalg::GenericOp op);
+
 /// The sizes of a kernel's loops, as far as they are static.
 ArrayRef<int64_t> getLoopSizes(linalg::GenericOp kernel);
 
@@ -28,6 +31,15 @@ double estimateIterations(ArrayRef<int64_t> sizes);
 
 /// How often `op`, which is in a kernel's body, runs in one iteration.
 double estimateRuns(Operation *op);
+
+/// The ops that one iteration runs.
+int64_t estimateWork(linalg::GenericOp kernel);
+
+/// What an element of the first output takes.
+int64_t getOutputBytes(linalg::GenericOp kernel);
+
+/// Whether iterations of `loop` may take different sides of a branch.
+bool movesBranch(linalg::GenericOp kernel, size_t loop);
 
 /// The size of a kernel's body, with the loops in it.
 int64_t countOps(Operation *kernel);
@@ -43,10 +55,15 @@ linalg::GenericOp createCopyKernel(OpBuilder &builder, Location loc,
                                    Value source, Value target);
 
 /// Clones the kernel's body for the iteration `indices`, and returns what it
-/// yields. `onClone` sees each new op that does not fold away.
+/// yields. `onClone` sees each new op that does not fold away. A body that uses
+/// its arguments needs their `elements`.
 SmallVector<Value> cloneIteration(OpBuilder &builder, linalg::GenericOp kernel,
                                   ValueRange indices,
-                                  function_ref<void(Operation *)> onClone = {});
+                                  function_ref<void(Operation *)> onClone = {},
+                                  ValueRange elements = {});
+
+/// Replaces a kernel on buffers of rank 0 by its body and stores.
+void inlineScalarKernel(linalg::GenericOp kernel);
 
 /// Explains a declined optimization under `--remarks-filter=<category>`.
 void remarkMissed(Operation *op, StringRef category, const Twine &reason);

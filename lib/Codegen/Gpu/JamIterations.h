@@ -1,0 +1,19 @@
+// Clones several iterations of a kernel as one body.
+
+#ifndef TENSOR_OPT_LIB_CODEGEN_GPU_JAMITERATIONS_H
+#define TENSOR_OPT_LIB_CODEGEN_GPU_JAMITERATIONS_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tx {
+
+/// Returns what `kernel` yields at each list of indices in `iterations`. They
+/// compute equal values once, share a branch if their conditions are equal, and
+/// share a loop if their bounds are. `b` inserts into a `gpu.func`.
+SmallVector<SmallVector<Value>>
+jamIterations(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
+              ArrayRef<SmallVector<Value>> iterations);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CODEGEN_GPU_JAMITERATIONS_H
