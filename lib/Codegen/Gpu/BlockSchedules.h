@@ -1,0 +1,26 @@
+// Schedules in which threads work together, through shared memory or atomics.
+// Each inserts a launch before its op, which is on memrefs and stays.
+
+#ifndef TENSOR_OPT_LIB_CODEGEN_GPU_BLOCKSCHEDULES_H
+#define TENSOR_OPT_LIB_CODEGEN_GPU_BLOCKSCHEDULES_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::tx {
+
+/// Gives each iteration of the loops with `kLanesAttr` a thread. Fails if the
+/// kernel has none.
+LogicalResult formBlockReduction(linalg::GenericOp kernel);
+
+/// Reads in one order and writes in another, a tile at a time. Fails unless the
+/// kernel's rows cross those of an input.
+LogicalResult formTiledTranspose(linalg::GenericOp kernel);
+
+/// Gives each iteration a thread. Fails unless `op` is a loop with
+/// `kAscendingAttr`.
+LogicalResult formAtomicScatter(Operation *op);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CODEGEN_GPU_BLOCKSCHEDULES_H
