@@ -57,12 +57,12 @@ static Scalar bitcast(Scalar x, Type type) {
   return x.create<arith::BitcastOp>(type, x);
 }
 
-Scalar tx::toBits(Scalar x) {
+Scalar tx::bitsOf(Scalar x) {
   unsigned width = getElementTypeOrSelf(x.getType()).getIntOrFloatBitWidth();
   return bitcast(x, x.getBuilder().getIntegerType(width));
 }
 
-Scalar tx::fromBits(Scalar bits) {
+Scalar tx::floatOf(Scalar bits) {
   Builder &builder = bits.getBuilder();
   bool isSingle = getElementTypeOrSelf(bits.getType()).isInteger(32);
   return bitcast(bits, isSingle ? builder.getF32Type() : builder.getF64Type());
@@ -136,7 +136,7 @@ double FloatMath::inverseFactorial(int n) {
 double FloatMath::getShifter() const { return std::ldexp(1.5, mantissaBits); }
 
 Scalar FloatMath::powerOfTwo(Scalar exponent) const {
-  return fromBits((exponent + double(bias)) << mantissaBits);
+  return floatOf((exponent + double(bias)) << mantissaBits);
 }
 
 Scalar FloatMath::scale(Scalar x, Scalar exponent) const {
@@ -158,8 +158,8 @@ FloatMath::Reduced FloatMath::reduceExp(Scalar x) const {
   Scalar shifter = x.constant(getShifter());
   Scalar shifted = mulAdd(x, std::numbers::log2e, shifter);
   Scalar n = shifted - shifter;
-  Scalar exponent = toBits(shifted);
-  return {n, exponent - toBits(shifter), mulAdd(n, -getLn2High(), x)};
+  Scalar exponent = bitsOf(shifted);
+  return {n, exponent - bitsOf(shifter), mulAdd(n, -getLn2High(), x)};
 }
 
 Scalar FloatMath::expTail(Scalar r) const {
@@ -182,11 +182,11 @@ Scalar FloatMath::exp(Scalar x) const {
 FloatMath::Reduced FloatMath::reduceLog(Scalar x) const {
   Scalar isSubnormal = x < std::ldexp(1.0, 1 - bias);
   Scalar bits =
-      toBits(choose(isSubnormal, x * std::ldexp(1.0, mantissaBits), x));
-  Scalar offset = bits - toBits(x.constant(std::numbers::sqrt2 / 2));
+      bitsOf(choose(isSubnormal, x * std::ldexp(1.0, mantissaBits), x));
+  Scalar offset = bits - bitsOf(x.constant(std::numbers::sqrt2 / 2));
   Scalar exponent =
       x.create<arith::ShRSIOp>(offset, offset.constant(mantissaBits));
-  Scalar mantissa = fromBits(bits - (exponent << mantissaBits));
+  Scalar mantissa = floatOf(bits - (exponent << mantissaBits));
   exponent = choose(isSubnormal, exponent - double(mantissaBits), exponent);
   return {exponent.to(type), exponent, mantissa - 1.0};
 }

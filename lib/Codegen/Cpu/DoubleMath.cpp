@@ -78,8 +78,8 @@ Scalar DoubleMath::sine(Scalar x, double halfTurns) {
   Scalar ratio =
       polynomial(r * r, {1, -1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880,
                          -1.0 / 39916800, 1.0 / 6227020800});
-  Scalar sign = toBits(shifted) << 63;
-  return fromBits(x.create<arith::XOrIOp>(toBits(r * ratio), sign));
+  Scalar sign = bitsOf(shifted) << 63;
+  return floatOf(x.create<arith::XOrIOp>(bitsOf(r * ratio), sign));
 }
 
 Scalar DoubleMath::tan(Scalar x) {
@@ -92,14 +92,14 @@ Scalar DoubleMath::tan(Scalar x) {
 // a factor of sqrt 2 of 1. `x` is positive and finite.
 Scalar DoubleMath::binaryLog(Scalar x) {
   // With a bias n is positive. Few CPUs can shift or convert a signed `i64`.
-  Scalar bits = toBits(x);
+  Scalar bits = bitsOf(x);
   int64_t offset = (int64_t{bias} << mantissaBits) -
                    llvm::bit_cast<int64_t>(std::numbers::sqrt2 / 2);
   Scalar moved = bits + bits.constant(APInt(64, offset));
   Scalar exponent = (moved >> mantissaBits) - double(bias);
-  Scalar m = fromBits(bits - (exponent << mantissaBits));
+  Scalar m = floatOf(bits - (exponent << mantissaBits));
   Scalar shifter = x.constant(getShifter());
-  Scalar n = fromBits(exponent + toBits(shifter)) - shifter;
+  Scalar n = floatOf(exponent + bitsOf(shifter)) - shifter;
 
   Scalar below = m - 1.0;
   Scalar s = below / (m + 1.0);
@@ -118,7 +118,7 @@ std::pair<Scalar, Scalar> DoubleMath::splitBinaryExp(Scalar x) {
     taylor.push_back(taylor.back() * std::numbers::ln2 / degree);
   Scalar excess = r * polynomial(r, taylor);
   // The shifter's own bits fall out at the top.
-  return {powerOfTwo(toBits(shifted)), excess};
+  return {powerOfTwo(bitsOf(shifted)), excess};
 }
 
 Scalar DoubleMath::expm1(Scalar x) {

@@ -31,9 +31,9 @@ Scalar isWhole(Scalar x);
 Scalar atLeast(Scalar x, double bound);
 Scalar atMost(Scalar x, double bound);
 
-Scalar toBits(Scalar x);
+Scalar bitsOf(Scalar x);
 /// An `f32` or an `f64`, by the width of `bits`.
-Scalar fromBits(Scalar bits);
+Scalar floatOf(Scalar bits);
 
 /// The value of `onTrue` or of `onFalse`, of which only one runs.
 Scalar branch(Scalar condition, function_ref<Scalar()> onTrue,

@@ -59,7 +59,7 @@ DeviceMath::Angle DeviceMath::reduceModestAngle(Scalar size) const {
     high = sum.high;
     low = low ? low + sum.low : sum.low;
   }
-  return {toBits(shifted).to(size.getBuilder().getI32Type()),
+  return {bitsOf(shifted).to(size.getBuilder().getI32Type()),
           high + mulAdd(n, takePart(53), low)};
 }
 
@@ -161,7 +161,7 @@ static Scalar negateIf(Scalar condition, Scalar x) {
   return choose(condition, -x, x);
 }
 
-static Scalar hasSignBit(Scalar x) { return toBits(x) < 0.0; }
+static Scalar hasSignBit(Scalar x) { return bitsOf(x) < 0.0; }
 
 Scalar DeviceMath::sine(Angle angle) const {
   Scalar even = sineNearZero(angle.rest);

@@ -11,7 +11,7 @@ using namespace mlir::tx;
 
 DeviceMath::Unpacked DeviceMath::unpack(Scalar size) const {
   Builder &builder = size.getBuilder();
-  Scalar bits = toBits(size);
+  Scalar bits = bitsOf(size);
   Scalar field = bits >> mantissaBits;
   // A subnormal number has the least exponent, and no leading bit.
   Scalar steps = bits.create<arith::MaxUIOp>(field, field.constant(1)) - 1.0;
@@ -81,7 +81,7 @@ Scalar tx::extreme(Scalar a, Scalar b, bool isMax, bool keepsNaN) {
   if (getConstantFloat(b).value_or(0) != 0)
     return result;
   // Equal floats differ at most in the sign of a zero.
-  Scalar bits = toBits(a);
-  Scalar tie = fromBits(isMax ? bits & toBits(b) : bits | toBits(b));
+  Scalar bits = bitsOf(a);
+  Scalar tie = floatOf(isMax ? bits & bitsOf(b) : bits | bitsOf(b));
   return choose(compare(Predicate::Eq, a, b), tie, result);
 }

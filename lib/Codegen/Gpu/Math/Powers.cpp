@@ -25,7 +25,7 @@ DeviceMath::Pair DeviceMath::multiplyExactly(Scalar a, Scalar b) const {
     return {product, mulAdd(a, b, -product)};
   // The products of halves are exact, except the least of them in `f64`.
   auto halve = [&](Scalar x) {
-    Scalar high = fromBits(toBits(x) & -(int64_t{2} << mantissaBits / 2));
+    Scalar high = floatOf(bitsOf(x) & -(int64_t{2} << mantissaBits / 2));
     return Pair{high, x - high};
   };
   Pair x = halve(a);
