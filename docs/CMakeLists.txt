@@ -7,5 +7,6 @@ add_custom_target(tensor-opt-docs
   COMMAND ${CMAKE_COMMAND} -E copy ${generated}/Dialect/Tx/Transforms/Passes.md ${reference}/transforms.md
   COMMAND ${CMAKE_COMMAND} -E copy ${generated}/Conversion/Passes.md ${reference}/conversions.md
   COMMAND ${CMAKE_COMMAND} -E copy ${generated}/Codegen/Passes.md ${reference}/codegen.md
+  COMMAND ${CMAKE_COMMAND} -E copy ${generated}/Codegen/Gpu/Passes.md ${reference}/gpu.md
   DEPENDS tensor-opt-headers
   COMMENT "Updating docs/reference")

@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
+#include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Conversion/Passes.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
@@ -53,5 +54,7 @@ void tx::registerCompilerPasses() {
     registerTxConversionPasses();
     registerTxCodegenPasses();
     registerCpuPipeline();
+    registerTxGpuPasses();
+    registerGpuPipeline();
   });
 }

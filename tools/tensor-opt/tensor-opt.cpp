@@ -5,6 +5,7 @@
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "tensor-opt/Check/OptMain.h"
+#include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Conversion/Passes.h"
 #include "tensor-opt/Dialect/Tx/Analysis/ValueBounds.h"
@@ -26,6 +27,8 @@ int main(int argc, char **argv) {
   mlir::tx::registerTxConversionPasses();
   mlir::tx::registerTxCodegenPasses();
   mlir::tx::registerCpuPipeline();
+  mlir::tx::registerTxGpuPasses();
+  mlir::tx::registerGpuPipeline();
   return mlir::asMainReturnCode(
       mlir::tx::checkedOptMain(argc, argv, "tensor-opt optimizer\n", registry));
 }

@@ -184,6 +184,8 @@ static SmallVector<Group> findGroups(func::FuncOp function) {
 
 namespace {
 struct FreeBuffersPass : tx::impl::FreeBuffersPassBase<FreeBuffersPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     function.walk([](Operation *op) {
@@ -212,7 +214,7 @@ struct FreeBuffersPass : tx::impl::FreeBuffersPassBase<FreeBuffersPass> {
       if (last->hasTrait<OpTrait::IsTerminator>()) {
         if (passesFlags(last->getParentOp()))
           handOver(holder, aliases, last);
-      } else if (fitsOnStack(holder.buffer)) {
+      } else if (useStack && fitsOnStack(holder.buffer)) {
         small.push_back(holder.buffer);
       } else {
         ImplicitLocOpBuilder b(holder.buffer.getLoc(), &getContext());

@@ -1,7 +1,7 @@
 // A result is computed in the caller's buffer if there is one, and else in an
 // allocation that the caller then owns.
 
-#include "EntryResults.h"
+#include "tensor-opt/Codegen/Cpu/EntryResults.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -26,8 +26,9 @@ static std::string describeBuffer(Operation *op) {
 /// An output can stand in for an allocation that runs once, and that always
 /// becomes that result.
 EntryResults::EntryResults(ImplicitLocOpBuilder &b, RuntimeCalls &runtime,
-                           func::FuncOp function)
-    : b(b), runtime(runtime), function(function) {
+                           func::FuncOp function, ElementsFn getElements)
+    : b(b), runtime(runtime), function(function),
+      getElements(std::move(getElements)) {
   auto returns = function.getOps<func::ReturnOp>();
   if (!llvm::hasSingleElement(returns))
     return;
@@ -99,7 +100,9 @@ void EntryResults::fillOutput(size_t k, const Output &output, Value data,
       LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, data, output.data),
       [] { return Value(); },
       [&] {
-        LLVM::MemcpyOp::create(b, output.data, data, output.bytes,
+        Value source = getElements(data, /*writes=*/false);
+        Value target = getElements(output.data, /*writes=*/true);
+        LLVM::MemcpyOp::create(b, target, source, output.bytes,
                                /*isVolatile=*/false);
         runtime.release(data);
         return Value();
@@ -137,7 +140,9 @@ void EntryResults::handOver(func::ReturnOp op) {
       Value data =
           runtime.allocate(countBytes(b, type, {}), describeBuffer(op));
       buffer = runtime.makeBuffer(type, data, {});
-      memref::StoreOp::create(b, result, buffer);
+      memref::StoreOp::create(
+          b, result,
+          runtime.makeBuffer(type, getElements(data, /*writes=*/true), {}));
     }
     handOver(k, buffer);
   }

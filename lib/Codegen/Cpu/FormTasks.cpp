@@ -183,12 +183,10 @@ static bool replaceTrivialKernel(linalg::GenericOp kernel) {
   ArrayRef<int64_t> sizes = getLoopSizes(kernel);
   if (!sizes.empty() && !llvm::is_contained(sizes, 0))
     return false;
-  OpBuilder builder(kernel);
   if (sizes.empty())
-    for (auto [element, output] : llvm::zip_equal(
-             cloneIteration(builder, kernel, {}), kernel.getOutputs()))
-      memref::StoreOp::create(builder, kernel.getLoc(), element, output);
-  kernel.erase();
+    inlineScalarKernel(kernel);
+  else
+    kernel.erase();
   return true;
 }
 

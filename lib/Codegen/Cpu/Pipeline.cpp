@@ -12,6 +12,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "tensor-opt/Codegen/Cpu/Stages.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Conversion/Passes.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
@@ -19,31 +20,33 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-static void addCleanup(OpPassManager &manager) {
+void tx::addCleanup(OpPassManager &manager) {
   manager.addPass(createCanonicalizerPass());
   manager.addPass(createCSEPass());
 }
 
-static void addTensorPasses(OpPassManager &manager) {
+void tx::addKernelPasses(OpPassManager &manager, Strategy strategy) {
   manager.addPass(createInlinerPass());
   manager.addPass(createTxRaisePass());
   manager.addPass(createSimplifyPass());
-  manager.addPass(createConvertTxToLinalgPass({Strategy::Cpu, Checks::Status}));
+  manager.addPass(createConvertTxToLinalgPass({strategy, Checks::Status}));
   manager.addPass(createConvertElementwiseToLinalgPass());
   manager.addPass(createConvertTensorToLinalgPass());
   manager.addPass(createLinalgGeneralizeNamedOpsPass());
   manager.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
   manager.addPass(createLowerAffinePass());
   manager.addPass(createCSEPass());
-  manager.addNestedPass<func::FuncOp>(createFusePass());
-}
+  manager.addNestedPass<func::FuncOp>(
+      createFusePass({/*forGpu=*/strategy == Strategy::Gpu}));
 
-static void addBufferPasses(OpPassManager &manager, const CpuTarget &target) {
   manager.addPass(createBufferizePass());
   addCleanup(manager);
   manager.addPass(createCanonicalizerPass());
   manager.addNestedPass<func::FuncOp>(createOwnResultsPass());
   manager.addNestedPass<func::FuncOp>(createMergeSiblingsPass());
+}
+
+void tx::addTaskPasses(OpPassManager &manager, const CpuTarget &target) {
   manager.addPass(createCpuFormTasksPass());
   manager.addPass(createCpuShareLoopsPass());
 
@@ -60,18 +63,16 @@ static void addBufferPasses(OpPassManager &manager, const CpuTarget &target) {
   functions.addPass(createCpuPrefetchRowsPass());
   functions.addPass(
       createCpuExpandMathPass({target.triple, target.cpu, target.features}));
+}
 
-  functions.addPass(createFreeBuffersPass());
-  functions.addPass(createPlanWorkspacePass());
+void tx::addAddressPasses(OpPassManager &functions) {
   functions.addPass(memref::createExpandStridedMetadataPass());
   functions.addPass(createLowerAffinePass());
   addCleanup(functions);
   functions.addPass(createCpuLookAheadPass());
 }
 
-static void addLlvmPasses(OpPassManager &manager, const CpuTarget &target) {
-  manager.addPass(createSCFToControlFlowPass());
-  manager.addPass(createCpuBindRuntimePass());
+void tx::addLlvmPasses(OpPassManager &manager, const CpuTarget &target) {
   manager.addPass(createSymbolDCEPass());
   manager.addPass(createCpuCallLibmPass());
   manager.addPass(createConvertVectorToLLVMPass());
@@ -82,8 +83,14 @@ static void addLlvmPasses(OpPassManager &manager, const CpuTarget &target) {
 }
 
 void tx::buildCpuPipeline(OpPassManager &manager, const CpuTarget &target) {
-  addTensorPasses(manager);
-  addBufferPasses(manager, target);
+  addKernelPasses(manager, Strategy::Cpu);
+  addTaskPasses(manager, target);
+  OpPassManager &functions = manager.nest<func::FuncOp>();
+  functions.addPass(createFreeBuffersPass());
+  functions.addPass(createPlanWorkspacePass());
+  addAddressPasses(functions);
+  manager.addPass(createSCFToControlFlowPass());
+  manager.addPass(createCpuBindRuntimePass());
   addLlvmPasses(manager, target);
 }
 

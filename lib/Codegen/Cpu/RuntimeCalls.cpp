@@ -1,4 +1,4 @@
-#include "RuntimeCalls.h"
+#include "tensor-opt/Codegen/Cpu/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -82,25 +82,37 @@ Value RuntimeCalls::getString(StringRef text) {
   return LLVM::AddressOfOp::create(b, getPointerType(b), symbol);
 }
 
-void RuntimeCalls::failUnless(Value holds, StringRef source, StringRef message,
-                              ValueRange values) {
+Value RuntimeCalls::storeWords(ValueRange words) {
+  Value slot =
+      createSlot(LLVM::LLVMArrayType::get(b.getI64Type(), words.size()));
+  for (auto [k, word] : llvm::enumerate(words)) {
+    Value address = getWord(slot, k);
+    LLVM::StoreOp::create(b, toLlvm(word), address);
+  }
+  return slot;
+}
+
+void RuntimeCalls::returnUnless(Value holds, function_ref<void()> explain) {
   Block *current = b.getInsertionBlock();
   Block *rest = current->splitBlock(b.getInsertionPoint());
   Block *failure =
       b.createBlock(current->getParent(), current->getParent()->end());
-  Value slot =
-      createSlot(LLVM::LLVMArrayType::get(b.getI64Type(), values.size()));
-  for (auto [k, value] : llvm::enumerate(values)) {
-    Value word = getWord(slot, k);
-    LLVM::StoreOp::create(b, toLlvm(value), word);
-  }
-  call(offsetof(TxContext, fail), {},
-       {getString(source), getString(message), slot});
+  if (explain)
+    explain();
   func::ReturnOp::create(b, arith::ConstantIntOp::create(b, 1, 32).getResult());
 
   b.setInsertionPointToEnd(current);
   cf::CondBranchOp::create(b, holds, rest, failure);
   b.setInsertionPointToStart(rest);
+}
+
+void RuntimeCalls::failUnless(Value holds, StringRef source, StringRef message,
+                              ValueRange values) {
+  returnUnless(holds, [&] {
+    Value slot = storeWords(values);
+    call(offsetof(TxContext, fail), {},
+         {getString(source), getString(message), slot});
+  });
 }
 
 Value RuntimeCalls::branch(Value condition, function_ref<Value()> buildThen,

@@ -1,23 +1,9 @@
 tx_add_library(TxCodegenGpu
-  Nvvm.cpp
   AtomicScatter.cpp
   BindRuntime.cpp
   BlockBuilder.cpp
   BlockReduction.cpp
   BufferUses.cpp
-  LinalgKernels.cpp
-  MapBuffers.cpp
-  Pipeline.cpp
-  Place.cpp
-  Placement.cpp
-  Program.cpp
-  ToPtx.cpp
-  Math/Angles.cpp
-  Math/ExactOps.cpp
-  Math/ExpandMath.cpp
-  Math/Exponentials.cpp
-  Math/Halves.cpp
-  Math/Powers.cpp
   DeviceBody.cpp
   FlattenViews.cpp
   FormKernels.cpp
@@ -26,15 +12,29 @@ tx_add_library(TxCodegenGpu
   JamIterations.cpp
   JoinAccesses.cpp
   KernelBuilder.cpp
+  LinalgKernels.cpp
+  MapBuffers.cpp
+  Math/Angles.cpp
+  Math/ExactOps.cpp
+  Math/ExpandMath.cpp
+  Math/Exponentials.cpp
+  Math/Halves.cpp
+  Math/Powers.cpp
   NarrowIndices.cpp
-  ThreadItems.cpp
-  ThreadSchedule.cpp
-  TiledTranspose.cpp
+  Nvvm.cpp
+  Pipeline.cpp
+  Place.cpp
+  Placement.cpp
+  Program.cpp
   RoundToNearest.cpp
   SpirvArith.cpp
   SpirvInterface.cpp
   SpirvMemory.cpp
   SpirvVectors.cpp
+  ThreadItems.cpp
+  ThreadSchedule.cpp
+  TiledTranspose.cpp
+  ToPtx.cpp
   ToSpirv.cpp
   Word.cpp
   LINK TxCodegenCpu)

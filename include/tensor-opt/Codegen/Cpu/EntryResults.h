@@ -1,22 +1,24 @@
 // The allocations of an entry point, and how its results reach the caller.
 
-#ifndef TENSOR_OPT_LIB_CODEGEN_CPU_ENTRYRESULTS_H
-#define TENSOR_OPT_LIB_CODEGEN_CPU_ENTRYRESULTS_H
-
-#include "RuntimeCalls.h"
+#ifndef TENSOR_OPT_CODEGEN_CPU_ENTRYRESULTS_H
+#define TENSOR_OPT_CODEGEN_CPU_ENTRYRESULTS_H
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tensor-opt/Codegen/Cpu/RuntimeCalls.h"
 
+#include <functional>
 #include <utility>
 
 namespace mlir::tx {
 
 class EntryResults {
 public:
+  using ElementsFn = std::function<Value(Value data, bool writes)>;
+
   /// Sees `function` as it was written. The other members need it to have the
   /// signature `TxEntry`.
   EntryResults(ImplicitLocOpBuilder &b, RuntimeCalls &runtime,
-               func::FuncOp function);
+               func::FuncOp function, ElementsFn getElements);
 
   /// A buffer in place of `alloc`: the caller's, if it is a result for which
   /// the caller has one.
@@ -43,6 +45,7 @@ private:
   ImplicitLocOpBuilder &b;
   RuntimeCalls &runtime;
   func::FuncOp function;
+  ElementsFn getElements;
   /// For each allocation that an output can stand in for, its position and the
   /// type that it is returned as.
   DenseMap<Operation *, std::pair<size_t, MemRefType>> results;
@@ -50,4 +53,4 @@ private:
 
 } // namespace mlir::tx
 
-#endif // TENSOR_OPT_LIB_CODEGEN_CPU_ENTRYRESULTS_H
+#endif // TENSOR_OPT_CODEGEN_CPU_ENTRYRESULTS_H

@@ -1,8 +1,8 @@
 // Calls through the `TxContext` of `tensor-opt-c/Runtime.h`, from a function
 // whose first argument it is.
 
-#ifndef TENSOR_OPT_LIB_CODEGEN_CPU_RUNTIMECALLS_H
-#define TENSOR_OPT_LIB_CODEGEN_CPU_RUNTIMECALLS_H
+#ifndef TENSOR_OPT_CODEGEN_CPU_RUNTIMECALLS_H
+#define TENSOR_OPT_CODEGEN_CPU_RUNTIMECALLS_H
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -22,7 +22,12 @@ public:
   void release(Value data);
   void parallelFor(Value task, Value closure, Value count, Value cost);
   Value getWorkerCount();
-  /// Splits the block, and goes on in the part that runs if `holds`.
+  /// Calls the function at this offset in the context. `result` may be null.
+  Value call(size_t fieldOffset, Type result, ValueRange arguments);
+  /// Splits the block, and goes on in the part that runs if `holds`. The other
+  /// returns a failure, after what `explain` emits.
+  void returnUnless(Value holds, function_ref<void()> explain = {});
+  /// The same, with a call of `TxContext::fail`.
   void failUnless(Value holds, StringRef source, StringRef message,
                   ValueRange values);
   /// An `scf.if` for code that may split its block. Each side gives one value,
@@ -41,9 +46,10 @@ public:
   Value isNotNull(Value pointer);
   /// Stack space that lasts as long as the function runs.
   Value createSlot(Type type);
+  /// Such a slot that holds `words`.
+  Value storeWords(ValueRange words);
 
 private:
-  Value call(size_t fieldOffset, Type result, ValueRange arguments);
   Value getString(StringRef text);
 
   ImplicitLocOpBuilder &b;
@@ -55,4 +61,4 @@ private:
 
 } // namespace mlir::tx
 
-#endif // TENSOR_OPT_LIB_CODEGEN_CPU_RUNTIMECALLS_H
+#endif // TENSOR_OPT_CODEGEN_CPU_RUNTIMECALLS_H
