@@ -61,6 +61,33 @@ function(tx_add_executable name)
   endif()
 endfunction()
 
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld TX_HAVE_LLD)
+
+# For a library that is loaded beside frameworks, which bring their own LLVM and libstdc++. So ours
+# is static and hidden, and there is no rpath. `exports` is a version script.
+function(tx_link_private_llvm target exports)
+  # The archives go by path, because their targets would pull in the shared LLVM.
+  file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+  # lld names every back end and Polly, for an LTO that we never ask of it. They would add 85 MB.
+  set(others ${LLVM_TARGETS_TO_BUILD})
+  list(REMOVE_ITEM others ${LLVM_NATIVE_ARCH} NVPTX)
+  set(aliases --defsym=_Z18getPollyPluginInfov=0)
+  foreach(other IN LISTS others)
+    list(FILTER archives EXCLUDE REGEX /libLLVM${other}[A-Z])
+    foreach(part AsmParser AsmPrinter Target TargetInfo TargetMC)
+      list(APPEND aliases
+        --defsym=LLVMInitialize${other}${part}=LLVMInitialize${LLVM_NATIVE_ARCH}TargetInfo)
+    endforeach()
+  endforeach()
+  list(TRANSFORM aliases PREPEND LINKER:)
+  target_link_libraries(${target} PRIVATE -Wl,--start-group ${archives} -Wl,--end-group z zstd)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports} SKIP_BUILD_RPATH ON)
+  target_link_options(${target} PRIVATE ${aliases}
+    LINKER:--gc-sections,--exclude-libs,ALL,--version-script=${exports}
+    $<$<BOOL:${TX_HAVE_LLD}>:-fuse-ld=lld>)
+endfunction()
+
 # tx_tablegen(<td file> <output> <generator> [<output> <generator>]...)
 function(tx_tablegen source)
   set(LLVM_TARGET_DEFINITIONS ${source})

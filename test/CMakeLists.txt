@@ -4,12 +4,16 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(tensor-opt-unit-tests)
 add_subdirectory(CAPI)
+add_subdirectory(cuda-double)
 add_subdirectory(planted-opt)
 add_subdirectory(unit)
 
 add_custom_target(check-tensor-opt
   COMMAND ${TX_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   COMMAND ${CMAKE_CTEST_COMMAND} --test-dir ${CMAKE_CURRENT_BINARY_DIR}/unit --output-on-failure
-  DEPENDS capi-test planted-opt tensor-opt tensor-run tensor-translate tensor-opt-unit-tests
+  DEPENDS capi-test planted-opt tensor-compile tensor-opt tensor-run tensor-translate tensor-opt-unit-tests
   COMMENT "Running the lit and unit tests"
   USES_TERMINAL)
+if(TARGET cuda-double)
+  add_dependencies(check-tensor-opt cuda-double)
+endif()

@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config`)
 import os
+import platform
 import shlex
 import subprocess
 from pathlib import Path
@@ -15,6 +16,15 @@ config.test_exec_root = os.path.join(config.tx_binary_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.tx_binary_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+
+# Stand-ins for GPUs, as in python/gpu/drivers.py.
+config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(
+    filter(None, [f"{config.test_exec_root}/cuda-double", os.environ.get("LD_LIBRARY_PATH")])
+)
+config.environment["VK_ICD_FILENAMES"] = (
+    f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+)
+config.environment["TX_VULKAN_VALIDATE"] = "1"
 
 venv_python = Path(config.tx_source_dir, ".venv", "bin", "python")
 python = str(venv_python) if venv_python.exists() else config.python

@@ -7,6 +7,8 @@ import zlib
 import numpy as np
 import pytest
 from cross import TARGETS
+from gpu import drivers
+from gpu.drivers import GPUS
 from harness import DEVICES
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -14,6 +16,10 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 # PyTorch's exporter imports Triton if it can, whose LLVM crashes once TensorFlow's is loaded.
 sys.modules["triton"] = None
+drivers.install()
+
+ON_GPUS_TOO = ("test_cases.py", "test_known_faults.py")
+SWEEP_SPREAD_ON_GPUS = 24
 
 
 def pytest_addoption(parser):
@@ -22,36 +28,77 @@ def pytest_addoption(parser):
     parser.addoption(
         "--device",
         action="append",
-        choices=[*DEVICES, *map(str, TARGETS)],
-        help="test only this device (repeatable); other CPUs run only the sweep",
+        choices=[*DEVICES, *GPUS, *map(str, TARGETS)],
+        help="test only this device (repeatable), with all the tests that it can run",
     )
 
 
-def selected_devices(node):
-    is_sweep = node.path.parent.name == "sweep"
-    names = node.config.getoption("device")
-    known = [*DEVICES, *(TARGETS if is_sweep else ())]
+def pytest_configure(config):
+    config.addinivalue_line("markers", "spread(n): without --long, a GPU takes one test in n")
+
+
+def select(config, known):
+    names = config.getoption("device")
     return [device for device in known if not names or str(device) in names]
 
 
+def is_sweep(node):
+    return node.path.parent.name == "sweep"
+
+
+def selected_devices(node):
+    known = list(DEVICES)
+    if is_sweep(node):
+        known += TARGETS
+    if is_sweep(node) or node.path.name in ON_GPUS_TOO:
+        known += GPUS
+    return select(node.config, known)
+
+
 def has_turn(node, device):
-    """Another CPU takes only its share of the tests, unless it is asked for by name."""
+    """Another CPU or a GPU takes only its share of the tests, unless it is asked for by name."""
     option = node.config.getoption
-    return device not in TARGETS or option("device") or device.takes(node.name, option("long"))
+    if option("device"):
+        return True
+    if device in GPUS and not option("long"):
+        mark = node.get_closest_marker("spread")
+        spread = mark.args[0] if mark else SWEEP_SPREAD_ON_GPUS if is_sweep(node) else 1
+        return drivers.takes(device, node.name, spread)
+    return device not in TARGETS or device.takes(node.name, option("long"))
 
 
 def pytest_generate_tests(metafunc):
-    """A test that takes `device` runs once on each."""
-    marks = metafunc.definition.iter_markers("parametrize")
-    if "device" in metafunc.fixturenames and not any("device" in mark.args[0] for mark in marks):
-        metafunc.parametrize("device", selected_devices(metafunc.definition), ids=str)
+    """A test that takes `device` runs once on each, and one that takes `gpu` on each GPU."""
+    node = metafunc.definition
+    given = [mark.args[0] for mark in node.iter_markers("parametrize")]
+    for name, values in ("device", selected_devices(node)), ("gpu", select(node.config, GPUS)):
+        if name in metafunc.fixturenames and not any(name in names for names in given):
+            metafunc.parametrize(name, values, ids=str)
 
 
 def pytest_collection_modifyitems(items):
     def get_device(item):
-        return item.callspec.params.get("device") if hasattr(item, "callspec") else None
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        return parameters.get("device", parameters.get("gpu"))
 
     items[:] = [item for item in items if has_turn(item, get_device(item))]
+
+
+@pytest.fixture(scope="session")
+def loaded_ptx(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ptx")
+    os.environ["CUDA_DOUBLE_PTX"] = str(folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def assemble_loaded_ptx(loaded_ptx):
+    """The double does not check all that NVIDIA's assembler does."""
+    yield
+    for path in list(loaded_ptx.iterdir()):
+        kept = path.rename(loaded_ptx.parent / path.name)
+        drivers.assemble(kept, "-O0")
+        kept.unlink()
 
 
 @pytest.fixture
