@@ -75,14 +75,20 @@ static std::optional<TxTensor> describe(const nb::dlpack::dltensor &tensor) {
   if (!type)
     return std::nullopt;
   return TxTensor{*type, static_cast<size_t>(tensor.ndim), tensor.shape,
-                  static_cast<char *>(tensor.data) + tensor.byte_offset};
+                  static_cast<char *>(tensor.data) + tensor.byte_offset,
+                  tensor.device.device_type == nb::device::cuda::value};
 }
 
 std::optional<TxTensor> ArrayLease::acquire(nb::handle array, Access access) {
   if (std::string_view(Py_TYPE(array.ptr())->tp_name) != "numpy.ndarray") {
-    if (access == Access::Read)
+    if (access != Access::Write)
       exported = exportDenseTensor(array);
-    return exported ? describe(exported->tensor) : std::nullopt;
+    if (exported && (access == Access::ReadOnAnyDevice || !getTorchOrdinal()))
+      return describe(exported->tensor);
+    // Python has ordered a view's stream, which the quick way would not.
+    if (access != Access::ReadOnAnyDevice && nb::isinstance<CudaView>(array))
+      return nb::inst_ptr<CudaView>(array)->get();
+    return std::nullopt;
   }
   int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT |
               (access == Access::Write ? PyBUF_WRITABLE : 0);
@@ -94,7 +100,14 @@ std::optional<TxTensor> ArrayLease::acquire(nb::handle array, Access access) {
   if (!type)
     return std::nullopt;
   return TxTensor{*type, static_cast<size_t>(buffer.ndim), buffer.shape,
-                  buffer.buf};
+                  buffer.buf, /*isOnDevice=*/false};
+}
+
+std::optional<int32_t> ArrayLease::getTorchOrdinal() const {
+  if (!exported ||
+      exported->tensor.device.device_type != nb::device::cuda::value)
+    return std::nullopt;
+  return exported->tensor.device.device_id;
 }
 
 /// NumPy lacks bfloat16, so it gets the bits.
@@ -118,24 +131,43 @@ static void checkFitsNumpy(std::span<const int64_t> sizes, TxElementType type) {
 }
 
 template <typename... ReadOnly>
-static nb::object viewCapsule(nb::handle capsule) {
-  using Imported = nb::ndarray<ReadOnly...>;
-  auto tensor = std::make_unique<Imported>();
-  if (!nb::try_cast(capsule, *tensor, /*convert=*/false))
+static nb::ndarray<ReadOnly...> importCapsule(nb::handle capsule) {
+  nb::ndarray<ReadOnly...> tensor;
+  if (!nb::try_cast(capsule, tensor, /*convert=*/false))
     raiseError(nb::isinstance<nb::ndarray<nb::ro>>(capsule)
                    ? "it is read-only"
                    : "its DLPack capsule is invalid, or used already");
-  if (tensor->device_type() != nb::device::cpu::value &&
-      tensor->device_type() != nb::device::cuda_host::value)
-    raiseError("it is not in the CPU's memory");
-  nb::dlpack::dtype dtype = tensor->dtype();
-  std::optional<TxElementType> type = getElementType(dtype);
-  if (!type)
+  nb::dlpack::dtype dtype = tensor.dtype();
+  if (!getElementType(dtype))
     raiseError("its element type (DLPack code " + std::to_string(dtype.code) +
                ", " + std::to_string(dtype.bits) + " bits) is not supported");
   // NumPy would take a null pointer as a request for fresh memory.
-  if (!tensor->data() && tensor->size() != 0)
+  if (!tensor.data() && tensor.size() != 0)
     raiseError("it has elements, but no memory");
+  return tensor;
+}
+
+CudaView::CudaView(nb::handle capsule, bool isWritable)
+    : array(isWritable ? nb::ndarray<nb::ro>(importCapsule<>(capsule))
+                       : importCapsule<nb::ro>(capsule)) {
+  if (array.device_type() != nb::device::cuda::value &&
+      array.device_type() != nb::device::cuda_managed::value)
+    raiseError("it is not in CUDA memory");
+  if (array.size() != 0 &&
+      !isDense({array.shape_ptr(), array.ndim()}, array.stride_ptr()))
+    raiseError("on a GPU it must be contiguous");
+  tensor = {*getElementType(array.dtype()), array.ndim(), array.shape_ptr(),
+            const_cast<void *>(array.data()), /*isOnDevice=*/true};
+}
+
+template <typename... ReadOnly>
+static nb::object viewCapsule(nb::handle capsule) {
+  using Imported = nb::ndarray<ReadOnly...>;
+  auto tensor = std::make_unique<Imported>(importCapsule<ReadOnly...>(capsule));
+  if (tensor->device_type() != nb::device::cpu::value &&
+      tensor->device_type() != nb::device::cuda_host::value)
+    raiseError("it is not in the CPU's memory");
+  std::optional<TxElementType> type = getElementType(tensor->dtype());
   checkFitsNumpy({tensor->shape_ptr(), tensor->ndim()}, *type);
 
   const Imported &view = *tensor;
@@ -155,14 +187,16 @@ nb::object viewDlpack(nb::handle capsule, bool isWritable) {
 
 template <typename... Framework>
 static nb::object exportResult(const TxResults *results, size_t index,
-                               nb::dlpack::dtype dtype) {
+                               nb::dlpack::dtype dtype, int32_t ordinal = 0) {
   TxTensor tensor = txResultsGet(results, index);
   nb::capsule owner(txResultsSelect(results, index), [](void *kept) noexcept {
     txResultsDestroy(static_cast<TxResults *>(kept));
   });
-  return nb::ndarray<Framework...>(tensor.data, tensor.rank,
-                                   asUnsigned(tensor.sizes), owner, nullptr,
-                                   dtype)
+  int device =
+      tensor.isOnDevice ? nb::device::cuda::value : nb::device::cpu::value;
+  return nb::ndarray<Framework...>(
+             tensor.data, tensor.rank, asUnsigned(tensor.sizes), owner, nullptr,
+             dtype, device, tensor.isOnDevice ? ordinal : 0)
       .cast();
 }
 
@@ -177,9 +211,21 @@ nb::object toNumpy(const TxResults *results, size_t index) {
   return nb::module_::import_("tensor_opt._arrays").attr("as_bfloat16")(array);
 }
 
-nb::object toDlpack(const TxResults *results, size_t index) {
+nb::object toDlpack(const TxResults *results, size_t index, int32_t ordinal) {
   TxElementType type = txResultsGet(results, index).elementType;
-  return exportResult<>(results, index, kTypes[type].getDlpackType());
+  return exportResult<>(results, index, kTypes[type].getDlpackType(), ordinal);
+}
+
+nb::object toTorch(const TxResults *results, size_t index, int32_t ordinal) {
+  TxTensor tensor = txResultsGet(results, index);
+  return importIntoTorch({tensor.data,
+                          {nb::device::cuda::value, ordinal},
+                          static_cast<int32_t>(tensor.rank),
+                          kTypes[tensor.elementType].getDlpackType(),
+                          const_cast<int64_t *>(tensor.sizes),
+                          /*strides=*/nullptr,
+                          /*byte_offset=*/0},
+                         Owned<TxResults>(txResultsSelect(results, index)));
 }
 
 } // namespace mlir::tx::python

@@ -1,6 +1,7 @@
 // `tensor_opt._core`: the C API as Python objects. `_core.pyi` has the types.
 
 #include "Arrays.h"
+#include "Calls.h"
 #include "Support.h"
 
 #include <nanobind/stl/optional.h>
@@ -12,18 +13,10 @@
 
 using namespace mlir::tx::python;
 
-namespace {
-template <typename T>
-struct Object {
-  T *get() const { return owned.get(); }
-
-  Owned<T> owned;
-};
 using Source = Object<TxSource>;
 using Options = Object<TxOptions>;
 using Module = Object<TxModule>;
 using Model = Object<TxModel>;
-} // namespace
 
 static TxTensor view(nb::handle array, ArrayLease &lease) {
   std::optional<TxTensor> tensor = lease.acquire(array);
@@ -148,73 +141,32 @@ static nb::list describeAll(const Model &model) {
   return infos;
 }
 
-namespace {
-/// The inputs or the outputs of a call.
-class Arguments {
-public:
-  Arguments(const nb::tuple &arrays, Access access) : leases(arrays.size()) {
-    tensors.reserve(leases.size());
-    for (nb::handle array : arrays) {
-      std::optional<TxTensor> tensor =
-          leases[tensors.size()].acquire(array, access);
-      if (!tensor)
-        return;
-      tensors.push_back(*tensor);
-    }
-  }
-
-  /// If not, Python normalizes them and calls again. So the usual call spends
-  /// no time there.
-  bool areUsable() const { return tensors.size() == leases.size(); }
-  const TxTensor *data() const { return tensors.data(); }
-  size_t size() const { return tensors.size(); }
-
-private:
-  std::vector<ArrayLease> leases;
-  std::vector<TxTensor> tensors;
-};
-} // namespace
-
-static bool runInto(const Model &model, const nb::tuple &inputArrays,
-                    const nb::tuple &outputArrays) {
-  Arguments inputs(inputArrays, Access::Read);
-  Arguments outputs(outputArrays, Access::Write);
-  if (!inputs.areUsable() || !outputs.areUsable())
-    return false;
-  call(txModelRunInto, model.get(), inputs.data(), inputs.size(),
-       outputs.data(), outputs.size());
-  return true;
-}
-
-template <auto convert>
-static nb::object run(const Model &model, const nb::tuple &arrays) {
-  Arguments inputs(arrays, Access::Read);
-  if (!inputs.areUsable())
-    return nb::none();
-  Owned<TxResults> results =
-      create<TxResults>(txModelRun, model.get(), inputs.data(), inputs.size());
-  nb::list converted;
-  for (size_t index = 0; index < txResultsGetCount(results.get()); ++index)
-    converted.append(convert(results.get(), index));
-  return converted;
-}
-
 static void bindModel(nb::module_ &m) {
-  nb::class_<Model>(m, "Model")
+  nb::class_<Model> model(m, "Model");
+  bindCalls(m, model);
+  model
       .def_static("compile",
                   [](const Source &source, const Options &options) {
                     return Model{create<TxModel>(txModelCompile, source.get(),
                                                  options.get())};
                   })
+      .def_static("load",
+                  [](const nb::bytes &path, const Options &options) {
+                    return Model{create<TxModel>(txModelLoad, path.c_str(),
+                                                 options.get())};
+                  })
+      .def("save",
+           [](const Model &self, const nb::bytes &path) {
+             call(txModelSave, self.get(), path.c_str());
+           })
+      .def("device",
+           [](const Model &self) { return txModelGetDevice(self.get()); })
       .def("specializes",
            [](const Model &self) { return txModelSpecializes(self.get()); })
       .def("compile_count",
            [](const Model &self) { return txModelGetCompileCount(self.get()); })
       .def("inputs", describeAll<txModelGetInputCount, txModelGetInput>)
-      .def("results", describeAll<txModelGetResultCount, txModelGetResult>)
-      .def("run_numpy", run<toNumpy>)
-      .def("run_dlpack", run<toDlpack>)
-      .def("run_into", runInto);
+      .def("results", describeAll<txModelGetResultCount, txModelGetResult>);
 }
 
 NB_MODULE(_core, m) {

@@ -26,6 +26,14 @@ struct Destroyer {
 template <typename T>
 using Owned = std::unique_ptr<T, Destroyer>;
 
+/// What a Python object holds of the C API.
+template <typename T>
+struct Object {
+  T *get() const { return owned.get(); }
+
+  Owned<T> owned;
+};
+
 /// A model's names, and so our messages, need not be UTF-8.
 nb::str decode(std::string_view text);
 

@@ -2,19 +2,32 @@
 
 #include "TorchTensors.h"
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
 namespace mlir::tx::python {
 
 namespace {
-/// The start of DLPack's `DLPackExchangeAPI`.
+/// DLPack's `DLPackExchangeAPI`.
 struct ExchangeApi {
   static constexpr uint32_t kMajorVersion = 1;
 
   std::array<uint32_t, 2> version;
   const void *olderApi;
-  void *allocate;
+  int (*allocate)(nb::dlpack::dltensor *prototype, ManagedTensor **managed,
+                  void *context,
+                  void (*setError)(void *, const char *, const char *));
   int (*exportTensor)(void *object, ManagedTensor **managed);
+  int (*importTensor)(ManagedTensor *managed, void **object);
+  void *viewTensor;
+  int (*getStream)(int32_t deviceType, int32_t ordinal, void **stream);
+};
+
+/// A result, as PyTorch holds it.
+struct ManagedResult : ManagedTensor {
+  Owned<TxResults> owner;
+  std::vector<int64_t> strides;
 };
 
 /// Its references are never dropped.
@@ -56,13 +69,12 @@ static const std::optional<Torch> &findTorch() {
   return torch;
 }
 
-static bool isDense(const nb::dlpack::dltensor &tensor) {
+bool isDense(std::span<const int64_t> sizes, const int64_t *strides) {
   uint64_t stride = 1;
-  for (int32_t axis = tensor.ndim; tensor.strides && axis-- > 0;) {
-    if (tensor.shape[axis] != 1 &&
-        static_cast<uint64_t>(tensor.strides[axis]) != stride)
+  for (size_t axis = sizes.size(); strides && axis-- > 0;) {
+    if (sizes[axis] != 1 && static_cast<uint64_t>(strides[axis]) != stride)
       return false;
-    stride *= tensor.shape[axis];
+    stride *= sizes[axis];
   }
   return true;
 }
@@ -80,7 +92,10 @@ TorchExport exportDenseTensor(nb::handle value) {
   }
   TorchExport exported(managed);
   const nb::dlpack::dltensor &tensor = exported->tensor;
-  if (tensor.device.device_type != nb::device::cpu::value || !isDense(tensor) ||
+  int32_t device = tensor.device.device_type;
+  if ((device != nb::device::cpu::value && device != nb::device::cuda::value) ||
+      !isDense({tensor.shape, static_cast<size_t>(tensor.ndim)},
+               tensor.strides) ||
       torch->isNegated(value).is(Py_True))
     return nullptr;
   // A tensor without memory still exports an address: its offset from null.
@@ -89,6 +104,59 @@ TorchExport exportDenseTensor(nb::handle value) {
       offset * (tensor.dtype.bits / 8))
     return nullptr;
   return exported;
+}
+
+/// Runs without the GIL, once `findTorch` has succeeded.
+static void *allocateInTorch(int32_t ordinal, uint64_t bytes, void **owner) {
+  auto size = static_cast<int64_t>(bytes);
+  nb::dlpack::dltensor prototype;
+  prototype.device = {nb::device::cuda::value, ordinal};
+  prototype.ndim = 1;
+  prototype.dtype = nb::dtype<uint8_t>();
+  prototype.shape = &size;
+  ManagedTensor *managed = nullptr;
+  // The runtime says what it could not get.
+  auto ignoreError = [](void *, const char *, const char *) {};
+  if (findTorch()->api->allocate(&prototype, &managed, nullptr, ignoreError))
+    return nullptr;
+  *owner = managed;
+  return managed->tensor.data;
+}
+
+const TxDeviceAllocator *getTorchAllocator() {
+  static constexpr TxDeviceAllocator kAllocator = {
+      allocateInTorch, [](void *owner) {
+        ManagedTensor::Releaser()(static_cast<ManagedTensor *>(owner));
+      }};
+  const std::optional<Torch> &torch = findTorch();
+  return torch && torch->api ? &kAllocator : nullptr;
+}
+
+void *getTorchStream(int32_t ordinal) {
+  void *stream = nullptr;
+  if (findTorch()->api->getStream(nb::device::cuda::value, ordinal, &stream))
+    throw nb::python_error();
+  return stream;
+}
+
+nb::object importIntoTorch(nb::dlpack::dltensor tensor,
+                           Owned<TxResults> owner) {
+  std::vector<int64_t> strides(tensor.ndim, 1);
+  for (int32_t axis = tensor.ndim - 1; axis > 0; --axis)
+    strides[axis - 1] =
+        strides[axis] * std::max<int64_t>(tensor.shape[axis], 1);
+  tensor.strides = strides.data();
+  auto destroy = [](ManagedTensor *managed) {
+    delete static_cast<ManagedResult *>(managed);
+  };
+  auto *managed = new ManagedResult{
+      {{ExchangeApi::kMajorVersion, 0}, nullptr, destroy, 0, tensor},
+      std::move(owner),
+      std::move(strides)};
+  void *object = nullptr;
+  if (findTorch()->api->importTensor(managed, &object))
+    throw nb::python_error();
+  return nb::steal(static_cast<PyObject *>(object));
 }
 
 } // namespace mlir::tx::python

@@ -24,7 +24,7 @@ def normalize(value: object, what: str, dtype: str | None = None) -> Array:
 
     A Python scalar becomes a `dtype`, or else what NumPy makes of it. `what` begins an error.
     """
-    with _naming(what):
+    with naming(what):
         array = _view(value, dtype)
         if _is_bfloat16(array.dtype):
             bits = array.view(np.dtype("u2").newbyteorder(array.dtype.byteorder))
@@ -36,7 +36,7 @@ def normalize(value: object, what: str, dtype: str | None = None) -> Array:
 
 def view_output(value: object, what: str) -> Array:
     """A view that the extension can write to. Refuses whatever would need a copy."""
-    with _naming(what):
+    with naming(what):
         array = _view_writable(value)
         if not array.flags.writeable:
             raise Error("it is read-only")
@@ -61,7 +61,8 @@ def as_bfloat16(bits: Array) -> Array:
 
 
 @contextmanager
-def _naming(what: str) -> Iterator[None]:
+def naming(what: str) -> Iterator[None]:
+    """Turns any exception into an `Error` that begins with `what`."""
     try:
         yield
     except Exception as error:
@@ -85,13 +86,13 @@ def _view(value: Any, dtype: str | None) -> Array:
         return np.asarray(value) if dtype is None else _convert_scalar(value, dtype)
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        return _core.view_dlpack(_export_torch(value, torch), False)
+        return _core.view_dlpack(export_torch(value, torch), False)
     tensorflow = sys.modules.get("tensorflow")
     if tensorflow is not None and tensorflow.is_tensor(value) and value.dtype == "bfloat16":
         # `__array__` fails for this type at rank 0.
         return np.asarray(value.numpy())
     if hasattr(value, "__dlpack__"):
-        return _core.view_dlpack(_export_dlpack(value), False)
+        return _core.view_dlpack(export_dlpack(value), False)
     if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
         return np.asarray(value)
     raise Error(f"expected an array, but got {type(value).__name__}")
@@ -102,23 +103,16 @@ def _view_writable(value: Any) -> Array:
         return np.asarray(value)
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        if value.requires_grad:
-            raise Error("it requires gradients")
-        if value.is_neg() or value._is_zerotensor():
-            raise Error("its values are computed lazily")
-        array = _core.view_dlpack(_export_torch(value, torch), True)
-        # Autograd then notices if it has saved the old values.
-        torch.autograd.graph.increment_version(value)
-        return array
+        return _core.view_dlpack(export_writable_torch(value, torch), True)
     tensorflow = sys.modules.get("tensorflow")
     if tensorflow is not None and tensorflow.is_tensor(value):
         raise Error("a TensorFlow tensor is read-only")
     if hasattr(value, "__dlpack__"):
-        return _core.view_dlpack(_export_dlpack(value), True)
+        return _core.view_dlpack(export_dlpack(value), True)
     raise Error(f"expected a NumPy or DLPack array, but got {type(value).__name__}")
 
 
-def _export_torch(tensor: Any, torch: ModuleType) -> object:
+def export_torch(tensor: Any, torch: ModuleType) -> object:
     """`__dlpack__` is slower, refuses what requires gradients, and misses what is lazy."""
     if tensor._is_zerotensor():
         tensor = torch.zeros(tensor.shape, dtype=tensor.dtype, device=tensor.device)
@@ -128,12 +122,23 @@ def _export_torch(tensor: Any, torch: ModuleType) -> object:
     return torch.utils.dlpack.to_dlpack(tensor.resolve_neg())
 
 
-def _export_dlpack(value: Any) -> object:
+def export_writable_torch(tensor: Any, torch: ModuleType) -> object:
+    if tensor.requires_grad:
+        raise Error("it requires gradients")
+    if tensor.is_neg() or tensor._is_zerotensor():
+        raise Error("its values are computed lazily")
+    capsule = export_torch(tensor, torch)
+    # Autograd then notices if it has saved the old values.
+    torch.autograd.graph.increment_version(tensor)
+    return capsule
+
+
+def export_dlpack(value: Any, **keywords: int) -> object:
     try:
         # Only a versioned capsule can hold a read-only array.
-        return value.__dlpack__(max_version=(1, 0))
+        return value.__dlpack__(max_version=(1, 0), **keywords)
     except TypeError:
-        return value.__dlpack__()
+        return value.__dlpack__(**keywords)
 
 
 def _convert_scalar(value: int | float, dtype: str) -> Array:

@@ -3,6 +3,7 @@
 import contextlib
 import operator
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -21,6 +22,16 @@ def encode(text: object, what: str) -> bytes:
         return os.fsencode(text)
     except UnicodeError as error:
         raise Error(f"{what} cannot be encoded: {error}") from error
+
+
+def encode_path(path: str | os.PathLike[str]) -> bytes:
+    return encode(os.fsdecode(path) if isinstance(path, bytes | os.PathLike) else path, "a path")
+
+
+def split_device(device: str) -> tuple[str, int | None]:
+    """The kind of device, and which GPU of that kind: ("cuda", 1) for "cuda:1"."""
+    match = isinstance(device, str) and re.fullmatch("(cuda|vulkan):([0-9]{1,9})", device)
+    return (match[1], int(match[2])) if match else (device, None)
 
 
 def list_outputs(outputs: str | Iterable[str] | None) -> list[str] | None:

@@ -7,14 +7,13 @@ from typing import Any
 
 import torch
 from torch import fx
-from torch.fx.experimental.symbolic_shapes import optimization_hint
 from torch.utils.dlpack import from_dlpack
 
 from tensor_opt._errors import Error
 from tensor_opt._model import compile_torch_graph
 from tensor_opt._torch.export import serialize_graph
 from tensor_opt._torch.nodes import example
-from tensor_opt._torch.regions import Partition
+from tensor_opt._torch.regions import Partition, find_devices
 
 log = logging.getLogger("tensor_opt")
 
@@ -78,12 +77,23 @@ def _stored_order(node: fx.Node) -> list[int] | None:
     value = example(node)
     if not isinstance(value, torch.Tensor):
         return None
-    sizes = [optimization_hint(size, fallback=2) for size in value.shape]
-    strides = [optimization_hint(stride, fallback=2) for stride in value.stride()]
+    sizes = [_get_hint(size) for size in value.shape]
+    strides = [_get_hint(stride) for stride in value.stride()]
     if 0 in strides:
         return None
     order = sorted(range(value.dim()), key=lambda axis: (-strides[axis], sizes[axis] <= 1))
     return order if order != sorted(order) else None
+
+
+def _get_hint(size: int | torch.SymInt) -> int:
+    """What a size was in the trace, where one that depends on data counts as 2."""
+    if isinstance(size, int):
+        return size
+    if size.node.hint is not None:
+        return int(size.node.hint)
+    known = size.node.shape_env.backed_var_to_val
+    expression = size.node.expr
+    return int(expression.xreplace({x: known.get(x, 2) for x in expression.free_symbols}))
 
 
 def _permute(node: fx.Node, order: list[int]) -> fx.Node:
@@ -135,9 +145,10 @@ def _fall_back(region: fx.GraphModule, error: Error) -> Runner:
 
 
 def _compile(region: fx.GraphModule) -> Runner:
+    (device,) = find_devices(region.graph.output_node().all_input_nodes)
     try:
-        # Dynamo compiles again if the count changes.
-        model = compile_torch_graph(*serialize_graph(region), threads=torch.get_num_threads())
+        # Dynamo compiles again if the count of threads changes.
+        model = compile_torch_graph(*serialize_graph(region), str(device), torch.get_num_threads())
     except Error as error:
         return _fall_back(region, error)
     log.info("compiled %s", ", ".join(node.name for node in _ops(region)))
@@ -145,4 +156,8 @@ def _compile(region: fx.GraphModule) -> Runner:
     def run_region(*inputs: object) -> list[torch.Tensor]:
         return [from_dlpack(result) for result in model.run_dlpack(*inputs)]
 
-    return run_region
+    def run_cuda_region(*inputs: object) -> list[torch.Tensor]:
+        # A region that only makes tensors has no input to name its GPU.
+        return model._run_cuda(inputs, for_torch=True)
+
+    return run_region if device.type == "cpu" else run_cuda_region

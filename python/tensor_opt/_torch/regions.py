@@ -12,6 +12,8 @@ from torch.utils._pytree import tree_leaves
 from tensor_opt._torch.nodes import ELEMENT_TYPES, NUMBER_TYPES, example, op_name
 from tensor_opt._torch.prepare import SUPPORTED_OPS, UNDECLARED_VIEWS
 
+# PyTorch for ROCm calls AMD's GPUs "cuda" too.
+DEVICE_TYPES = ("cpu",) if torch.version.hip else ("cpu", "cuda")
 # One of these makes a region: PyTorch's kernels for them are far from the speed of memory.
 SAMPLERS = (
     *("aten.upsample_", "aten._upsample_", "aten.grid_sampler", "aten.affine_grid_generator"),
@@ -34,14 +36,21 @@ MAY_LEAVE_GAPS = {
 }
 
 
+def find_devices(nodes: Iterable[fx.Node]) -> set[torch.device]:
+    values = tree_leaves([example(node) for node in nodes])
+    return {value.device for value in values if isinstance(value, torch.Tensor)}
+
+
 def _has_our_types(node: fx.Node) -> bool:
     def is_ours(value: object) -> bool:
         if not isinstance(value, torch.Tensor):
             return type(value) in NUMBER_TYPES
         is_dense = value.layout == torch.strided and not value.is_nested
-        return is_dense and value.device.type == "cpu" and value.dtype in ELEMENT_TYPES
+        return is_dense and value.device.type in DEVICE_TYPES and value.dtype in ELEMENT_TYPES
 
-    return all(map(is_ours, tree_leaves([example(each) for each in (node, *node.all_input_nodes)])))
+    nodes = (node, *node.all_input_nodes)
+    values = tree_leaves([example(each) for each in nodes])
+    return all(map(is_ours, values)) and len(find_devices(nodes)) <= 1
 
 
 def _is_view(node: fx.Node) -> bool:
@@ -60,6 +69,10 @@ class Partition:
         self._left = set(refused)
         if any(op_name(node.target).startswith("aten.as_strided") for node in graph.nodes):
             self._left |= {node for node in graph.nodes if op_name(node.target) in MAY_LEAVE_GAPS}
+        if len(find_devices(graph.nodes)) > 1:
+            # A size could otherwise tie a tensor of one device to a region on another.
+            numbers = (node for node in graph.nodes if type(example(node)) in NUMBER_TYPES)
+            self._left |= {node for node in numbers if find_devices(node.all_input_nodes)}
         self.free: set[fx.Node] = set()
         self._ours: set[fx.Node] = set()
         # The nearest nodes that are not free, upstream and downstream.

@@ -1,0 +1,98 @@
+"""A small library of CUDA arrays on the driver's API, which gives and takes DLPack capsules."""
+
+import ctypes
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import numpy as np
+
+CUDA = 2
+DEFAULT_STREAM = 1
+
+
+class Tensor(ctypes.Structure):
+    """The start of DLPack's `DLTensor`."""
+
+    _fields_ = (
+        ("data", ctypes.c_uint64),
+        ("device_type", ctypes.c_int32),
+        ("device_id", ctypes.c_int32),
+    )
+
+
+def open_capsule(capsule):
+    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    return Tensor.from_address(
+        get(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+    )
+
+
+def call(name, *arguments):
+    """Passes integers as 64-bit words."""
+    words = [ctypes.c_uint64(x) if isinstance(x, int) else x for x in arguments]
+    result = getattr(ctypes.CDLL("libcuda.so.1"), name)(*words)
+    assert result == 0, f"{name} gave {result}"
+
+
+def create(name, *arguments):
+    handle = ctypes.c_uint64()
+    call(name, ctypes.byref(handle), *arguments)
+    return handle.value
+
+
+@contextmanager
+def context(ordinal):
+    call("cuInit", 0)
+    call("cuCtxPushCurrent_v2", create("cuDevicePrimaryCtxRetain", ordinal))
+    try:
+        yield
+    finally:
+        create("cuCtxPopCurrent_v2")
+
+
+def new_stream():
+    """One that does not wait for the default stream."""
+    with context(0):
+        return create("cuStreamCreate", 1)
+
+
+def download(array, stream=DEFAULT_STREAM):
+    """The values of any DLPack array on a GPU, as a consumer on `stream` sees them."""
+    capsule = array.__dlpack__(stream=stream)
+    tensor, values = open_capsule(capsule), np.empty(array.shape, array.dtype)
+    assert (tensor.device_type, tensor.device_id) == array.__dlpack_device__()
+    with context(tensor.device_id):
+        call("cuMemcpyDtoHAsync_v2", values.ctypes.data, tensor.data, values.nbytes, stream)
+        call("cuStreamSynchronize", stream)
+    return values
+
+
+class DeviceArray:
+    """A copy of `values`, which starts `offset` bytes into its allocation."""
+
+    def __init__(self, values, ordinal=0, offset=0, stream=DEFAULT_STREAM, strides=None):
+        values = np.asarray(values, order="C")
+        self.shape, self.dtype, self.strides = values.shape, values.dtype, strides
+        self.ordinal, self.stream = ordinal, stream
+        with context(ordinal):
+            self.address = (
+                create("cuMemAllocAsync", offset + max(values.nbytes, 1), stream) + offset
+            )
+            call("cuMemcpyHtoDAsync_v2", self.address, values.ctypes.data, values.nbytes, stream)
+
+    def __dlpack_device__(self):
+        return CUDA, self.ordinal
+
+    def __dlpack__(self, *, stream):
+        if stream != self.stream:
+            with context(self.ordinal):
+                event = create("cuEventCreate", 2)
+                call("cuEventRecord", event, self.stream)
+                call("cuStreamWaitEvent", stream, event, 0)
+        # NumPy writes the capsule, without touching the elements.
+        interface = {"shape": self.shape, "typestr": self.dtype.str, "strides": self.strides}
+        interface |= {"data": (self.address, False), "version": 3}
+        capsule = np.asarray(SimpleNamespace(__array_interface__=interface)).__dlpack__()
+        tensor = open_capsule(capsule)
+        tensor.device_type, tensor.device_id = self.__dlpack_device__()
+        return capsule
