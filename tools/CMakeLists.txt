@@ -1,3 +1,5 @@
+add_subdirectory(common)
+add_subdirectory(tensor-compile)
 add_subdirectory(tensor-opt)
 add_subdirectory(tensor-run)
 add_subdirectory(tensor-translate)

@@ -9,6 +9,8 @@
 #ifndef TENSOR_OPT_C_COMPILER_H
 #define TENSOR_OPT_C_COMPILER_H
 
+#include "tensor-opt-c/Tensor.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,41 +20,13 @@ extern "C" {
 #endif
 
 //===----------------------------------------------------------------------===//
-// Errors and tensors
+// Errors
 //===----------------------------------------------------------------------===//
 
 typedef struct TxError TxError;
 
 const char *txErrorGetMessage(const TxError *error);
 void txErrorDestroy(TxError *error);
-
-/// A boolean takes a byte. In an input, any but 0 is true.
-typedef enum TxElementType {
-  TxBool,
-  TxInt8,
-  TxInt16,
-  TxInt32,
-  TxInt64,
-  TxUInt8,
-  TxUInt16,
-  TxUInt32,
-  TxUInt64,
-  TxFloat16,
-  TxBFloat16,
-  TxFloat32,
-  TxFloat64
-} TxElementType;
-
-/// A view of dense row-major elements. An input need not be aligned.
-typedef struct TxTensor {
-  TxElementType elementType;
-  size_t rank;
-  const int64_t *sizes;
-  void *data;
-} TxTensor;
-
-/// A size that is known only at run time.
-#define TX_DYNAMIC INT64_MIN
 
 //===----------------------------------------------------------------------===//
 // Sources and options
@@ -88,7 +62,7 @@ void txForEachTorchOp(void (*callback)(const char *name, void *userData),
 typedef struct TxOptions TxOptions;
 
 TxOptions *txOptionsCreate(void);
-/// "cpu", the default, or "interpreter".
+/// "cpu", the default, "cuda", "vulkan" or "interpreter".
 TxError *txOptionsSetDevice(TxOptions *options, const char *device);
 /// Counts the caller. The default, 0, takes every CPU that the process may use.
 void txOptionsSetThreads(TxOptions *options, unsigned threads);
@@ -130,19 +104,19 @@ void txModuleDestroy(TxModule *module);
 
 typedef struct TxModel TxModel;
 
-/// An input or a result. Its pointers live as long as the model.
-typedef struct TxValueInfo {
-  const char *name;
-  TxElementType elementType;
-  bool hasRank;
-  size_t rank;
-  const int64_t *sizes;
-} TxValueInfo;
-
 /// Where an input decides a rank or an axis, or has no declared rank, the model
 /// specializes: it compiles in the calls, once for each such rank or value.
 TxError *txModelCompile(const TxSource *source, const TxOptions *options,
                         TxModel **model);
+/// Opens a library that `txModelSave` or tensor-compile has written, and so
+/// runs its code. Of the options, only the threads count.
+TxError *txModelLoad(const char *path, const TxOptions *options,
+                     TxModel **model);
+/// Writes the library of `Library.h`, without compiling again. Fails for the
+/// interpreter and for a model that specializes, and then changes no file.
+TxError *txModelSave(const TxModel *model, const char *path);
+/// The name that `txOptionsSetDevice` takes.
+const char *txModelGetDevice(const TxModel *model);
 bool txModelSpecializes(const TxModel *model);
 /// How often the model has been compiled so far.
 uint64_t txModelGetCompileCount(const TxModel *model);
@@ -156,7 +130,7 @@ void txModelDestroy(TxModel *model);
 /// The results of one call. They share no memory with each other or an input.
 typedef struct TxResults TxResults;
 
-/// Checks the inputs, and only reads them.
+/// Checks the inputs, and only reads them. On the host they need no alignment.
 TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
                     TxResults **results);
 /// Computes the results in `outputs`, without a copy. Each must be aligned for
@@ -166,11 +140,23 @@ TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
 TxError *txModelRunInto(TxModel *model, const TxTensor *inputs,
                         size_t inputCount, const TxTensor *outputs,
                         size_t outputCount);
+/// The same two on a chosen GPU and stream, where null stands for the defaults.
+/// Each input and output may be on the host or on the device.
+TxError *txModelRunOn(TxModel *model, const TxPlacement *placement,
+                      const TxTensor *inputs, size_t inputCount,
+                      TxResults **results);
+TxError *txModelRunIntoOn(TxModel *model, const TxPlacement *placement,
+                          const TxTensor *inputs, size_t inputCount,
+                          const TxTensor *outputs, size_t outputCount);
 size_t txResultsGetCount(const TxResults *results);
 /// The view lives as long as `results`.
 TxTensor txResultsGet(const TxResults *results, size_t index);
 /// A new list of one result, whose memory then outlives that of the others.
 TxResults *txResultsSelect(const TxResults *results, size_t index);
+/// Lets another `CUstream` use a result on the device: the stream waits for the
+/// result, whose memory is not reused under it.
+TxError *txResultsShare(const TxResults *results, size_t index,
+                        void *consumerStream);
 void txResultsDestroy(TxResults *results);
 
 #ifdef __cplusplus

@@ -5,6 +5,7 @@
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/Compiler/Module.h"
+#include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Import/Torch.h"
 
 using namespace mlir;
@@ -27,13 +28,11 @@ struct TxModel {
 };
 struct TxResults {
   SmallVector<Tensor> tensors;
+  TxPlacement placement;
+  Model::ResultSharer share;
 };
 
 // The enums are converted by their values.
-static_assert(TxBool == static_cast<int>(ElementType::I1) &&
-              TxUInt8 == static_cast<int>(ElementType::U8) &&
-              TxBFloat16 == static_cast<int>(ElementType::BF16) &&
-              TxFloat64 == static_cast<int>(ElementType::F64));
 static_assert(TxFormatOnnx == static_cast<int>(SourceFormat::Onnx) &&
               TxFormatTorch == static_cast<int>(SourceFormat::Torch));
 static_assert(TX_DYNAMIC == ShapedType::kDynamic);
@@ -59,39 +58,55 @@ static llvm::Expected<Tensor> borrow(TxTensor tensor,
   ArrayRef<int64_t> shape(tensor.sizes, tensor.rank);
   if (!tensor.data && !llvm::is_contained(shape, 0))
     return llvm::createStringError("a tensor has elements, but no data");
+  if (tensor.isOnDevice)
+    borrower = borrowDeviceTensor;
   return borrower(static_cast<ElementType>(tensor.elementType), shape,
                   tensor.data);
 }
 
-/// `kind` says in an error what the views are.
-static llvm::Error borrowAll(StringRef kind, ArrayRef<TxTensor> views,
-                             Borrower borrower,
-                             SmallVectorImpl<Tensor> &tensors) {
-  for (auto [k, view] : llvm::enumerate(views)) {
-    llvm::Expected<Tensor> tensor = borrow(view, borrower);
-    if (!tensor)
-      return llvm::createStringError(kind + " " + Twine(k) + ": " +
-                                     toString(tensor.takeError()));
-    tensors.push_back(std::move(*tensor));
+namespace {
+/// The inputs or the outputs of a call, as a `Model` takes them.
+class Borrowed {
+public:
+  /// `kind` says in an error what the tensors are.
+  llvm::Error assign(StringRef kind, ArrayRef<TxTensor> given,
+                     Borrower borrower) {
+    // The views point into the tensors.
+    tensors.reserve(given.size());
+    for (auto [k, view] : llvm::enumerate(given)) {
+      llvm::Expected<Tensor> tensor = borrow(view, borrower);
+      if (!tensor)
+        return llvm::createStringError(kind + " " + Twine(k) + ": " +
+                                       toString(tensor.takeError()));
+      views.push_back(
+          toView(tensors.emplace_back(std::move(*tensor)), view.isOnDevice));
+    }
+    return llvm::Error::success();
   }
-  return llvm::Error::success();
-}
+
+  ArrayRef<TxTensor> getViews() const { return views; }
+
+private:
+  SmallVector<Tensor, 8> tensors;
+  SmallVector<TxTensor, 8> views;
+};
+} // namespace
 
 static llvm::Expected<Tensor> copy(TxTensor tensor) {
+  if (tensor.isOnDevice)
+    return llvm::createStringError("a constant must be on the host");
   llvm::Expected<Tensor> borrowed = borrow(tensor);
   if (!borrowed)
     return borrowed;
   return copyTensor(*borrowed);
 }
 
-static TxValueInfo describe(const ValueInfo &info) {
-  ArrayRef<int64_t> sizes = info.shape ? *info.shape : ArrayRef<int64_t>();
-  return {info.name.c_str(), static_cast<TxElementType>(info.elementType),
-          info.shape.has_value(), sizes.size(), sizes.data()};
-}
-
 static ModelOptions getOrDefault(const TxOptions *options) {
   return options ? options->options : ModelOptions();
+}
+
+static TxPlacement getOrDefault(const TxPlacement *placement) {
+  return placement ? *placement : TxPlacement();
 }
 
 const char *txErrorGetMessage(const TxError *error) {
@@ -210,6 +225,19 @@ TxError *txModelCompile(const TxSource *source, const TxOptions *options,
   return handOut(Model::compile(source->source, getOrDefault(options)), model);
 }
 
+TxError *txModelLoad(const char *path, const TxOptions *options,
+                     TxModel **model) {
+  return handOut(Model::load(path, getOrDefault(options).threads), model);
+}
+
+TxError *txModelSave(const TxModel *model, const char *path) {
+  return report(model->model->save(path));
+}
+
+const char *txModelGetDevice(const TxModel *model) {
+  return getName(model->model->getDevice());
+}
+
 bool txModelSpecializes(const TxModel *model) {
   return !model->model->getResults();
 }
@@ -223,7 +251,7 @@ size_t txModelGetInputCount(const TxModel *model) {
 }
 
 TxValueInfo txModelGetInput(const TxModel *model, size_t index) {
-  return describe(model->model->getInputs()[index]);
+  return toView(model->model->getInputs()[index]);
 }
 
 size_t txModelGetResultCount(const TxModel *model) {
@@ -231,31 +259,50 @@ size_t txModelGetResultCount(const TxModel *model) {
 }
 
 TxValueInfo txModelGetResult(const TxModel *model, size_t index) {
-  return describe((*model->model->getResults())[index]);
+  return toView((*model->model->getResults())[index]);
 }
 
 void txModelDestroy(TxModel *model) { delete model; }
 
 TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
                     TxResults **results) {
-  SmallVector<Tensor, 8> tensors;
-  if (llvm::Error error =
-          borrowAll("input", {inputs, inputCount}, borrowTensor, tensors))
-    return report(std::move(error));
-  return handOut(model->model->run(tensors), results);
+  return txModelRunOn(model, nullptr, inputs, inputCount, results);
 }
 
 TxError *txModelRunInto(TxModel *model, const TxTensor *inputs,
                         size_t inputCount, const TxTensor *outputs,
                         size_t outputCount) {
-  SmallVector<Tensor, 8> values, targets;
+  return txModelRunIntoOn(model, nullptr, inputs, inputCount, outputs,
+                          outputCount);
+}
+
+TxError *txModelRunOn(TxModel *model, const TxPlacement *placement,
+                      const TxTensor *inputs, size_t inputCount,
+                      TxResults **results) {
+  Borrowed values;
   if (llvm::Error error =
-          borrowAll("input", {inputs, inputCount}, borrowTensor, values))
+          values.assign("input", {inputs, inputCount}, borrowTensor))
+    return report(std::move(error));
+  llvm::Expected<SmallVector<Tensor>> tensors =
+      model->model->run(values.getViews(), getOrDefault(placement));
+  if (tensors)
+    *results = new TxResults{std::move(*tensors), getOrDefault(placement),
+                             model->model->getResultSharer()};
+  return report(tensors.takeError());
+}
+
+TxError *txModelRunIntoOn(TxModel *model, const TxPlacement *placement,
+                          const TxTensor *inputs, size_t inputCount,
+                          const TxTensor *outputs, size_t outputCount) {
+  Borrowed values, targets;
+  if (llvm::Error error =
+          values.assign("input", {inputs, inputCount}, borrowTensor))
     return report(std::move(error));
   if (llvm::Error error =
-          borrowAll("output", {outputs, outputCount}, borrowOutput, targets))
+          targets.assign("output", {outputs, outputCount}, borrowOutput))
     return report(std::move(error));
-  return report(model->model->runInto(values, targets));
+  return report(model->model->runInto(values.getViews(), targets.getViews(),
+                                      getOrDefault(placement)));
 }
 
 size_t txResultsGetCount(const TxResults *results) {
@@ -263,13 +310,21 @@ size_t txResultsGetCount(const TxResults *results) {
 }
 
 TxTensor txResultsGet(const TxResults *results, size_t index) {
-  const Tensor &tensor = results->tensors[index];
-  return {static_cast<TxElementType>(tensor.getElementType()),
-          tensor.getShape().size(), tensor.getShape().data(), tensor.getData()};
+  return toView(results->tensors[index],
+                results->placement.keepsResultsOnDevice);
 }
 
 TxResults *txResultsSelect(const TxResults *results, size_t index) {
-  return new TxResults{{results->tensors[index]}};
+  return new TxResults{
+      {results->tensors[index]}, results->placement, results->share};
+}
+
+TxError *txResultsShare(const TxResults *results, size_t index,
+                        void *consumerStream) {
+  if (!results->placement.keepsResultsOnDevice)
+    return nullptr;
+  return report(results->share(
+      results->placement, results->tensors[index].getData(), consumerStream));
 }
 
 void txResultsDestroy(TxResults *results) { delete results; }

@@ -39,4 +39,8 @@ ForkGuard::~ForkGuard() {
     --guardedThreads;
 }
 
+ExclusiveGuard::ExclusiveGuard() { closeGate(); }
+
+ExclusiveGuard::~ExclusiveGuard() { openGate(); }
+
 } // namespace mlir::tx

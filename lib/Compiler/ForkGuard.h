@@ -17,6 +17,16 @@ public:
   ~ForkGuard();
 };
 
+/// Waits as `fork` does, and keeps out all guards and forks while it lives. Its
+/// thread must have no other guard.
+class ExclusiveGuard {
+public:
+  ExclusiveGuard();
+  ExclusiveGuard(const ExclusiveGuard &) = delete;
+  ExclusiveGuard &operator=(const ExclusiveGuard &) = delete;
+  ~ExclusiveGuard();
+};
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_LIB_COMPILER_FORKGUARD_H

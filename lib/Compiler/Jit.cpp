@@ -2,25 +2,30 @@
 
 #include "Jit.h"
 
-#include "tensor-opt/Compiler/MachineCode.h"
+#include "ForkGuard.h"
+
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 namespace orc = llvm::orc;
 
-llvm::Expected<JitFunction> tx::compileForHost(ModuleOp module,
-                                               StringRef name) {
-  auto object = emitMachineCode(module);
-  if (!object)
-    return object.takeError();
+static void destroyJit(orc::LLJIT *jit) {
+  ForkGuard guard;
+  delete jit;
+}
+
+llvm::Expected<JitFunction> tx::loadObject(llvm::MemoryBufferRef object,
+                                           llvm::StringRef name) {
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
     return jit.takeError();
-  if (llvm::Error error = (*jit)->addObjectFile(std::move(*object)))
+  if (llvm::Error error =
+          (*jit)->addObjectFile(llvm::MemoryBuffer::getMemBuffer(
+              object, /*RequiresNullTerminator=*/false)))
     return error;
   llvm::Expected<orc::ExecutorAddr> address = (*jit)->lookup(name);
   if (!address)
     return address.takeError();
-  return JitFunction{std::move(*jit), address->toPtr<void *>()};
+  return JitFunction{{jit->release(), destroyJit}, address->toPtr<TxEntry>()};
 }

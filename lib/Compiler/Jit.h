@@ -1,10 +1,11 @@
-// From the LLVM dialect to machine code in this process.
+// From an object file to machine code in this process.
 
 #ifndef TENSOR_OPT_LIB_COMPILER_JIT_H
 #define TENSOR_OPT_LIB_COMPILER_JIT_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "tensor-opt-c/Runtime.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 #include <memory>
 
@@ -17,12 +18,13 @@ namespace mlir::tx {
 struct JitFunction {
   /// Owns the code.
   std::shared_ptr<llvm::orc::LLJIT> jit;
-  void *address = nullptr;
+  TxEntry address = nullptr;
 };
 
-/// Compiles `module`, whose target is the host, and finds the function `name`
-/// in it.
-llvm::Expected<JitFunction> compileForHost(ModuleOp module, StringRef name);
+/// Links `object`, whose target is the host, and finds the function `name` in
+/// it.
+llvm::Expected<JitFunction> loadObject(llvm::MemoryBufferRef object,
+                                       llvm::StringRef name);
 
 } // namespace mlir::tx
 

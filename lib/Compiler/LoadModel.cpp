@@ -5,58 +5,33 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/SymbolTable.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Parser/Parser.h"
+#include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
 #include "tensor-opt/Import/Onnx.h"
 #include "tensor-opt/Import/TensorFlow.h"
 #include "tensor-opt/Import/Torch.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "tensor-opt/Runtime/Arguments.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <array>
+
 namespace mlir::tx {
 
-llvm::Error checkType(const Twine &what, const ValueInfo &info,
-                      const Tensor &value) {
-  if (value.getElementType() == info.elementType &&
-      (!info.shape ||
-       succeeded(verifyCompatibleShape(value.getShape(), *info.shape))))
-    return llvm::Error::success();
-  std::string sizes = info.shape ? "" : "*x";
-  for (int64_t size : info.shape.value_or(SmallVector<int64_t>()))
-    sizes += ShapedType::isDynamic(size) ? "?x" : std::to_string(size) + "x";
-  return llvm::createStringError(
-      llvm::formatv("{0} must be tensor<{1}{2}>, but is tensor<{3}>", what,
-                    sizes, getName(info.elementType), value.describeType()));
-}
-
 llvm::Error checkInput(const ValueInfo &input, const Tensor &value) {
-  return checkType("input '" + Twine(input.name) + "'", input, value);
+  return toError(runtime::checkInputs(std::array{toView(input)},
+                                      std::array{toView(value)}));
 }
 
 static FailureOr<func::FuncOp>
 findRunnableEntry(ModuleOp module, StringRef name, Location file) {
   FailureOr<func::FuncOp> entry = findEntry(module, name, file);
-  if (failed(entry))
+  if (failed(entry) || failed(Signature::get(*entry)))
     return failure();
-  for (Type type : llvm::concat<const Type>(entry->getArgumentTypes(),
-                                            entry->getResultTypes()))
-    if (!getElementType(type) ||
-        !(isa<RankedTensorType>(type) || type.isIntOrIndexOrFloat()))
-      return emitError(entry->getLoc())
-             << "@" << entry->getName() << " cannot take or return " << type
-             << ": expected a ranked tensor or a scalar of a tx element type";
   return entry;
-}
-
-static ValueInfo describe(std::string name, Type type) {
-  SmallVector<int64_t> shape;
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    shape.assign(tensor.getShape());
-  return {std::move(name), *getElementType(type), shape};
 }
 
 /// Replaces the input by a constant.
@@ -66,7 +41,8 @@ static LogicalResult bindInput(func::FuncOp entry, StringRef name,
   if (failed(input))
     return failure();
   Type type = input->getType();
-  if (llvm::Error error = checkInput(describe(name.str(), type), value))
+  if (llvm::Error error = checkInput(
+          Signature::get(entry)->inputs[input->getArgNumber()], value))
     return emitError(file) << "bound " << toString(std::move(error));
 
   OpBuilder builder(entry.getBody());
@@ -162,16 +138,7 @@ FailureOr<LoadedModel> loadModel(const Source &source, MLIRContext *context,
       findRunnableEntry(*module, options.entry, getFileLoc(source, context));
   if (failed(entry))
     return failure();
-
-  LoadedModel model{std::move(module), *entry, {}, {}};
-  for (auto [index, type] : llvm::enumerate(entry->getArgumentTypes()))
-    model.inputs.push_back(describe(getInputName(*entry, index), type));
-  for (auto [index, type] : llvm::enumerate(entry->getResultTypes())) {
-    auto name = entry->getResultAttrOfType<StringAttr>(index, kNameAttr);
-    model.results.push_back(
-        describe(name ? name.str() : "result" + std::to_string(index), type));
-  }
-  return model;
+  return LoadedModel{std::move(module), *entry, *Signature::get(*entry)};
 }
 
 } // namespace mlir::tx

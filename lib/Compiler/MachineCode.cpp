@@ -72,12 +72,15 @@ static void noteError(const llvm::DiagnosticInfo *diagnostic, void *string) {
   diagnostic->print(printer);
 }
 
-static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-emitAtLevel(ModuleOp module, llvm::CodeGenFileType form,
-            llvm::CodeGenOptLevel level) {
-  std::string failure;
-  llvm::LLVMContext context;
-  context.setDiagnosticHandlerCallBack(noteError, &failure);
+namespace {
+struct OptimizedModule {
+  std::unique_ptr<llvm::Module> code;
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
+} // namespace
+
+static llvm::Expected<OptimizedModule> translate(ModuleOp module,
+                                                 llvm::LLVMContext &context) {
   std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
   if (!code)
     return llvm::createStringError("cannot translate to LLVM IR");
@@ -89,23 +92,51 @@ emitAtLevel(ModuleOp module, llvm::CodeGenFileType form,
       CpuTarget{code->getTargetTriple().str(), "", ""}.createMachine();
   if (!machine)
     return machine.takeError();
-  (*machine)->setOptLevel(level);
   code->setDataLayout((*machine)->createDataLayout());
   if (llvm::Error error = optimize(*code, **machine))
     return error;
   defineBFloatTruncation(*code);
+  return OptimizedModule{std::move(code), std::move(*machine)};
+}
 
+llvm::Expected<std::string> tx::emitLlvmIr(ModuleOp module) {
+  llvm::LLVMContext context;
+  llvm::Expected<OptimizedModule> optimized = translate(module, context);
+  if (!optimized)
+    return optimized.takeError();
+  std::string text;
+  llvm::raw_string_ostream(text) << *optimized->code;
+  return text;
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tx::emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
+                    llvm::CodeGenFileType form) {
   SmallVector<char, 0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
-  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr, form))
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, form))
     return llvm::createStringError("cannot emit code for " +
-                                   code->getTargetTriple().str());
-  passes.run(*code);
+                                   module.getTargetTriple().str());
+  std::string failure;
+  module.getContext().setDiagnosticHandlerCallBack(noteError, &failure);
+  passes.run(module);
+  module.getContext().setDiagnosticHandlerCallBack(nullptr);
   if (!failure.empty())
     return llvm::createStringError(failure);
   return std::make_unique<llvm::SmallVectorMemoryBuffer>(
       std::move(bytes), /*RequiresNullTerminator=*/false);
+}
+
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+emitAtLevel(ModuleOp module, llvm::CodeGenFileType form,
+            llvm::CodeGenOptLevel level) {
+  llvm::LLVMContext context;
+  llvm::Expected<OptimizedModule> optimized = translate(module, context);
+  if (!optimized)
+    return optimized.takeError();
+  optimized->machine->setOptLevel(level);
+  return emitMachineCode(*optimized->code, *optimized->machine, form);
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>

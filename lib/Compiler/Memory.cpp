@@ -67,4 +67,12 @@ llvm::Expected<Tensor> borrowOutput(ElementType type,
   return Tensor(type, shape, {std::shared_ptr<void>(), data});
 }
 
+llvm::Expected<Tensor> borrowDeviceTensor(ElementType type,
+                                          llvm::ArrayRef<int64_t> shape,
+                                          void *data) {
+  if (!hasElements(shape))
+    return Tensor::allocate(type, shape);
+  return Tensor(type, shape, {std::shared_ptr<void>(), data});
+}
+
 } // namespace mlir::tx

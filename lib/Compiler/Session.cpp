@@ -3,8 +3,11 @@
 #include "Session.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Remarks.h"
 #include "tensor-opt/Compiler/Executable.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 namespace mlir::tx {
 
@@ -19,6 +22,29 @@ static std::string describePlace(Location loc, StringRef modelName) {
   return modelName.str();
 }
 
+namespace {
+/// Says each thing once, though an op may have become several kernels.
+class RemarkPrinter : public remark::detail::MLIRRemarkStreamerBase {
+public:
+  RemarkPrinter(const RemarkOptions &options, StringRef modelName)
+      : handler(options.handler), modelName(modelName) {}
+
+  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
+    std::string line = describePlace(remark.getLocation(), modelName) + ": ";
+    for (const auto &argument : remark.getArgs())
+      line += argument.val + " ";
+    line += ("[" + remark.getCategoryName() + "]").str();
+    if (printed.insert(line).second)
+      handler(line);
+  }
+
+private:
+  std::function<void(StringRef)> handler;
+  std::string modelName;
+  llvm::StringSet<> printed;
+};
+} // namespace
+
 Session::Session(StringRef modelName)
     : context(MLIRContext::Threading::DISABLED), modelName(modelName) {
   DialectRegistry registry;
@@ -27,6 +53,20 @@ Session::Session(StringRef modelName)
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { record(diagnostic); });
+}
+
+llvm::Error Session::showRemarks(const RemarkOptions &options) {
+  if (!options.handler)
+    return llvm::Error::success();
+  if (std::string reason; !llvm::Regex(options.filter).isValid(reason))
+    return llvm::createStringError("the filter of remarks, '" + options.filter +
+                                   "', is no regular expression: " + reason);
+  if (failed(remark::enableOptimizationRemarks(
+          context, std::make_unique<RemarkPrinter>(options, modelName),
+          std::make_unique<remark::RemarkEmittingPolicyAll>(),
+          {options.filter, "", "", "", ""})))
+    return getError();
+  return llvm::Error::success();
 }
 
 void Session::record(Diagnostic &diagnostic) {

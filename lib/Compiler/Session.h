@@ -5,6 +5,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/MLIRContext.h"
+#include "tensor-opt/Compiler/CompileOptions.h"
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -19,6 +20,8 @@ public:
   explicit Session(StringRef modelName);
 
   MLIRContext *getContext() { return &context; }
+
+  llvm::Error showRemarks(const RemarkOptions &options);
 
   /// For use after a failure.
   llvm::Error getError() const;

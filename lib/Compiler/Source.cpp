@@ -15,6 +15,9 @@ llvm::Expected<Source> Source::read(llvm::StringRef path) {
                     .EndsWithLower(".onnx", SourceFormat::Onnx)
                     .EndsWithLower(".pb", SourceFormat::GraphDef)
                     .Default(std::nullopt);
+  if (path.ends_with_insensitive(".so"))
+    return llvm::createStringError(
+        path + ": is compiled already: load it, or give it to tensor-run");
   if (!format)
     return llvm::createStringError(
         path +

@@ -3,25 +3,28 @@
 #include "Variant.h"
 
 #include "ForkGuard.h"
-#include "Outputs.h"
 #include "Session.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "tensor-opt/Compiler/Executable.h"
 #include "tensor-opt/Compiler/Memory.h"
+#include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Interpreter/Interpreter.h"
+#include "tensor-opt/Runtime/Arguments.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <algorithm>
 
 namespace mlir::tx {
 
-bool Assumption::holds(const Tensor &input) const {
-  if (shape && failed(verifyCompatibleShape(input.getShape(), *shape)))
+bool Assumption::holds(const TxTensor &input) const {
+  ArrayRef<int64_t> sizes(input.sizes, input.rank);
+  if (shape && failed(verifyCompatibleShape(sizes, *shape)))
     return false;
   return !value ||
-         (value->getShape() == input.getShape() &&
-          std::equal(input.getData(), input.getData() + input.getNumBytes(),
-                     value->getData()));
+         (!input.isOnDevice && value->getShape() == sizes &&
+          std::equal(value->getData(), value->getData() + value->getNumBytes(),
+                     static_cast<const std::byte *>(input.data)));
 }
 
 Variant::Variant() = default;
@@ -29,7 +32,6 @@ Variant::Variant() = default;
 Variant::~Variant() {
   ForkGuard guard;
   dropIr();
-  executable.reset();
 }
 
 void Variant::dropIr() {
@@ -45,6 +47,8 @@ Variant::compile(const Source &source, const ModelOptions &options,
   std::shared_ptr<Variant> variant(new Variant);
   variant->assumptions = assumptions;
   variant->session = std::make_unique<Session>(source.getName());
+  if (llvm::Error error = variant->session->showRemarks(options.remarks))
+    return error;
   FailureOr<LoadedModel> model =
       loadModel(source, variant->session->getContext(), options);
   if (failed(model))
@@ -54,7 +58,7 @@ Variant::compile(const Source &source, const ModelOptions &options,
     return variant;
 
   FailureOr<std::unique_ptr<Executable>> executable =
-      Executable::compile(variant->model.entry);
+      Executable::compile(variant->model.entry, options.device);
   if (failed(executable))
     return variant->session->getError();
   variant->executable = std::move(*executable);
@@ -62,17 +66,38 @@ Variant::compile(const Source &source, const ModelOptions &options,
   return variant;
 }
 
-bool Variant::accepts(ArrayRef<Tensor> inputs) const {
+bool Variant::accepts(ArrayRef<TxTensor> inputs) const {
   return llvm::all_of_zip(
       assumptions, inputs,
-      [](const Assumption &assumption, const Tensor &input) {
+      [](const Assumption &assumption, const TxTensor &input) {
         return assumption.holds(input);
       });
 }
 
+/// Checks the dynamic sizes.
+static llvm::Error copyToOutputs(ArrayRef<Tensor> results,
+                                 ArrayRef<TxTensor> outputs) {
+  for (auto [k, result, view] : llvm::enumerate(results, outputs)) {
+    Tensor output = fromView(view);
+    if (output.getShape() != result.getShape())
+      return llvm::createStringError(llvm::formatv(
+          "output {0}: its shape is [{1}], but the result's is [{2}]", k,
+          llvm::iterator_range(output.getShape()),
+          llvm::iterator_range(result.getShape())));
+    std::copy_n(result.getData(), result.getNumBytes(), output.getData());
+  }
+  return llvm::Error::success();
+}
+
 llvm::Expected<SmallVector<Tensor>>
-Variant::runInterpreter(ArrayRef<Tensor> arguments,
-                        ArrayRef<Tensor> outputs) const {
+Variant::runInterpreter(ArrayRef<TxTensor> inputs,
+                        ArrayRef<TxTensor> outputs) const {
+  // A size that was assumed of one input may have spread to others.
+  if (llvm::Error error = toError(
+          runtime::checkInputs(toViews(model.signature.inputs), inputs)))
+    return error;
+  auto arguments = llvm::map_to_vector(
+      inputs, [](const TxTensor &input) { return fromView(input); });
   ForkGuard guard;
   std::scoped_lock lock(sessionMutex);
   llvm::Expected<SmallVector<Tensor>> results =
@@ -82,7 +107,7 @@ Variant::runInterpreter(ArrayRef<Tensor> arguments,
   if (!outputs.empty()) {
     if (llvm::Error error = copyToOutputs(*results, outputs))
       return error;
-    return SmallVector<Tensor>(outputs);
+    return results;
   }
   // The interpreter's results may share memory with inputs and with each other.
   for (Tensor &result : *results)
@@ -92,21 +117,21 @@ Variant::runInterpreter(ArrayRef<Tensor> arguments,
 }
 
 llvm::Expected<SmallVector<Tensor>>
-Variant::run(runtime::Runtime &runtime, ArrayRef<Tensor> inputs,
-             ArrayRef<Tensor> outputs) const {
-  SmallVector<Tensor> unbound;
+Variant::run(runtime::Runtime &runtime, ArrayRef<TxTensor> inputs,
+             ArrayRef<TxTensor> outputs, const TxPlacement &placement) const {
+  SmallVector<TxTensor, 8> unbound;
   if (!assumptions.empty()) {
     for (auto [assumption, input] : llvm::zip_equal(assumptions, inputs))
       if (!assumption.value)
         unbound.push_back(input);
-    // A size that was assumed of one input may have spread to others.
-    for (auto [info, input] : llvm::zip_equal(model.inputs, unbound))
-      if (llvm::Error error = checkInput(info, input))
-        return error;
     inputs = unbound;
   }
-  return executable ? executable->run(runtime, inputs, outputs)
-                    : runInterpreter(inputs, outputs);
+  if (executable)
+    return executable->run(runtime, inputs, outputs, placement);
+  if (llvm::Error error = toError(runtime::checkPlacement(
+          getName(Device::Interpreter), placement, inputs, outputs)))
+    return error;
+  return runInterpreter(inputs, outputs);
 }
 
 } // namespace mlir::tx

@@ -12,7 +12,8 @@ class Session;
 
 /// What a variant takes for granted about one input of its model.
 struct Assumption {
-  bool holds(const Tensor &input) const;
+  /// Knows nothing of elements that are on a device.
+  bool holds(const TxTensor &input) const;
 
   /// All dynamic if only the rank matters.
   std::optional<SmallVector<int64_t>> shape;
@@ -20,6 +21,7 @@ struct Assumption {
   std::optional<Tensor> value;
 };
 
+/// Must not be destroyed under a `ForkGuard` once it has run.
 class Variant {
 public:
   /// `assumptions` has one entry for each input of the model, or none at all.
@@ -29,21 +31,23 @@ public:
           ArrayRef<Assumption> assumptions = {});
   ~Variant();
 
-  ArrayRef<ValueInfo> getInputs() const { return model.inputs; }
-  ArrayRef<ValueInfo> getResults() const { return model.results; }
+  const Signature &getSignature() const { return model.signature; }
+  /// Null for the interpreter.
+  const Executable *getExecutable() const { return executable.get(); }
 
   /// Both take all the inputs of the model, checked against its signature.
   /// So are the `outputs`, if there are any.
-  bool accepts(ArrayRef<Tensor> inputs) const;
+  bool accepts(ArrayRef<TxTensor> inputs) const;
   llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
-                                          ArrayRef<Tensor> inputs,
-                                          ArrayRef<Tensor> outputs = {}) const;
+                                          ArrayRef<TxTensor> inputs,
+                                          ArrayRef<TxTensor> outputs,
+                                          const TxPlacement &placement) const;
 
 private:
   Variant();
   void dropIr();
   llvm::Expected<SmallVector<Tensor>>
-  runInterpreter(ArrayRef<Tensor> arguments, ArrayRef<Tensor> outputs) const;
+  runInterpreter(ArrayRef<TxTensor> inputs, ArrayRef<TxTensor> outputs) const;
 
   std::vector<Assumption> assumptions;
   /// Either the executable is left, or the session and the model's IR.

@@ -1,20 +1,12 @@
-// Picks a file's codec, and writes several files as one step.
+// Picks a file's codec.
 
 #include "tensor-opt/IO/TensorFile.h"
 
 #include "tensor-opt/IO/Npy.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SmallString.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/Support/FileSystem.h"
+#include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
-#include "llvm/Support/ToolOutputFile.h"
 
 #include <array>
-#include <deque>
 
 using namespace llvm;
 
@@ -66,60 +58,22 @@ Expected<Tensor> readTensorFile(StringRef path, const ImageTarget &target) {
   return tensor;
 }
 
-static Error checkOutputPath(StringRef path, StringSet<> &taken) {
-  if (Error error = findFormat(path).takeError())
-    return error;
-  if (sys::fs::exists(path) && !sys::fs::is_regular_file(path))
-    return createStringError("exists, and is not a regular file");
-  StringRef folder = sys::path::parent_path(path);
-  SmallString<128> resolved;
-  if (std::error_code code =
-          sys::fs::real_path(folder.empty() ? "." : folder, resolved))
-    return createStringError("cannot open its folder: " + code.message());
-  sys::path::append(resolved, sys::path::filename(path));
-  if (!taken.insert(resolved).second)
-    return createStringError("is given for two outputs");
-  return Error::success();
-}
-
 Error checkOutputPaths(ArrayRef<std::string> paths) {
-  StringSet<> taken;
   for (StringRef path : paths)
-    if (Error error = checkOutputPath(path, taken))
+    if (Error error = findFormat(path).takeError())
       return inFile(path, std::move(error));
-  return Error::success();
-}
-
-/// Writes `tensor` to a new file beside `path`. The file removes itself, on a
-/// signal too, unless it has been renamed.
-static Error writeDraft(StringRef path, const Tensor &tensor,
-                        std::deque<ToolOutputFile> &drafts) {
-  SmallString<128> name(sys::path::parent_path(path));
-  sys::path::append(name, ".tensor-opt-" +
-                              utohexstr(sys::Process::GetRandomNumber()));
-  int descriptor;
-  if (std::error_code code =
-          sys::fs::openFileForWrite(name, descriptor, sys::fs::CD_CreateNew))
-    return errorCodeToError(code);
-  raw_fd_ostream &os = drafts.emplace_back(name, descriptor).os();
-  Error error = cantFail(findFormat(path)).encode(tensor, os);
-  os.close();
-  std::error_code code = os.error();
-  os.clear_error();
-  return error ? std::move(error) : errorCodeToError(code);
+  return checkFilePaths(paths);
 }
 
 Error writeTensorFiles(ArrayRef<std::string> paths, ArrayRef<Tensor> tensors) {
-  if (Error error = checkOutputPaths(paths))
-    return error;
-  std::deque<ToolOutputFile> drafts;
-  for (auto [path, tensor] : zip_equal(paths, tensors))
-    if (Error error = writeDraft(path, tensor, drafts))
-      return inFile(path, std::move(error));
-  for (auto [path, draft] : zip_equal(paths, drafts))
-    if (std::error_code code = sys::fs::rename(draft.getFilename(), path))
-      return inFile(path, errorCodeToError(code));
-  return Error::success();
+  assert(paths.size() == tensors.size());
+  return writeFiles(
+      paths,
+      [&](size_t k, raw_ostream &os) {
+        Expected<Format> format = findFormat(paths[k]);
+        return format ? format->encode(tensors[k], os) : format.takeError();
+      },
+      SignalHandling::RemoveDrafts);
 }
 
 } // namespace mlir::tx

@@ -47,6 +47,10 @@ MemoryPool::~MemoryPool() { trim(0); }
 MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
   if (bytes > getPhysicalMemory())
     return {};
+  if (host.allocate) {
+    void *data = host.allocate(host.userData, &bytes);
+    return {data, bytes};
+  }
   size_t alignment = getAlignment(bytes);
   size_t capacity =
       (std::max<size_t>(bytes, 1) + alignment - 1) / alignment * alignment;
@@ -59,6 +63,8 @@ MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
 }
 
 void MemoryPool::release(Block block) {
+  if (host.release)
+    return host.release(host.userData, block.data, block.capacity);
   if (block.capacity > maxIdleBytes) {
     std::free(block.data);
     return;

@@ -94,6 +94,10 @@ Runtime::Runtime(unsigned threads)
     : threads(std::make_unique<ThreadPool>(threads)),
       memory(std::make_shared<MemoryPool>()) {}
 
+Runtime::Runtime(const TxHost &host)
+    : threads(std::make_unique<ThreadPool>(host)),
+      memory(std::make_shared<MemoryPool>(host)) {}
+
 Runtime::~Runtime() = default;
 
 unsigned Runtime::getThreadCount() const { return threads->getThreadCount(); }

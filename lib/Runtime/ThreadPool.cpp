@@ -192,6 +192,10 @@ private:
 ThreadPool::ThreadPool(unsigned threadCount)
     : threadCount(threadCount ? threadCount : countUsableCpus()) {}
 
+ThreadPool::ThreadPool(const TxHost &host)
+    : threadCount(host.threads ? host.threads : countUsableCpus()), host(host) {
+}
+
 ThreadPool::~ThreadPool() {
   auto lock = lockPools();
   abandonInheritedCrew();
@@ -215,6 +219,8 @@ void ThreadPool::parallelFor(TxTask task, void *closure, int64_t count,
                              int64_t cost) {
   if (count <= 0)
     return;
+  if (host.parallelFor)
+    return host.parallelFor(host.userData, task, closure, count, cost);
   // How many parts of `partCost` the items make; `count * cost` may overflow.
   auto countParts = [&](int64_t partCost, int64_t limit) {
     int64_t items = (partCost - 1) / std::max<int64_t>(1, cost) + 1;

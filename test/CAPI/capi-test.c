@@ -1,6 +1,6 @@
 // Uses the C API from C.
 
-// RUN: capi-test 2>&1 | FileCheck %s
+// RUN: capi-test %t.so 2>&1 | FileCheck %s
 
 #include "tensor-opt-c/Compiler.h"
 
@@ -106,13 +106,13 @@ static void compileAndRun(const TxSource *source) {
   printInfo(txModelGetResult(model, 0));
 
   int64_t rows[] = {2, 0};
-  TxTensor inputs[] = {{TxFloat32, 1, &kTableSize, table},
-                       {TxInt64, 1, &kRowCount, rows}};
+  TxTensor inputs[] = {{TxFloat32, 1, &kTableSize, table, false},
+                       {TxInt64, 1, &kRowCount, rows, false}};
   TxResults *results = NULL;
   require(txModelRun(model, inputs, 2, &results));
 
   float picked[2];
-  TxTensor output = {TxFloat32, 1, &kRowCount, picked};
+  TxTensor output = {TxFloat32, 1, &kRowCount, picked, false};
   require(txModelRunInto(model, inputs, 2, &output, 1));
   printf("in place: %g %g\n", picked[0], picked[1]);
   output.data = table + 1;
@@ -124,7 +124,7 @@ static void compileAndRun(const TxSource *source) {
   const int64_t negative = -1;
   inputs[0].sizes = &negative;
   printError(txModelRun(model, inputs, 2, &results));
-  inputs[0] = (TxTensor){TxFloat32, 1, &kTableSize, NULL};
+  inputs[0] = (TxTensor){TxFloat32, 1, &kTableSize, NULL, false};
   printError(txModelRun(model, inputs, 2, &results));
 
   txModelDestroy(model);
@@ -134,30 +134,59 @@ static void compileAndRun(const TxSource *source) {
   txResultsDestroy(first);
 }
 
-// CHECK-NEXT: error: device 'cuda' is not supported yet
+// CHECK-NEXT: error: device 'tpu' is unknown
 // CHECK-NEXT: table: f32 3
 // CHECK-NEXT: 1 result of size 2: 20 30
 static void useOptions(const TxSource *source) {
   int64_t rows[] = {1, 2};
   TxOptions *options = txOptionsCreate();
-  printError(txOptionsSetDevice(options, "cuda"));
+  printError(txOptionsSetDevice(options, "tpu"));
   require(txOptionsSetDevice(options, "interpreter"));
   txOptionsSetEntry(options, "main");
   txOptionsSetThreads(options, 1);
   require(txOptionsPinShape(options, "table", 1, &kTableSize));
-  require(
-      txOptionsBind(options, "arg1", (TxTensor){TxInt64, 1, &kRowCount, rows}));
+  require(txOptionsBind(options, "arg1",
+                        (TxTensor){TxInt64, 1, &kRowCount, rows, false}));
   TxModel *model = NULL;
   require(txModelCompile(source, options, &model));
   txOptionsDestroy(options);
 
   printInfo(txModelGetInput(model, 0));
-  TxTensor input = {TxFloat32, 1, &kTableSize, table};
+  TxTensor input = {TxFloat32, 1, &kTableSize, table, false};
   TxResults *results = NULL;
   require(txModelRun(model, &input, 1, &results));
   printResult(results);
   txResultsDestroy(results);
   txModelDestroy(model);
+}
+
+// CHECK-NEXT: for cpu, compiled 0 times
+// CHECK-NEXT: table: f32 ?
+// CHECK-NEXT: error: input 0 is in CUDA memory, but the model's device is 'cpu'
+// CHECK-NEXT: error: the call asks for GPU 1, but the model's device is 'cpu'
+// CHECK-NEXT: 1 result of size 2: 20 10
+static void saveAndLoad(const TxSource *source, const char *path) {
+  TxModel *model = NULL;
+  require(txModelCompile(source, NULL, &model));
+  require(txModelSave(model, path));
+  txModelDestroy(model);
+  require(txModelLoad(path, NULL, &model));
+  printf("for %s, compiled %" PRIu64 " times\n", txModelGetDevice(model),
+         txModelGetCompileCount(model));
+  printInfo(txModelGetInput(model, 0));
+
+  int64_t rows[] = {1, 0};
+  TxTensor inputs[] = {{TxFloat32, 1, &kTableSize, table, true},
+                       {TxInt64, 1, &kRowCount, rows, false}};
+  TxResults *results = NULL;
+  printError(txModelRun(model, inputs, 2, &results));
+  inputs[0].isOnDevice = false;
+  TxPlacement placement = {.ordinal = 1};
+  printError(txModelRunOn(model, &placement, inputs, 2, &results));
+  require(txModelRun(model, inputs, 2, &results));
+  txModelDestroy(model);
+  printResult(results);
+  txResultsDestroy(results);
 }
 
 // CHECK-NEXT:    error: absent.onnx: No such file or directory
@@ -173,10 +202,13 @@ static void refuseBadSources(void) {
   }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  if (argc != 2)
+    return EXIT_FAILURE;
   TxSource *source = simplify();
   compileAndRun(source);
   useOptions(source);
+  saveAndLoad(source, argv[1]);
   txSourceDestroy(source);
   refuseBadSources();
   // CHECK: roi_align

@@ -1,1 +1,1 @@
-tx_add_executable(tensor-run Report.cpp tensor-run.cpp LINK TxIO TxModel)
+tx_add_executable(tensor-run Report.cpp tensor-run.cpp LINK TxToolSupport)

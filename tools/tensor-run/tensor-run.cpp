@@ -1,13 +1,17 @@
 // Runs a model on tensors and images in files.
 
+#include "ModelFlags.h"
 #include "Report.h"
 #include "tensor-opt/Compiler/Model.h"
+#include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/IO/TensorFile.h"
+#include "tensor-opt/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/WithColor.h"
 
 #include <chrono>
 #include <cmath>
@@ -24,9 +28,9 @@ namespace cl = llvm::cl;
 namespace {
 struct Options {
   cl::OptionCategory category{"tensor-run options"};
-  cl::opt<std::string> model{cl::Positional, cl::Required,
-                             cl::desc("<model: .mlir, .mlirbc, .onnx or .pb>"),
-                             cl::cat(category)};
+  ModelFlags flags{category, "<model: .mlir, .mlirbc, .onnx, .pb or .so>",
+                   "What runs the model: cpu (default), cuda[:N], vulkan[:N] "
+                   "or interpreter"};
   cl::list<std::string> inputs{
       "input", cl::value_desc("file"),
       cl::desc("A .npy, PNG or JPEG file for each input, in order"),
@@ -34,23 +38,6 @@ struct Options {
   cl::list<std::string> outputs{
       "output", cl::value_desc("file"),
       cl::desc("Likewise for each result; without any, prints a summary"),
-      cl::cat(category)};
-  cl::list<std::string> resultNames{
-      "outputs", cl::value_desc("a,b"), cl::CommaSeparated,
-      cl::desc("The results by name; a .pb needs them"), cl::cat(category)};
-  cl::opt<std::string> entry{
-      "entry", cl::value_desc("name"),
-      cl::desc("The function to run (default: main, or the only public one)"),
-      cl::cat(category)};
-  cl::list<std::string> shapes{"shape", cl::value_desc("NAME=1x3x?x?"),
-                               cl::desc("Pins an input's shape"),
-                               cl::cat(category)};
-  cl::list<std::string> bindings{"bind", cl::value_desc("NAME=file"),
-                                 cl::desc("Makes an input a constant"),
-                                 cl::cat(category)};
-  cl::opt<std::string> device{
-      "device", cl::value_desc("name"), cl::init("cpu"),
-      cl::desc("What runs the model: cpu (default) or interpreter"),
       cl::cat(category)};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("count"),
@@ -83,31 +70,61 @@ using Tensors = SmallVector<Tensor>;
 static constexpr size_t kMaxTimedCalls = 1'000'000;
 
 static Error checkOptions(const Options &options) {
-  if (options.threads > ModelOptions::kMaxThreads)
+  if (options.threads > runtime::Runtime::kMaxThreads)
     return createStringError("--threads is %u, but at most %u are supported",
                              options.threads.getValue(),
-                             ModelOptions::kMaxThreads);
+                             runtime::Runtime::kMaxThreads);
   if (!std::isfinite(options.benchmarkSeconds) || options.benchmarkSeconds < 0)
     return createStringError("--benchmark-seconds is %g, which is no duration",
                              options.benchmarkSeconds.getValue());
   return checkOutputPaths(options.outputs);
 }
 
-static Expected<ModelOptions> getModelOptions(const Options &options) {
-  ModelOptions load;
-  if (Error error = parseDevice(options.device).moveInto(load.device))
+/// Reads `--device`, such as `cuda:1`.
+static Expected<Device> getDevice(StringRef text, TxPlacement &placement) {
+  auto [name, ordinal] = text.split(':');
+  if (name != text &&
+      (ordinal.getAsInteger(10, placement.ordinal) || placement.ordinal < 0))
+    return createStringError("--device " + text +
+                             ": expected a GPU's number after the colon");
+  return parseDevice(name);
+}
+
+static bool isLibrary(StringRef path) {
+  llvm::file_magic magic;
+  return path.ends_with_insensitive(".so") ||
+         (llvm::sys::fs::is_regular_file(path) &&
+          !llvm::identify_magic(path, magic) &&
+          magic == llvm::file_magic::elf_shared_object);
+}
+
+static Expected<std::unique_ptr<Model>> loadLibrary(const Options &options,
+                                                    Device device) {
+  const ModelFlags &flags = options.flags;
+  if (Error error = flags.checkUnused())
     return error;
-  load.threads = options.threads;
-  load.outputs.assign(options.resultNames.begin(), options.resultNames.end());
-  load.entry = options.entry;
-  for (StringRef text : options.shapes)
-    if (Error error = load.addShape(text))
-      return error;
-  for (StringRef text : options.bindings)
-    if (Error error = load.addBinding(
-            text, [](StringRef path) { return readTensorFile(path); }))
-      return error;
-  return load;
+  auto model = Model::load(flags.model, options.threads);
+  if (model && flags.device.getNumOccurrences() &&
+      (*model)->getDevice() != device)
+    return createStringError(flags.model + ": is compiled for " +
+                             getName((*model)->getDevice()) + ", not for " +
+                             getName(device));
+  return model;
+}
+
+/// Restarts `watch` once the files are read.
+static Expected<std::unique_ptr<Model>>
+compileSource(const Options &options, Device device, Stopwatch &watch) {
+  ModelOptions settings;
+  settings.device = device;
+  settings.threads = options.threads;
+  if (Error error = options.flags.apply(settings))
+    return error;
+  Expected<Source> source = Source::read(options.flags.model);
+  if (!source)
+    return source.takeError();
+  watch = {};
+  return Model::compile(std::move(*source), std::move(settings));
 }
 
 static Expected<Tensors> readInputs(const Options &options,
@@ -117,8 +134,8 @@ static Expected<Tensors> readInputs(const Options &options,
         infos, [](const ValueInfo &info) -> StringRef { return info.name; });
     return createStringError(
         formatv("{0}: expected {1} --input, for [{2}], but got {3}",
-                options.model.getValue(), infos.size(), llvm::join(names, ", "),
-                options.inputs.size()));
+                options.flags.model.getValue(), infos.size(),
+                llvm::join(names, ", "), options.inputs.size()));
   }
   Tensors inputs;
   for (auto [path, info] : llvm::zip_equal(options.inputs, infos)) {
@@ -153,9 +170,10 @@ timeCalls(function_ref<Expected<Tensors>()> call, double seconds) {
   return times;
 }
 
-static Error benchmark(Model &model, ArrayRef<Tensor> inputs, double seconds,
+static Error benchmark(Model &model, ArrayRef<TxTensor> inputs,
+                       const TxPlacement &placement, double seconds,
                        double compileTime) {
-  auto times = timeCalls([&] { return model.run(inputs); }, seconds);
+  auto times = timeCalls([&] { return model.run(inputs, placement); }, seconds);
   if (!times)
     return times.takeError();
   size_t count = times->size();
@@ -167,32 +185,39 @@ static Error benchmark(Model &model, ArrayRef<Tensor> inputs, double seconds,
   return Error::success();
 }
 
-static Expected<Tensors> execute(const Options &options, const Source &source,
-                                 const ModelOptions &modelOptions) {
+static Expected<Tensors> execute(const Options &options) {
+  TxPlacement placement = {};
+  Expected<Device> device = getDevice(options.flags.device, placement);
+  if (!device)
+    return device.takeError();
   Stopwatch compiling;
   std::unique_ptr<Model> model;
-  if (Error error = Model::compile(source, modelOptions).moveInto(model))
+  if (Error error = (isLibrary(options.flags.model)
+                         ? loadLibrary(options, *device)
+                         : compileSource(options, *device, compiling))
+                        .moveInto(model))
     return error;
   double compileTime = compiling.getMilliseconds();
-  Expected<Tensors> inputs = readInputs(options, model->getInputs());
-  if (!inputs)
-    return inputs;
+  Expected<Tensors> tensors = readInputs(options, model->getInputs());
+  if (!tensors)
+    return tensors;
+  auto inputs = toViews(*tensors);
 
   Stopwatch specializing;
-  Expected<size_t> resultCount = model->prepare(*inputs);
+  Expected<size_t> resultCount = model->prepare(inputs, placement);
   if (!resultCount)
     return resultCount.takeError();
   compileTime += specializing.getMilliseconds();
   if (!options.outputs.empty() && options.outputs.size() != *resultCount)
     return createStringError(formatv(
         "{0}: expected {1} --output, one for each result, but got {2}",
-        options.model.getValue(), *resultCount, options.outputs.size()));
+        options.flags.model.getValue(), *resultCount, options.outputs.size()));
 
   // This call also warms up the timed ones.
-  Expected<Tensors> results = model->run(*inputs);
+  Expected<Tensors> results = model->run(inputs, placement);
   if (results && options.benchmark)
-    if (Error error =
-            benchmark(*model, *inputs, options.benchmarkSeconds, compileTime))
+    if (Error error = benchmark(*model, inputs, placement,
+                                options.benchmarkSeconds, compileTime))
       return error;
   return results;
 }
@@ -200,14 +225,7 @@ static Expected<Tensors> execute(const Options &options, const Source &source,
 static Error run(const Options &options) {
   if (Error error = checkOptions(options))
     return error;
-  Expected<ModelOptions> modelOptions = getModelOptions(options);
-  if (!modelOptions)
-    return modelOptions.takeError();
-  Expected<Source> source = Source::read(options.model);
-  if (!source)
-    return source.takeError();
-
-  Expected<Tensors> results = execute(options, *source, *modelOptions);
+  Expected<Tensors> results = execute(options);
   if (!results)
     return results.takeError();
   if (!options.outputs.empty())
@@ -229,10 +247,5 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(argc, argv,
                               "Runs a model on tensors and images in files\n");
-  if (Error error = run(options)) {
-    llvm::WithColor::error(llvm::errs(), "tensor-run")
-        << toString(std::move(error)) << "\n";
-    return 1;
-  }
-  return 0;
+  return finishTool("tensor-run", run(options));
 }

@@ -1,10 +1,12 @@
-// A function compiled for this machine's CPU.
+// A function compiled into this process.
 
 #ifndef TENSOR_OPT_COMPILER_EXECUTABLE_H
 #define TENSOR_OPT_COMPILER_EXECUTABLE_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "tensor-opt-c/Runtime.h"
+#include "tensor-opt-c/Tensor.h"
+#include "tensor-opt/Compiler/Device.h"
 #include "tensor-opt/Reference/Tensor.h"
 
 #include <memory>
@@ -14,6 +16,7 @@ namespace mlir::tx {
 namespace runtime {
 class Runtime;
 } // namespace runtime
+struct ObjectCode;
 
 /// Adds the dialects and interfaces that loading and compiling a model need.
 void registerCompilerDialects(DialectRegistry &registry);
@@ -21,20 +24,23 @@ void registerCompilerDialects(DialectRegistry &registry);
 class Executable {
 public:
   /// Compiles `entry` and what it calls, leaving its module as it is. Reasons
-  /// for a failure go to the context's diagnostic handler.
-  static FailureOr<std::unique_ptr<Executable>> compile(func::FuncOp entry);
+  /// for a failure go to the context's diagnostic handler. Needs no driver.
+  static FailureOr<std::unique_ptr<Executable>>
+  compile(func::FuncOp entry, Device device = Device::Cpu);
   ~Executable();
 
   /// Checks `inputs` against the function's type, and runs it on the threads
   /// and memory of `runtime`. The executable does not need the MLIR context.
   /// If there are `outputs`, they are checked too, and the results are computed
   /// in them. They must overlap neither an input nor each other.
-  llvm::Expected<SmallVector<Tensor>> run(runtime::Runtime &runtime,
-                                          ArrayRef<Tensor> inputs,
-                                          ArrayRef<Tensor> outputs = {}) const;
+  llvm::Expected<SmallVector<Tensor>>
+  run(runtime::Runtime &runtime, ArrayRef<TxTensor> inputs,
+      ArrayRef<TxTensor> outputs = {}, const TxPlacement &placement = {}) const;
 
   /// For a caller with a `TxContext` of its own. Valid as long as this is.
   TxEntry getEntry() const;
+
+  const ObjectCode &getCode() const;
 
 private:
   struct Impl;

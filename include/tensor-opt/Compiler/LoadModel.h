@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "tensor-opt/Compiler/ObjectCode.h"
 #include "tensor-opt/Compiler/Source.h"
 #include "tensor-opt/Import/Options.h"
 
@@ -23,12 +24,9 @@ OwningOpRef<ModuleOp> loadModule(const Source &source, MLIRContext *context,
 
 struct LoadedModel {
   OwningOpRef<ModuleOp> module;
-  /// Has a body, and takes and returns only ranked tensors and scalars of our
-  /// element types.
+  /// Has a body.
   func::FuncOp entry;
-  /// Scalars have rank 0 here.
-  std::vector<ValueInfo> inputs;
-  std::vector<ValueInfo> results;
+  Signature signature;
 };
 
 /// The same for a module that is to be run.
@@ -37,10 +35,6 @@ FailureOr<LoadedModel> loadModel(const Source &source, MLIRContext *context,
 
 /// Requires `value` to have the input's type.
 llvm::Error checkInput(const ValueInfo &input, const Tensor &value);
-
-/// The same for any value. The message begins with `what`.
-llvm::Error checkType(const Twine &what, const ValueInfo &info,
-                      const Tensor &value);
 
 } // namespace mlir::tx
 

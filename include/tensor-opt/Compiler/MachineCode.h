@@ -10,6 +10,11 @@
 
 #include <memory>
 
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
 namespace mlir::tx {
 
 /// Optimizes and compiles the output of `--tx-cpu-pipeline`, for the target
@@ -18,6 +23,14 @@ namespace mlir::tx {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 emitMachineCode(ModuleOp module,
                 llvm::CodeGenFileType form = llvm::CodeGenFileType::ObjectFile);
+
+/// The LLVM IR that the back end would get, as text.
+llvm::Expected<std::string> emitLlvmIr(ModuleOp module);
+
+/// Runs the back end alone.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
+                llvm::CodeGenFileType form);
 
 } // namespace mlir::tx
 

@@ -20,6 +20,10 @@ llvm::Expected<Tensor> borrowTensor(ElementType type,
 llvm::Expected<Tensor> borrowOutput(ElementType type,
                                     llvm::ArrayRef<int64_t> shape, void *data);
 
+/// The same for elements on a device, which are left alone.
+llvm::Expected<Tensor>
+borrowDeviceTensor(ElementType type, llvm::ArrayRef<int64_t> shape, void *data);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_COMPILER_MEMORY_H

@@ -3,86 +3,90 @@
 #ifndef TENSOR_OPT_COMPILER_MODEL_H
 #define TENSOR_OPT_COMPILER_MODEL_H
 
-#include "tensor-opt/Compiler/LoadModel.h"
+#include "tensor-opt-c/Tensor.h"
+#include "tensor-opt/Compiler/CompileOptions.h"
 
-#include <atomic>
-#include <list>
+#include <functional>
 #include <memory>
-#include <mutex>
 
 namespace mlir::tx {
 
 namespace runtime {
 class Runtime;
 } // namespace runtime
-class Variant;
 
-enum class Device : uint8_t { Cpu, Interpreter };
-
-llvm::Expected<Device> parseDevice(StringRef name);
-
-struct ModelOptions : LoadOptions {
-  static constexpr unsigned kMaxThreads = 1024;
-
-  Device device = Device::Cpu;
+struct ModelOptions : CompileOptions {
   /// Counts the caller; 0 takes every CPU that the process may use.
   unsigned threads = 0;
 };
 
-/// Where an input decides a rank or an axis, or its own rank is unknown, a
-/// model has no one program. It then compiles a variant for just those ranks,
-/// shapes or values of a call's inputs. Safe to use from several threads, and
-/// in the child of a fork.
+/// Safe to use from several threads, and in the child of a fork. The tensors of
+/// a call must be as `borrowTensor` and `borrowOutput` leave them.
 class Model {
 public:
-  /// The least recently used variant beyond these is dropped.
-  static constexpr size_t kMaxVariants = 32;
-
-  /// Reports what is unsupported even if the model must wait for its inputs.
+  /// Where an input decides a rank or an axis, or its own rank is unknown, a
+  /// model has no one program. It then specializes: it compiles a variant for
+  /// just those ranks, shapes or values of a call's inputs. What is unsupported
+  /// is reported here all the same.
   static llvm::Expected<std::unique_ptr<Model>> compile(Source source,
                                                         ModelOptions options);
-  ~Model();
 
-  ArrayRef<ValueInfo> getInputs() const { return inputs; }
-  /// Absent if they depend on the variant.
-  std::optional<ArrayRef<ValueInfo>> getResults() const;
+  /// Opens a library of `tensor-opt-c/Library.h`. The file may change
+  /// afterwards.
+  static llvm::Expected<std::unique_ptr<Model>> load(StringRef path,
+                                                     unsigned threads = 0);
+
+  virtual ~Model();
+
+  Device getDevice() const { return device; }
   unsigned getThreadCount() const;
+  virtual ArrayRef<ValueInfo> getInputs() const = 0;
+  /// Absent if they depend on the variant.
+  virtual std::optional<ArrayRef<ValueInfo>> getResults() const = 0;
   /// How many variants have been compiled so far.
-  uint64_t getCompileCount() const { return compileCount; }
+  virtual uint64_t getCompileCount() const = 0;
 
   /// Compiles what `run` needs for these inputs, and counts its results.
-  llvm::Expected<size_t> prepare(ArrayRef<Tensor> values);
+  virtual llvm::Expected<size_t> prepare(ArrayRef<TxTensor> inputs,
+                                         const TxPlacement &placement) = 0;
 
-  /// Each result has memory of its own, which may outlive the model.
-  llvm::Expected<SmallVector<Tensor>> run(ArrayRef<Tensor> values);
+  /// Each result has memory of its own, which may outlive the model. It is on
+  /// the device if the placement says so.
+  virtual llvm::Expected<SmallVector<Tensor>>
+  run(ArrayRef<TxTensor> inputs, const TxPlacement &placement) = 0;
 
   /// Computes the results in `outputs`, which must have their types and shapes,
   /// and overlap neither an input nor each other. A dynamic size is checked
   /// last; after that error, or one of an op, their elements are unspecified.
-  llvm::Error runInto(ArrayRef<Tensor> values, ArrayRef<Tensor> outputs);
+  virtual llvm::Error runInto(ArrayRef<TxTensor> inputs,
+                              ArrayRef<TxTensor> outputs,
+                              const TxPlacement &placement) = 0;
+
+  /// `runtime::shareCudaResult` for this model's results. It is valid as long
+  /// as one of them is.
+  using ResultSharer = std::function<llvm::Error(
+      const TxPlacement &placement, const void *data, void *consumer)>;
+  virtual ResultSharer getResultSharer() const = 0;
+
+  /// Writes what `load` opens, without compiling again. A failure changes no
+  /// file.
+  llvm::Error save(StringRef path) const;
+
+protected:
+  Model(Device device, std::shared_ptr<runtime::Runtime> runtime);
+
+  /// Models share their threads and idle memory: a program may have hundreds.
+  static llvm::Expected<std::shared_ptr<runtime::Runtime>>
+  getSharedRuntime(unsigned threads);
+
+  runtime::Runtime &getRuntime() const { return *runtime; }
 
 private:
-  using VariantPtr = std::shared_ptr<const Variant>;
+  virtual llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+  getLibrary() const = 0;
 
-  Model(Source source, ModelOptions options);
-  llvm::Expected<VariantPtr> select(ArrayRef<Tensor> values);
-  VariantPtr findVariant(ArrayRef<Tensor> values);
-  llvm::Expected<VariantPtr> addVariant(ArrayRef<Tensor> values);
-
-  Source source;
-  ModelOptions options;
+  Device device;
   std::shared_ptr<runtime::Runtime> runtime;
-  std::vector<ValueInfo> inputs;
-  std::atomic<uint64_t> compileCount = 0;
-
-  /// Serves every call, unless the import had `demands`.
-  VariantPtr only;
-  InputDemands demands;
-  /// Held while compiling, so that calls do not compile one variant twice.
-  std::mutex compileMutex;
-  std::mutex variantsMutex;
-  /// The most recently used is first.
-  std::list<VariantPtr> variants;
 };
 
 } // namespace mlir::tx

@@ -3,6 +3,8 @@
 #ifndef TENSOR_OPT_RUNTIME_MEMORYPOOL_H
 #define TENSOR_OPT_RUNTIME_MEMORYPOOL_H
 
+#include "tensor-opt-c/Library.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -24,6 +26,8 @@ public:
 
   explicit MemoryPool(size_t maxIdleBytes = kDefaultMaxIdleBytes)
       : maxIdleBytes(maxIdleBytes) {}
+  /// If `host` has an allocator, passes everything on to that.
+  explicit MemoryPool(const TxHost &host) : host(host) {}
   MemoryPool(const MemoryPool &) = delete;
   MemoryPool &operator=(const MemoryPool &) = delete;
   ~MemoryPool();
@@ -40,7 +44,8 @@ private:
   Block takeIdle(size_t capacity);
   void trim(size_t maxBytes);
 
-  size_t maxIdleBytes;
+  TxHost host = {};
+  size_t maxIdleBytes = kDefaultMaxIdleBytes;
   size_t idleBytes = 0;
   /// In order of release.
   std::vector<Block> idle;

@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_RUNTIME_RUNTIME_H
 #define TENSOR_OPT_RUNTIME_RUNTIME_H
 
+#include "tensor-opt-c/Library.h"
 #include "tensor-opt-c/Runtime.h"
 
 #include <memory>
@@ -28,11 +29,17 @@ struct CallResult {
 /// Safe to use from several threads, and in the child of a fork.
 class Runtime {
 public:
+  static constexpr unsigned kMaxThreads = 1024;
+
   /// `threads` counts the caller; 0 takes every CPU that the process may use.
   explicit Runtime(unsigned threads = 0);
+  /// Takes memory and threads from `host`, as far as that has them.
+  explicit Runtime(const TxHost &host);
   ~Runtime();
 
   unsigned getThreadCount() const;
+  ThreadPool &getThreads() { return *threads; }
+  const std::shared_ptr<MemoryPool> &getMemory() { return memory; }
 
   /// The arguments are those of `TxEntry`.
   CallResult call(TxEntry entry, std::span<const TxBuffer> inputs,

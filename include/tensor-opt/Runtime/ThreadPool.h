@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_RUNTIME_THREADPOOL_H
 #define TENSOR_OPT_RUNTIME_THREADPOOL_H
 
+#include "tensor-opt-c/Library.h"
 #include "tensor-opt-c/Runtime.h"
 
 #include <atomic>
@@ -24,6 +25,8 @@ public:
   /// `threadCount` includes the caller; 0 takes every CPU that the process may
   /// use.
   explicit ThreadPool(unsigned threadCount);
+  /// If `host` has a `parallelFor`, passes each loop on to that.
+  explicit ThreadPool(const TxHost &host);
   ~ThreadPool();
 
   unsigned getThreadCount() const { return threadCount; }
@@ -41,6 +44,7 @@ private:
   void abandonInheritedCrew();
 
   unsigned threadCount;
+  TxHost host = {};
   std::unique_ptr<Crew> crew;
   /// Of the last loop that was large enough for spinning threads.
   std::atomic<std::chrono::steady_clock::time_point> lastLoopEnd;

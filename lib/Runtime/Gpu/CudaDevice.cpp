@@ -151,9 +151,9 @@ Failure Device::createPool(int handle) {
   if (result == kSuccess)
     result = api.createPool(&pool, &properties);
   // By default each wait would give all idle memory back.
-  uint64_t kept = total / 4;
+  keptBytes = total / 4;
   if (result == kSuccess)
-    result = api.setPoolAttribute(pool, kReleaseThreshold, &kept);
+    result = api.setPoolAttribute(pool, kReleaseThreshold, &keptBytes);
   Context popped = nullptr;
   api.popContext(&popped);
   return check(result, "create a memory pool");
@@ -210,6 +210,28 @@ void Device::collectGarbage(Stream stream, bool isUrgent) {
     else
       api.release(item.memory, stream);
   }
+}
+
+void Device::trim() {
+  if (api.pushContext(context) != kSuccess)
+    return;
+  collectGarbage(nullptr, /*isUrgent=*/true);
+  uint64_t none = 0;
+  api.setPoolAttribute(pool, kReleaseThreshold, &none);
+  api.synchronizeContext();
+  api.setPoolAttribute(pool, kReleaseThreshold, &keptBytes);
+  Context popped = nullptr;
+  api.popContext(&popped);
+}
+
+void Device::trimAll() {
+  auto lock = lockPools();
+  if (getRegistry().forkDepth != getForkDepth())
+    return;
+  std::map<int32_t, Device *> devices = getRegistry().devices;
+  lock.unlock();
+  for (auto [number, device] : devices)
+    device->trim();
 }
 
 const void *Device::keepForGraph(const void *data, uint64_t bytes) {

@@ -27,6 +27,9 @@ public:
 
   static Failure open(int32_t ordinal, Device *&device);
 
+  /// Gives the driver what is idle on each device that this process has opened.
+  static void trimAll();
+
   const Api &getApi() const { return api; }
   Context getContext() const { return context; }
   Pool getPool() const { return pool; }
@@ -51,11 +54,13 @@ private:
   Device(const Api &api, int32_t ordinal) : api(api), ordinal(ordinal) {}
   Failure initialize();
   Failure createPool(int handle);
+  void trim();
 
   const Api api;
   const int32_t ordinal;
   Context context = nullptr;
   Pool pool = nullptr;
+  uint64_t keptBytes = 0;
   int maxBlocks = 0;
 
   // Under `lockPools`, which a fork leaves usable.

@@ -125,13 +125,13 @@ TEST(Executable, RefusesInputsOfAnotherType) {
     func.func @main(%x: tensor<?x3xui8>) -> tensor<?x3xui8> {
       return %x : tensor<?x3xui8>
     })");
-  EXPECT_EQ(program.getError({}), "expected 1 inputs, but got 0");
+  EXPECT_EQ(program.getError({}), "expected 1 input, for [arg0], but got 0");
   EXPECT_EQ(program.getError(makeRandom(ElementType::I8, {2, 3})),
-            "input 0 is 2x3xi8, but must be tensor<?x3xui8>");
+            "input 'arg0' must be tensor<?x3xui8>, but is tensor<2x3xi8>");
   EXPECT_EQ(program.getError(makeRandom(ElementType::U8, {2, 4})),
-            "input 0 is 2x4xui8, but must be tensor<?x3xui8>");
+            "input 'arg0' must be tensor<?x3xui8>, but is tensor<2x4xui8>");
   EXPECT_EQ(program.getError(makeRandom(ElementType::U8, {3})),
-            "input 0 is 3xui8, but must be tensor<?x3xui8>");
+            "input 'arg0' must be tensor<?x3xui8>, but is tensor<3xui8>");
 }
 
 TEST(Executable, TooLargeAnAllocationIsAnError) {

@@ -1,6 +1,7 @@
 #include "Program.h"
 
 #include "mlir/Parser/Parser.h"
+#include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Interpreter/Interpreter.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -128,7 +129,7 @@ Program::Program(StringRef source, ElementType element) {
 llvm::Expected<SmallVector<Tensor>> Program::run(ArrayRef<Tensor> inputs) {
   if (!executable)
     return llvm::createStringError("the program does not compile");
-  return executable->run(runtime, inputs);
+  return executable->run(runtime, toViews(inputs));
 }
 
 std::string Program::getError(ArrayRef<Tensor> inputs) {
@@ -161,7 +162,8 @@ testing::AssertionResult Program::matchesInterpreter(ArrayRef<Tensor> inputs,
           PROT_READ | PROT_WRITE);
     }));
     if (llvm::Error error =
-            executable->run(runtime, guarded, runs.back()).takeError())
+            executable->run(runtime, toViews(guarded), toViews(runs.back()))
+                .takeError())
       return fail() << llvm::toString(std::move(error));
   }
   for (ArrayRef<Tensor> actual : runs) {

@@ -1,0 +1,51 @@
+// From a function to the machine code of its entry point. Reasons for a failure
+// go to the context's diagnostic handler.
+
+#ifndef TENSOR_OPT_COMPILER_OBJECTCODE_H
+#define TENSOR_OPT_COMPILER_OBJECTCODE_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "tensor-opt/Codegen/Cpu/Target.h"
+#include "tensor-opt/Compiler/Device.h"
+#include "tensor-opt/Import/Options.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <memory>
+#include <vector>
+
+namespace mlir::tx {
+
+/// The user's own name might be that of a C library function.
+inline constexpr StringLiteral kEntrySymbol = "__tx_entry";
+
+/// Scalars have rank 0 here.
+struct Signature {
+  /// Fails unless `entry` takes and returns only ranked tensors and scalars of
+  /// our element types.
+  static FailureOr<Signature> get(func::FuncOp entry);
+
+  std::vector<ValueInfo> inputs;
+  std::vector<ValueInfo> results;
+};
+
+/// A new module of the LLVM dialect, in which `entry` has become the `TxEntry`
+/// `kEntrySymbol`. A GPU's host code runs on `cpu`.
+FailureOr<OwningOpRef<ModuleOp>> lowerEntry(func::FuncOp entry, Device device,
+                                            const CpuTarget &cpu);
+
+/// That module as an object file, which does not need the MLIR context.
+struct ObjectCode {
+  static FailureOr<ObjectCode> compile(func::FuncOp entry, Device device,
+                                       const CpuTarget &cpu = {});
+
+  Device device;
+  CpuTarget cpu;
+  Signature signature;
+  std::unique_ptr<llvm::MemoryBuffer> object;
+};
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_COMPILER_OBJECTCODE_H

@@ -1,0 +1,182 @@
+// Calls lld on files in memory.
+
+#include "Link.h"
+
+#include "Embedded.h"
+#include "ForkGuard.h"
+#include "MemoryFile.h"
+#include "StoredModel.h"
+
+#include "lld/Common/Driver.h"
+#include "llvm/ObjCopy/ConfigManager.h"
+#include "llvm/ObjCopy/ELF/ELFObjcopy.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <future>
+#include <gnu/lib-names.h>
+#include <link.h>
+#include <unistd.h>
+
+LLD_HAS_DRIVER(elf)
+
+namespace mlir::tx {
+
+using Bytes = std::unique_ptr<llvm::MemoryBuffer>;
+
+namespace {
+class LinkerCommand {
+public:
+  void add(const Twine &argument) { arguments.push_back(argument.str()); }
+
+  /// Appends `flag` and the path of a file that holds `bytes`.
+  llvm::Error addFile(StringRef bytes, StringRef flag = "") {
+    llvm::Expected<MemoryFile> file = MemoryFile::create(bytes);
+    if (!file)
+      return file.takeError();
+    add(flag + file->makePath());
+    files.push_back(std::move(*file));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addFiles(ArrayRef<StringRef> contents) {
+    for (StringRef bytes : contents)
+      if (llvm::Error error = addFile(bytes))
+        return error;
+    return llvm::Error::success();
+  }
+
+  llvm::Expected<Bytes> run();
+
+private:
+  std::vector<std::string> arguments = {"ld.lld", "--threads=1",
+                                        "--no-dependent-libraries"};
+  std::vector<MemoryFile> files;
+};
+} // namespace
+
+static Bytes toBytes(SmallVector<char, 0> &&bytes) {
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      std::move(bytes), /*RequiresNullTerminator=*/false);
+}
+
+/// The output goes through a pipe. For a regular file lld would write a draft
+/// beside it, and install signal handlers to remove that.
+llvm::Expected<Bytes> LinkerCommand::run() {
+  // lld has global state, and resets LLVM's options.
+  ExclusiveGuard guard;
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return llvm::createStringError("cannot link the model: " +
+                                   llvm::errnoAsErrorCode().message());
+  add("--output=/proc/self/fd/" + Twine(ends[1]));
+  auto pointers = llvm::map_to_vector(
+      arguments, [](const std::string &argument) { return argument.c_str(); });
+  SmallVector<char, 0> output;
+  std::future<llvm::Error> reading = std::async(std::launch::async, [&] {
+    return llvm::sys::fs::readNativeFileToEOF(ends[0], output);
+  });
+
+  std::string log;
+  llvm::raw_string_ostream os(log);
+  lld::Result result =
+      lld::lldMain(pointers, os, os, {{lld::Gnu, lld::elf::link}});
+  close(ends[1]);
+  llvm::Error error = reading.get();
+  close(ends[0]);
+  if (error)
+    return error;
+  if (result.retCode != 0)
+    return llvm::createStringError("cannot link the model: " +
+                                   StringRef(log).trim());
+  return toBytes(std::move(output));
+}
+
+/// The C and C++ runtimes as this process has them. They give symbols their
+/// versions, without which the loader would pick the oldest.
+static std::vector<std::string> findSystemLibraries() {
+  std::vector<std::string> paths;
+  for (const char *name : {"libstdc++.so.6", LIBM_SO, LIBGCC_S_SO,
+                           LIBPTHREAD_SO, LIBDL_SO, LIBC_SO, LD_SO}) {
+    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    if (!handle)
+      continue;
+    if (link_map *map = nullptr; dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)
+      paths.emplace_back(map->l_name);
+    dlclose(handle);
+  }
+  return paths;
+}
+
+static llvm::Expected<Bytes> linkLibrary(LinkerCommand &command,
+                                         ArrayRef<StringRef> inputs,
+                                         StringRef symbol) {
+  for (StringRef flag :
+       {"--shared", "--as-needed", "--gc-sections", "--eh-frame-hdr",
+        "--strip-all", "--no-undefined", "-Bsymbolic", "-znow"})
+    command.add(flag);
+  std::string exports =
+      ("{ global: " + kLibrarySymbol + "; " + symbol + "; local: *; };").str();
+  if (llvm::Error error = command.addFile(exports, "--version-script="))
+    return error;
+  if (llvm::Error error = command.addFile(getEmbedded(Embedded::CrtBegin)))
+    return error;
+  if (llvm::Error error = command.addFiles(inputs))
+    return error;
+  if (llvm::Error error = command.addFiles(
+          {getEmbedded(Embedded::StaticLibc), getEmbedded(Embedded::CrtEnd)}))
+    return error;
+  for (const std::string &path : findSystemLibraries())
+    command.add(path);
+  return command.run();
+}
+
+/// Hides all but `symbol`, so that a program can link several such objects.
+static llvm::Expected<Bytes> linkObject(LinkerCommand &command,
+                                        ArrayRef<StringRef> inputs,
+                                        StringRef symbol) {
+  command.add("--relocatable");
+  command.add("--force-group-allocation");
+  if (llvm::Error error = command.addFiles(inputs))
+    return error;
+  llvm::Expected<Bytes> joined = command.run();
+  if (!joined)
+    return joined;
+  auto object = llvm::object::ELF64LEObjectFile::create(**joined);
+  if (!object)
+    return object.takeError();
+
+  llvm::objcopy::ConfigManager config;
+  cantFail(config.Common.SymbolsToKeepGlobal.addMatcher(
+      llvm::objcopy::NameOrPattern::create(
+          symbol, llvm::objcopy::MatchStyle::Literal,
+          [](llvm::Error error) { return error; })));
+  SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream os(bytes);
+  if (llvm::Error error = llvm::objcopy::elf::executeObjcopyOnBinary(
+          config.Common, config.ELF, *object, os))
+    return error;
+  return toBytes(std::move(bytes));
+}
+
+llvm::Expected<Bytes> linkModel(const ObjectCode &code, LinkedForm form,
+                                StringRef symbol) {
+  llvm::Expected<Bytes> description = emitStoredModel(code);
+  if (!description)
+    return description.takeError();
+  StringRef inputs[] = {code.object->getBuffer(), (*description)->getBuffer(),
+                        getEmbedded(Embedded::LibraryAbi),
+                        getEmbedded(Embedded::Runtime),
+                        getEmbedded(Embedded::Builtins)};
+  LinkerCommand command;
+  command.add("--undefined=" + kLibrarySymbol);
+  if (symbol != kLibrarySymbol)
+    command.add("--defsym=" + symbol + "=" + kLibrarySymbol);
+  return form == LinkedForm::Library ? linkLibrary(command, inputs, symbol)
+                                     : linkObject(command, inputs, symbol);
+}
+
+} // namespace mlir::tx

@@ -1,0 +1,102 @@
+// Runs a device's pipeline on a copy of the module.
+
+#include "tensor-opt/Compiler/ObjectCode.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "tensor-opt/Codegen/Gpu/Passes.h"
+#include "tensor-opt/Codegen/Passes.h"
+#include "tensor-opt/Compiler/MachineCode.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+static ValueInfo describeValue(std::string name, Type type) {
+  SmallVector<int64_t> shape;
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    shape.assign(tensor.getShape());
+  return {std::move(name), *getElementType(type), shape};
+}
+
+FailureOr<Signature> Signature::get(func::FuncOp entry) {
+  for (Type type : llvm::concat<const Type>(entry.getArgumentTypes(),
+                                            entry.getResultTypes()))
+    if (!getElementType(type) ||
+        !(isa<RankedTensorType>(type) || type.isIntOrIndexOrFloat()))
+      return emitError(entry.getLoc())
+             << "@" << entry.getName() << " cannot take or return " << type
+             << ": expected a ranked tensor or a scalar of a tx element type";
+  Signature signature;
+  for (auto [index, type] : llvm::enumerate(entry.getArgumentTypes()))
+    signature.inputs.push_back(describeValue(getInputName(entry, index), type));
+  for (auto [index, type] : llvm::enumerate(entry.getResultTypes())) {
+    auto name = entry.getResultAttrOfType<StringAttr>(index, kNameAttr);
+    signature.results.push_back(describeValue(
+        name ? name.str() : "result" + std::to_string(index), type));
+  }
+  return signature;
+}
+
+/// A copy of the module in which `entry` alone is public.
+static FailureOr<OwningOpRef<ModuleOp>> isolate(func::FuncOp entry) {
+  OwningOpRef<ModuleOp> module = entry->getParentOfType<ModuleOp>().clone();
+  for (auto symbol : module->getOps<SymbolOpInterface>())
+    symbol.setPrivate();
+  SymbolTable symbols(*module);
+  auto copy = symbols.lookup<func::FuncOp>(entry.getName());
+  if (entry.isExternal() || symbols.lookup(kEntrySymbol) ||
+      failed(symbols.rename(copy, kEntrySymbol)))
+    return entry.emitOpError("cannot be an entry point");
+  copy.setPublic();
+  return module;
+}
+
+/// Names an op that the pipeline could not lower, as the user wrote it.
+static LogicalResult checkLowered(ModuleOp module, Device device) {
+  Operation *culprit = nullptr;
+  module.getBodyRegion().walk<WalkOrder::PreOrder>([&](Operation *op) {
+    // A cast is only the trace of the op at fault.
+    if (op->getName().getDialectNamespace() != "llvm" &&
+        (!culprit || isa<UnrealizedConversionCastOp>(culprit)))
+      culprit = op;
+  });
+  if (culprit)
+    return culprit->emitOpError("cannot be compiled for the ")
+           << (device == Device::Cpu ? "CPU" : "GPU");
+  return success();
+}
+
+FailureOr<OwningOpRef<ModuleOp>>
+tx::lowerEntry(func::FuncOp entry, Device device, const CpuTarget &cpu) {
+  assert(device != Device::Interpreter && "the interpreter needs no code");
+  FailureOr<OwningOpRef<ModuleOp>> module = isolate(entry);
+  if (failed(module))
+    return failure();
+  PassManager manager(entry.getContext());
+  manager.addPass(createSymbolDCEPass());
+  if (device == Device::Cpu)
+    buildCpuPipeline(manager, cpu);
+  else
+    buildGpuPipeline(
+        manager, device == Device::Cuda ? GpuTarget::Cuda : GpuTarget::Vulkan,
+        cpu);
+  if (failed(manager.run(**module)) || failed(checkLowered(**module, device)))
+    return failure();
+  return module;
+}
+
+FailureOr<ObjectCode> ObjectCode::compile(func::FuncOp entry, Device device,
+                                          const CpuTarget &cpu) {
+  FailureOr<Signature> signature = Signature::get(entry);
+  if (failed(signature))
+    return failure();
+  FailureOr<OwningOpRef<ModuleOp>> module = lowerEntry(entry, device, cpu);
+  if (failed(module))
+    return failure();
+  auto object = emitMachineCode(**module);
+  if (!object)
+    return entry.emitError(toString(object.takeError()));
+  return ObjectCode{device, cpu, std::move(*signature), std::move(*object)};
+}

@@ -1,0 +1,174 @@
+// The ABI of `Library.h`, over the one model that this file is linked with.
+
+#include "tensor-opt-c/Library.h"
+
+#include "../Gpu/CudaDevice.h"
+#include "CpuFeatures.h"
+
+#include "tensor-opt/Runtime/Arguments.h"
+#include "tensor-opt/Runtime/CompiledFunction.h"
+#include "tensor-opt/Runtime/GpuExecutor.h"
+#include "tensor-opt/Runtime/StoredModel.h"
+
+#include <algorithm>
+
+using namespace mlir::tx::runtime;
+
+extern "C" const StoredModel txStoredModel;
+
+static std::span<const TxValueInfo> getInputs() {
+  return {txStoredModel.inputs, txStoredModel.inputCount};
+}
+
+static std::span<const TxValueInfo> getResults() {
+  return {txStoredModel.results, txStoredModel.resultCount};
+}
+
+namespace {
+/// Lives as long as an instance or one of its results. The library may then be
+/// unloaded, and no later call would free what they have left on a GPU.
+struct Tenancy {
+  ~Tenancy() {
+    if (txStoredModel.device == std::string_view("cuda"))
+      cuda::Device::trimAll();
+  }
+};
+} // namespace
+
+struct TxInstance {
+  explicit TxInstance(const TxHost &host) : runtime(host) {}
+
+  std::shared_ptr<Tenancy> tenancy = std::make_shared<Tenancy>();
+  Runtime runtime;
+  CompiledFunction function{txStoredModel.device, txStoredModel.entry,
+                            getInputs(), getResults()};
+};
+
+namespace {
+/// Owns what its view points to.
+struct OwnedTensor : TxTensor {
+  std::shared_ptr<Tenancy> tenancy;
+  std::vector<int64_t> shape;
+  std::shared_ptr<void> memory;
+};
+
+struct VersionNote {
+  uint32_t ownerBytes = sizeof(TX_NOTE_OWNER);
+  uint32_t contentBytes = sizeof(uint32_t);
+  uint32_t type = kVersionNoteType;
+  char owner[sizeof(TX_NOTE_OWNER)] = TX_NOTE_OWNER;
+  uint32_t version = TX_LIBRARY_VERSION;
+};
+} // namespace
+
+[[gnu::used, gnu::section(".note.tensor-opt"),
+  gnu::aligned(4)]] static constexpr VersionNote kNote;
+
+static char *report(const std::optional<std::string> &error) {
+  if (!error)
+    return nullptr;
+  auto *message = new char[error->size() + 1];
+  std::copy_n(error->c_str(), error->size() + 1, message);
+  return message;
+}
+
+static std::optional<std::string> checkHost(const TxHost &host) {
+  if (!host.allocate != !host.release)
+    return "the host must have both allocate and release, or neither";
+  if (host.parallelFor && host.threads == 0)
+    return "the host has a parallelFor, but no count of threads";
+  if (!host.parallelFor && host.threads > Runtime::kMaxThreads)
+    return "threads is " + std::to_string(host.threads) + ", but at most " +
+           std::to_string(Runtime::kMaxThreads) + " are supported";
+  std::string missing = findMissingFeatures(txStoredModel.features);
+  if (!missing.empty())
+    return std::string("the model was compiled for the CPU '") +
+           txStoredModel.cpu + "', but this one lacks " + missing;
+  return std::nullopt;
+}
+
+static char *openInstance(const TxHost *given, TxInstance **instance) {
+  TxHost host = given ? *given : TxHost();
+  char *error = report(checkHost(host));
+  if (!error)
+    *instance = new TxInstance(host);
+  return error;
+}
+
+static char *run(TxInstance *instance, const TxPlacement *given,
+                 const TxTensor *inputs, size_t inputCount,
+                 const TxTensor **results, size_t resultCount) {
+  if (resultCount != getResults().size())
+    return report("there is room for " + std::to_string(resultCount) +
+                  " results, but the model has " +
+                  std::to_string(getResults().size()));
+  if (char *error = report(checkMemory({inputs, inputCount}, {})))
+    return error;
+  TxPlacement placement = given ? *given : TxPlacement();
+  CompiledFunction::Outcome outcome = instance->function.call(
+      instance->runtime, placement, {inputs, inputCount}, {});
+  if (outcome.error)
+    return report(outcome.error);
+
+  const int64_t *sizes = outcome.sizes.data();
+  for (size_t k = 0; k < resultCount; ++k) {
+    const TxValueInfo &info = getResults()[k];
+    auto *result = new OwnedTensor{{info.elementType, info.rank, nullptr,
+                                    outcome.outputs[k].get(),
+                                    placement.keepsResultsOnDevice},
+                                   instance->tenancy,
+                                   {sizes, sizes + info.rank},
+                                   outcome.outputs[k]};
+    result->sizes = result->shape.data();
+    results[k] = result;
+    sizes += info.rank;
+  }
+  return nullptr;
+}
+
+static char *runInto(TxInstance *instance, const TxPlacement *placement,
+                     const TxTensor *inputs, size_t inputCount,
+                     const TxTensor *outputs, size_t outputCount) {
+  std::span sources(inputs, inputCount), targets(outputs, outputCount);
+  std::optional<std::string> error = checkMemory(sources, targets);
+  if (!error)
+    error = checkInputs(getInputs(), sources);
+  if (!error)
+    error = checkOutputs(getResults(), targets);
+  if (!error)
+    error = checkOverlap(getInputs(), sources, targets);
+  if (error)
+    return report(error);
+  return report(instance->function
+                    .call(instance->runtime,
+                          placement ? *placement : TxPlacement(), sources,
+                          targets)
+                    .error);
+}
+
+static char *shareResult(const TxPlacement *placement, const void *data,
+                         void *consumer) {
+  return report(
+      shareCudaResult(placement ? *placement : TxPlacement(), data, consumer));
+}
+
+const TxLibrary *txGetLibrary() {
+  static const TxLibrary library = {
+      .version = TX_LIBRARY_VERSION,
+      .device = txStoredModel.device,
+      .inputCount = txStoredModel.inputCount,
+      .inputs = txStoredModel.inputs,
+      .resultCount = txStoredModel.resultCount,
+      .results = txStoredModel.results,
+      .open = openInstance,
+      .close = [](TxInstance *instance) { delete instance; },
+      .run = run,
+      .runInto = runInto,
+      .shareResult = shareResult,
+      .releaseResult =
+          [](const TxTensor *result) {
+            delete static_cast<const OwnedTensor *>(result);
+          },
+      .releaseError = [](char *message) { delete[] message; }};
+  return &library;
+}

@@ -1,0 +1,1 @@
+tx_add_executable(tensor-compile tensor-compile.cpp LINK TxToolSupport)
