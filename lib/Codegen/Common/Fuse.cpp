@@ -216,10 +216,14 @@ static void settleBranches(RewriterBase &rewriter, linalg::GenericOp kernel,
 }
 
 static void cutForGpu(RewriterBase &rewriter, Block &block) {
-  for (auto kernel : llvm::to_vector(block.getOps<linalg::GenericOp>()))
-    if (isKernel(kernel) && kernel.hasPureTensorSemantics() &&
-        isWorthCutting(kernel, simplifyBranches(rewriter, kernel)))
+  for (auto kernel : llvm::to_vector(block.getOps<linalg::GenericOp>())) {
+    if (!isKernel(kernel) || !kernel.hasPureTensorSemantics())
+      continue;
+    if (isWorthCutting(kernel, simplifyBranches(rewriter, kernel)))
       splitAtBorders(rewriter, kernel);
+    else
+      chooseIndices(rewriter, kernel);
+  }
 }
 
 /// Fuses `producer` into all the kernels that read it, or into none.

@@ -73,8 +73,8 @@ void chooseIndices(RewriterBase &rewriter, linalg::GenericOp kernel);
 /// it with a kernel for each piece of its domain.
 void splitAtBorders(RewriterBase &rewriter, linalg::GenericOp kernel);
 
-/// The same as far as the kernel stays one. Returns how many branches are left
-/// at which it could be cut.
+/// Removes only those that take one side throughout. Returns how many are left
+/// at which the kernel could be cut.
 size_t simplifyBranches(RewriterBase &rewriter, linalg::GenericOp kernel);
 
 /// How many loops without branches the kernel will become. Absent if one would

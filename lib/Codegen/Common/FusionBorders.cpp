@@ -64,7 +64,8 @@ static std::optional<BorderTest> matchBorder(linalg::GenericOp kernel,
        {std::pair(compare.getLhs(), 1), {compare.getRhs(), -1}}) {
     LinearForm form = LinearForm::get(side);
     rest = rest + SizeExpr(form.constant) * sign;
-    for (auto [term, coefficient] : form.terms) {
+    // In the order of the sums that exist, so that no border repeats their ops.
+    for (auto [term, coefficient] : llvm::reverse(form.terms)) {
       if (!kernel.getRegion().isAncestor(term.getParentRegion())) {
         rest = rest + SizeExpr::get(term) * coefficient * sign;
         continue;
@@ -221,11 +222,7 @@ void tx::splitAtBorders(RewriterBase &rewriter, linalg::GenericOp kernel) {
 }
 
 size_t tx::simplifyBranches(RewriterBase &rewriter, linalg::GenericOp kernel) {
-  if (!hasBranches(kernel))
-    return 0;
-  findBorders(rewriter, kernel);
-  chooseIndices(rewriter, kernel);
-  return findCuts(rewriter, kernel).size();
+  return hasBranches(kernel) ? findCuts(rewriter, kernel).size() : 0;
 }
 
 /// Into how many loops unswitching turns `block`. Absent if a branch that is

@@ -29,6 +29,7 @@ constexpr double kMaxVersions = 12;
 /// A GPU does about ten ops in the time that a byte of memory takes.
 constexpr double kGpuStoreCost = 48;
 constexpr double kGpuLaunchCost = 2e7;
+constexpr int64_t kMaxGpuKernelOps = 1024;
 /// A read where neighbouring threads share cache lines, and where they do not.
 constexpr double kGpuNearCost = 4;
 constexpr double kGpuFarCost = 24;
@@ -287,7 +288,8 @@ tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
       cost.stored += kGpuLaunchCost;
   }
   for (Operation *consumer : consumers) {
-    if (int64_t ops = countFusedOps(producer, consumer); ops > kMaxKernelOps)
+    if (int64_t ops = countFusedOps(producer, consumer);
+        ops > (isGpu ? kMaxGpuKernelOps : kMaxKernelOps))
       return llvm::formatv("fused, a kernel would have {0} ops", ops);
     if (!isGpu && hasBranches(producer))
       if (auto reason = addVersionCosts(rewriter, cost, producer, consumer))

@@ -75,12 +75,28 @@ static Step getStride(const AccessAnalysis &accesses, memref::LoadOp load) {
   return accesses.getStride(load.getMemRefType(), load.getIndices());
 }
 
+/// Whether `load` stays within one image `along` a loop, wherever in it, and
+/// steps from image to image `across` another.
+static bool staysInImage(memref::LoadOp load, const AccessAnalysis &along,
+                         const AccessAnalysis &across) {
+  auto isFixed = [&](Value index) { return along.isUniform(index); };
+  auto steps = [&](Value index) {
+    return across.getStep(index).value_or(0) != 0;
+  };
+  ValueRange indices = load.getIndices();
+  return !along.isStrided(indices) &&
+         std::any_of(indices.begin(), llvm::find_if_not(indices, isFixed),
+                     steps);
+}
+
 /// Whether `load` goes on in memory `along` one loop, and jumps `across`
 /// another.
 static bool crosses(memref::LoadOp load, const AccessAnalysis &along,
                     const AccessAnalysis &across) {
   Step jump = getStride(across, load);
-  return isShuffled(getStride(along, load)) && jump != 0 && !isShuffled(jump);
+  return (isShuffled(getStride(along, load)) ||
+          staysInImage(load, along, across)) &&
+         jump != 0 && !isShuffled(jump);
 }
 
 static bool isTooShort(ArrayRef<int64_t> sizes) {

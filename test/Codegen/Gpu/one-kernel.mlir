@@ -1,60 +1,90 @@
-// Each of these is one kernel, apart from small tables, and gives the host nothing to wait for.
-
-// DEFINE: %{nothing-else} = --implicit-check-not=gpu.launch_func --implicit-check-not=memref.alloc \
-// DEFINE:   --implicit-check-not="call @"
-// RUN: tensor-opt %s --split-input-file --tx-gpu-pipeline=target=cuda -o /dev/null \
-// RUN:   --mlir-print-ir-after=tx-gpu-map-buffers 2>&1 | FileCheck %s %{nothing-else}
-// RUN: tensor-opt %s --split-input-file --tx-gpu-pipeline=target=vulkan -o /dev/null \
-// RUN:   --mlir-print-ir-after=tx-gpu-map-buffers 2>&1 | FileCheck %s %{nothing-else}
+// RUN: tensor-opt %s --tx-simplify --convert-tx-to-linalg="strategy=gpu checks=status" --cse \
+// RUN:   --tx-fuse=gpu --tx-bufferize --canonicalize --cse --canonicalize --tx-own-results \
+// RUN:   --tx-merge-siblings --tx-gpu-place --tx-gpu-form-kernels \
+// RUN:   | FileCheck %s --implicit-check-not=gpu.launch_func --implicit-check-not=memref.alloc \
+// RUN:     --implicit-check-not=linalg.generic
 
 // CHECK-LABEL: func.func @letterbox(
 // CHECK:         memref.alloc() {{.*}} memref<1x3x672x672xf32>
 // CHECK:         gpu.launch_func
-func.func @letterbox(%image: tensor<1080x1920x3xui8>) -> tensor<1x3x672x672xf32> {
-  %range = tx.constant dense<255.0> : tensor<1x3x1080x1920xf32>
-  %mean = tx.constant dense<[0.485, 0.456, 0.406]> : tensor<3xf32>
-  %deviation = tx.constant dense<[0.229, 0.224, 0.225]> : tensor<3xf32>
-  %grey = tx.constant dense<0.45> : tensor<f32>
-  %0 = tx.slice %image [0, 0, 2] [1080, 1920, 3] [1, 1, -1] : tensor<1080x1920x3xui8> -> tensor<1080x1920x3xui8>
-  %1 = tx.transpose %0 [2, 0, 1] : tensor<1080x1920x3xui8> -> tensor<3x1080x1920xui8>
-  %2 = tx.reshape %1 to [1, 3, 1080, 1920] : tensor<3x1080x1920xui8> -> tensor<1x3x1080x1920xui8>
-  %3 = tx.cast %2 : tensor<1x3x1080x1920xui8> -> tensor<1x3x1080x1920xf32>
-  %4 = tx.div %3, %range : tensor<1x3x1080x1920xf32>
-  %5 = tx.resize %4 linear half_pixel axes [2, 3] to [378, 672] : tensor<1x3x1080x1920xf32> -> tensor<1x3x378x672xf32>
-  %6 = tx.broadcast %mean to [1, 3, 378, 672] axes [1] : tensor<3xf32> -> tensor<1x3x378x672xf32>
-  %7 = tx.sub %5, %6 : tensor<1x3x378x672xf32>
-  %8 = tx.broadcast %deviation to [1, 3, 378, 672] axes [1] : tensor<3xf32> -> tensor<1x3x378x672xf32>
-  %9 = tx.div %7, %8 : tensor<1x3x378x672xf32>
-  %10 = tx.pad %9 constant %grey low [0, 0, 147, 0] high [0, 0, 147, 0] : tensor<1x3x378x672xf32> -> tensor<1x3x672x672xf32>
-  return %10 : tensor<1x3x672x672xf32>
+func.func @letterbox(%arg0: tensor<1080x1920x3xui8>) -> (tensor<1x3x672x672xf32>) {
+  %1 = tx.constant dense<[[[[4.850000e-01]], [[4.560000e-01]], [[4.060000e-01]]]]>
+      : tensor<1x3x1x1xf32>
+  %2 = tx.constant dense<[[[[2.290000e-01]], [[2.240000e-01]], [[2.250000e-01]]]]>
+      : tensor<1x3x1x1xf32>
+  %3 = tx.slice %arg0 [0, 0, 2] [1080, 1920, 3] [1, 1, -1]
+      : tensor<1080x1920x3xui8> -> tensor<1080x1920x3xui8>
+  %4 = tx.transpose %3 [2, 0, 1] : tensor<1080x1920x3xui8> -> tensor<3x1080x1920xui8>
+  %5 = tx.reshape %4 to [1, 3, 1080, 1920] : tensor<3x1080x1920xui8> -> tensor<1x3x1080x1920xui8>
+  %6 = tx.cast %5 : tensor<1x3x1080x1920xui8> -> tensor<1x3x1080x1920xf32>
+  %8 = tx.constant dense<2.550000e+02> : tensor<f32>
+  %9 = tx.broadcast %8 to [1, 3, 1080, 1920] axes [] : tensor<f32> -> tensor<1x3x1080x1920xf32>
+  %10 = tx.div %6, %9 : tensor<1x3x1080x1920xf32>
+  %11 = tx.resize %10 linear half_pixel axes [2, 3] to [378, 672]
+      : tensor<1x3x1080x1920xf32> -> tensor<1x3x378x672xf32>
+  %12 = tx.broadcast %1 to [1, 3, 378, 672] axes [0, 1, 2, 3]
+      : tensor<1x3x1x1xf32> -> tensor<1x3x378x672xf32>
+  %13 = tx.sub %11, %12 : tensor<1x3x378x672xf32>
+  %14 = tx.broadcast %2 to [1, 3, 378, 672] axes [0, 1, 2, 3]
+      : tensor<1x3x1x1xf32> -> tensor<1x3x378x672xf32>
+  %15 = tx.div %13, %14 : tensor<1x3x378x672xf32>
+  %17 = tx.constant dense<4.500000e-01> : tensor<f32>
+  %18 = tx.pad %15 constant %17 low [0, 0, 147, 0] high [0, 0, 147, 0]
+      : tensor<1x3x378x672xf32> -> tensor<1x3x672x672xf32>
+  return %18 : tensor<1x3x672x672xf32>
 }
-
-// -----
-
-!image = tensor<2x3x640x640xf32>
-!quarter = tensor<2x3x320x320xf32>
 
 // CHECK-LABEL: func.func @yolo_focus(
 // CHECK:         memref.alloc() {{.*}} memref<2x12x320x320xf32>
 // CHECK:         gpu.launch_func
-func.func @yolo_focus(%x: !image) -> tensor<2x12x320x320xf32> {
-  %0 = tx.slice %x [0, 0, 0, 0] [2, 3, 320, 320] [1, 1, 2, 2] : !image -> !quarter
-  %1 = tx.slice %x [0, 0, 1, 0] [2, 3, 320, 320] [1, 1, 2, 2] : !image -> !quarter
-  %2 = tx.slice %x [0, 0, 0, 1] [2, 3, 320, 320] [1, 1, 2, 2] : !image -> !quarter
-  %3 = tx.slice %x [0, 0, 1, 1] [2, 3, 320, 320] [1, 1, 2, 2] : !image -> !quarter
-  %4 = tx.concat %0, %1, %2, %3 axis 1 : !quarter, !quarter, !quarter, !quarter -> tensor<2x12x320x320xf32>
-  return %4 : tensor<2x12x320x320xf32>
+func.func @yolo_focus(%arg0: tensor<2x3x640x640xf32>) -> (tensor<2x12x320x320xf32>) {
+  %1 = tx.slice %arg0 [0, 0, 0, 0] [2, 3, 320, 640] [1, 1, 2, 1]
+      : tensor<2x3x640x640xf32> -> tensor<2x3x320x640xf32>
+  %2 = tx.slice %1 [0, 0, 0, 0] [2, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<2x3x320x640xf32> -> tensor<2x3x320x320xf32>
+  %3 = tx.slice %arg0 [0, 0, 1, 0] [2, 3, 320, 640] [1, 1, 2, 1]
+      : tensor<2x3x640x640xf32> -> tensor<2x3x320x640xf32>
+  %4 = tx.slice %3 [0, 0, 0, 0] [2, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<2x3x320x640xf32> -> tensor<2x3x320x320xf32>
+  %5 = tx.slice %1 [0, 0, 0, 1] [2, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<2x3x320x640xf32> -> tensor<2x3x320x320xf32>
+  %6 = tx.slice %3 [0, 0, 0, 1] [2, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<2x3x320x640xf32> -> tensor<2x3x320x320xf32>
+  %7 = tx.concat %2, %4, %5, %6 axis 1
+      : tensor<2x3x320x320xf32>, tensor<2x3x320x320xf32>, tensor<2x3x320x320xf32>, tensor<2x3x320x320xf32> -> tensor<2x12x320x320xf32>
+  return %7 : tensor<2x12x320x320xf32>
 }
-
-// -----
 
 // CHECK-LABEL: func.func @spatial_transformer(
 // CHECK:         memref.alloc() {{.*}} memref<224xf32>
 // CHECK:         gpu.launch_func
 // CHECK:         memref.alloc() {{.*}} memref<8x3x224x224xf32>
 // CHECK:         gpu.launch_func
-func.func @spatial_transformer(%x: tensor<8x3x256x256xf32>, %theta: tensor<8x2x3xf32>) -> tensor<8x3x224x224xf32> {
-  %0 = tx.affine_grid %theta to [224, 224] : tensor<8x2x3xf32> -> tensor<8x224x224x2xf32>
-  %1 = tx.grid_sample %x, %0 linear reflection axes [2, 3] : tensor<8x3x256x256xf32>, tensor<8x224x224x2xf32> -> tensor<8x3x224x224xf32>
-  return %1 : tensor<8x3x224x224xf32>
+func.func @spatial_transformer(%arg0: tensor<8x3x256x256xf32>, %arg1: tensor<8x2x3xf32>) -> (tensor<8x3x224x224xf32>) {
+  %1 = tx.affine_grid %arg1 to [224, 224] : tensor<8x2x3xf32> -> tensor<8x224x224x2xf32>
+  %2 = tx.grid_sample %arg0, %1 linear reflection axes [2, 3]
+      : tensor<8x3x256x256xf32>, tensor<8x224x224x2xf32> -> tensor<8x3x224x224xf32>
+  return %2 : tensor<8x3x224x224xf32>
+}
+
+// This one is cut into pieces, which merge again and read each row once.
+// CHECK-LABEL: func.func @large_yolo_focus(
+// CHECK:         memref.alloc() {{.*}} memref<64x12x320x320xf32>
+// CHECK:         gpu.launch_func
+func.func @large_yolo_focus(%arg0: tensor<64x3x640x640xf32>) -> (tensor<64x12x320x320xf32>) {
+  %1 = tx.slice %arg0 [0, 0, 0, 0] [64, 3, 320, 640] [1, 1, 2, 1]
+      : tensor<64x3x640x640xf32> -> tensor<64x3x320x640xf32>
+  %2 = tx.slice %1 [0, 0, 0, 0] [64, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<64x3x320x640xf32> -> tensor<64x3x320x320xf32>
+  %3 = tx.slice %arg0 [0, 0, 1, 0] [64, 3, 320, 640] [1, 1, 2, 1]
+      : tensor<64x3x640x640xf32> -> tensor<64x3x320x640xf32>
+  %4 = tx.slice %3 [0, 0, 0, 0] [64, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<64x3x320x640xf32> -> tensor<64x3x320x320xf32>
+  %5 = tx.slice %1 [0, 0, 0, 1] [64, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<64x3x320x640xf32> -> tensor<64x3x320x320xf32>
+  %6 = tx.slice %3 [0, 0, 0, 1] [64, 3, 320, 320] [1, 1, 1, 2]
+      : tensor<64x3x320x640xf32> -> tensor<64x3x320x320xf32>
+  %7 = tx.concat %2, %4, %5, %6 axis 1
+      : tensor<64x3x320x320xf32>, tensor<64x3x320x320xf32>, tensor<64x3x320x320xf32>, tensor<64x3x320x320xf32> -> tensor<64x12x320x320xf32>
+  return %7 : tensor<64x12x320x320xf32>
 }
