@@ -10,6 +10,7 @@
 #include "tensor-opt/Codegen/Common/Bytes.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 
+#include <cstdlib>
 #include <numeric>
 
 using namespace mlir;
@@ -28,6 +29,7 @@ constexpr int64_t kMaxJam = 8;
 constexpr int64_t kMaxDynamicJam = 4;
 /// What one thread's registers and the instruction cache hold.
 constexpr int64_t kMaxItemElements = 16;
+constexpr int64_t kMaxPhaseElements = 32;
 constexpr int64_t kMaxItemLoads = 64;
 constexpr int64_t kMaxItemOps = 1024;
 /// Sharing fewer ops does not pay for the longer compilation.
@@ -63,6 +65,16 @@ private:
   double countItems(int64_t elements) {
     return estimateIterations(sizes) / static_cast<double>(elements);
   }
+  /// The ops of this kind that each iteration needs for itself, or else 1.
+  template <typename OpTy>
+  int64_t countMovingOps(const AccessAnalysis &along) {
+    int64_t count = 0;
+    body.walk([&](OpTy op) {
+      count += op->getNumResults() == 1 && !along.isUniform(op->getResult(0));
+    });
+    return std::max<int64_t>(count, 1);
+  }
+  bool picksPhases(size_t loop, const AccessAnalysis &along);
   double countSharedOps(size_t loop, const AccessAnalysis &along);
   int64_t chooseFactor(size_t loop, const AccessAnalysis &along, int64_t width);
 
@@ -94,10 +106,30 @@ int64_t ThreadScheduler::chooseWidth() {
     return 1;
   int64_t elements = std::max<int64_t>(kVectorBytes / bytes, 1);
   int64_t width = elements / std::gcd(elements, unrolled);
-  while (width > 1 && width * unrolled * countOps(kernel) > kMaxItemOps)
+  int64_t ops = countMovingOps<Operation *>(inner);
+  while (width > 1 && width * unrolled * ops > kMaxItemOps)
     width /= 2;
   return ShapedType::isStatic(sizes[lane]) ? std::gcd(width, sizes[lane])
                                            : width;
+}
+
+/// Whether the lanes skip elements, and `loop` is short and picks among pieces,
+/// as the channels of a concat of strided slices do. Its other iterations are
+/// then likely to want what was skipped.
+bool ThreadScheduler::picksPhases(size_t loop, const AccessAnalysis &along) {
+  if (loop == lane || sizes[loop] < 2 ||
+      sizes[loop] * unrolled > kMaxItemElements)
+    return false;
+  bool branches = movesBranch(kernel, loop);
+  auto visit = [&](memref::LoadOp load) {
+    Step stride = inner.getStride(load.getMemRefType(), load.getIndices());
+    bool skips = isShuffled(stride) && std::abs(*stride) > unrolled;
+    return skips && (branches || !along.isStrided(load.getIndices()))
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return body.walk(visit).wasInterrupted() &&
+         sizes[loop] * unrolled * countOps(kernel) <= kMaxItemOps;
 }
 
 /// The ops that an iteration of `loop` need not run if its neighbour has.
@@ -122,18 +154,11 @@ double ThreadScheduler::countSharedOps(size_t loop,
 
 int64_t ThreadScheduler::chooseFactor(size_t loop, const AccessAnalysis &along,
                                       int64_t width) {
-  int64_t ops = 1;
-  int64_t loads = 0;
-  body.walk([&](Operation *op) {
-    if (op->getNumResults() != 1 || along.isUniform(op->getResult(0)))
-      return;
-    ++ops;
-    loads += isa<memref::LoadOp>(op);
-  });
   int64_t size = sizes[loop];
   int64_t elements = width * unrolled;
   int64_t limit =
-      std::min(kMaxItemOps / ops, kMaxItemLoads / std::max<int64_t>(loads, 1)) /
+      std::min(kMaxItemOps / countMovingOps<Operation *>(along),
+               kMaxItemLoads / countMovingOps<memref::LoadOp>(along)) /
       elements;
   limit = std::min({limit, kMaxJam, kMaxItemElements / elements});
   while (limit > 1 && countItems(elements * std::min<uint64_t>(limit, size)) <
@@ -158,6 +183,13 @@ void ThreadScheduler::chooseJam(ThreadSchedule &schedule) {
   double mostSaved = 0;
   for (size_t loop : llvm::seq(lane + 1)) {
     AccessAnalysis along(body, getDirection(sizes.size(), loop));
+    if (picksPhases(loop, along)) {
+      schedule.jamLoop = loop;
+      schedule.jam = sizes[loop];
+      while (schedule.width * schedule.jam * unrolled > kMaxPhaseElements)
+        schedule.width /= 2;
+      return;
+    }
     double shared = countSharedOps(loop, along);
     // An item's width has shared them already.
     if (loop == lane)
