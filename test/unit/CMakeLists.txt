@@ -33,3 +33,8 @@ tx_add_unit_test(ProofTests Proofs/Prover.cpp Proofs/SliceBoundsTest.cpp
   LINK TxDialect ${TX_Z3_LIBRARY})
 target_include_directories(ProofTests SYSTEM PRIVATE ${TX_Z3_INCLUDE_DIR})
 tx_add_unit_test(AnalysisTests Analysis/SizesTest.cpp LINK TxAnalysis)
+
+tx_add_unit_test(VulkanTests Gpu/VulkanKernelTest.cpp Gpu/VulkanRuntimeTest.cpp
+  LINK TxCodegenGpu TxRuntime)
+target_compile_definitions(VulkanTests PRIVATE
+  TX_LAVAPIPE_MANIFEST="/usr/share/vulkan/icd.d/lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json")

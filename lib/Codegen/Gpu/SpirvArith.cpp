@@ -63,6 +63,13 @@ static LogicalResult countInWords(OpTy op, PatternRewriter &rewriter) {
   return success();
 }
 
+static LogicalResult countOnes(math::CtPopOp op, PatternRewriter &rewriter) {
+  if (!op.getType().isInteger(32))
+    return failure();
+  rewriter.replaceOpWithNewOp<spirv::BitCountOp>(op, op.getOperand());
+  return success();
+}
+
 /// The high half of the unsigned product.
 static Word multiplyHigh(Word lhs, Word rhs) {
   int64_t width = lhs.getWidth();
@@ -175,6 +182,9 @@ struct WidenBooleanArithmetic : RewritePattern {
 } // namespace
 
 void tx::populateSpirvArithPatterns(RewritePatternSet &patterns) {
+  // Leaves no float where one is only moved.
+  arith::BitcastOp::getCanonicalizationPatterns(patterns,
+                                                patterns.getContext());
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   patterns.add<WidenBooleanArithmetic>(patterns.getContext());
   patterns.add(expandOnBits<arith::NegFOp, flipSign>)
@@ -184,6 +194,7 @@ void tx::populateSpirvArithPatterns(RewritePatternSet &patterns) {
       .add(expandOnBits<math::CountTrailingZerosOp, countTrailingZeros>)
       .add(countInWords<math::CountLeadingZerosOp>)
       .add(countInWords<math::CtPopOp>)
+      .add(countOnes)
       .add(expandExtendedProduct<arith::MulSIExtendedOp>)
       .add(expandExtendedProduct<arith::MulUIExtendedOp>)
       .add(expandExtremum<arith::MaximumFOp, true, true>)

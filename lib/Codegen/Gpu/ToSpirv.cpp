@@ -65,29 +65,30 @@ struct ConvertHalfConstant : OpConversionPattern<arith::ConstantOp> {
 };
 } // namespace
 
+static bool isComputable(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return llvm::is_contained({1U, 8U, 16U, 32U, 64U}, integer.getWidth());
+  return isa<IndexType, Float32Type, Float64Type>(type);
+}
+
 /// Refuses what upstream's patterns would convert to something else than it
 /// means.
 static LogicalResult checkArithmetic(Operation *op) {
-  if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+  if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
+      isa<arith::ConstantOp, arith::BitcastOp>(op))
     return success();
-  bool isMove = isa<arith::ConstantOp, arith::BitcastOp>(op) ||
-                (isa<arith::SelectOp>(op) &&
-                 !isa<VectorType>(op->getOperand(0).getType()));
-  for (Type type : {op->getResult(0).getType(),
-                    isMove ? Type() : op->getOperand(0).getType()}) {
-    if (!type || isMove || type.isIndex() ||
-        isa<Float32Type, Float64Type>(type))
-      continue;
-    if (!type.isInteger() || !llvm::is_contained({1U, 8U, 16U, 32U, 64U},
-                                                 type.getIntOrFloatBitWidth()))
+  // For a `select`, the first operand is the condition.
+  Type operand = op->getOperand(0).getType();
+  Type result = isa<arith::SelectOp>(op) ? operand : op->getResult(0).getType();
+  for (Type type : {operand, result})
+    if (!isComputable(type))
       return op->emitOpError("computes on ")
              << type << ", which Vulkan kernels cannot";
-  }
-  bool isExact = isa<arith::ArithDialect>(op->getDialect())
-                     ? !isa<arith::RemFOp>(op)
-                     : isa<math::AbsIOp, math::CeilOp, math::FloorOp,
-                           math::RoundEvenOp, math::SqrtOp, math::FmaOp,
-                           math::CountLeadingZerosOp, math::CtPopOp>(op);
+  bool isExact =
+      isa<arith::ArithDialect>(op->getDialect())
+          ? !isa<arith::RemFOp>(op)
+          : isa<math::AbsIOp, math::CeilOp, math::FloorOp, math::RoundEvenOp,
+                math::SqrtOp, math::FmaOp, math::CountLeadingZerosOp>(op);
   if (!isExact)
     return op->emitOpError(
         "has no exact form in Vulkan; --tx-gpu-expand-math must come first");
