@@ -100,8 +100,6 @@ def test_entry():
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"device": "cuda"}, "device 'cuda' is not supported yet"),
-        ({"device": "vulkan"}, "device 'vulkan' is not supported yet"),
         ({"device": "tpu"}, "device 'tpu' is unknown"),
         ({"device": None}, "device must be a string"),
         ({"threads": -1}, "threads must be a count"),

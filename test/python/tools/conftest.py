@@ -1,4 +1,4 @@
-"""Runs tensor-run as a user would, in an empty folder."""
+"""Runs the tools as a user would, in an empty folder."""
 
 import subprocess
 from pathlib import Path
@@ -8,8 +8,11 @@ from harness import BIN_DIR
 
 
 class Tool:
+    def __init__(self, name):
+        self.name = name
+
     def call(self, *arguments, **options):
-        command = [BIN_DIR / "tensor-run", *map(str, arguments)]
+        command = [BIN_DIR / self.name, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
     def succeeds(self, *arguments):
@@ -24,9 +27,9 @@ class Tool:
         assert (done.returncode, done.stdout) == (1, ""), done.stderr
         assert self.snapshot() == before
         first, *items = done.stderr.splitlines()
-        assert first.startswith("tensor-run: error: ")
+        assert first.startswith(f"{self.name}: error: ")
         assert all(item.startswith("  ") for item in items), done.stderr
-        return done.stderr.removeprefix("tensor-run: error: ").rstrip()
+        return done.stderr.removeprefix(f"{self.name}: error: ").rstrip()
 
     def identity(self, *types):
         """The arguments that interpret a new model, which returns its inputs."""
@@ -46,4 +49,9 @@ class Tool:
 @pytest.fixture
 def tool(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Tool()
+    return Tool("tensor-run")
+
+
+@pytest.fixture
+def compiler(tool):
+    return Tool("tensor-compile")

@@ -125,9 +125,9 @@ def test_benchmark_line(tool, model, device):
 
 
 def test_help_lists_only_our_options(tool):
-    ours = "benchmark benchmark-seconds bind device entry input output outputs shape threads"
+    ours = "benchmark benchmark-seconds bind device entry input output outputs remarks shape"
     listed = set(re.findall(r"^  --([\w-]+)", tool.succeeds("--help"), re.MULTILINE))
-    assert listed - {"help", "help-list", "version"} == set(ours.split())
+    assert listed - {"help", "help-list", "version"} == {*ours.split(), "threads"}
 
 
 def test_index_out_of_range(tool, model, device):
@@ -170,7 +170,10 @@ def test_image_for_a_float_input(tool):
         (("--bind=table=wide.npy",), ["'table'", "57"]),
         (("--bind=rows",), ["expected NAME=file"]),
         (("--bind=rows=rows.npy",) * 2, ["'rows' is bound twice"]),
-        ((*INPUTS, "--device=cuda"), ["device 'cuda' is not supported yet"]),
+        ((*INPUTS, "--device=tpu"), ["device 'tpu' is unknown"]),
+        ((*INPUTS, "--device=cuda:x"), ["cuda:x", "a GPU's number"]),
+        ((*INPUTS, "--device=cpu:1"), ["GPU 1", "'cpu'"]),
+        ((*INPUTS, "--remarks=("), ["'('", "no regular expression"]),
         ((*INPUTS, "--threads=100000"), ["--threads is 100000"]),
         ((*INPUTS, "--benchmark-seconds=-1"), ["--benchmark-seconds is -1"]),
     ],
