@@ -6,6 +6,8 @@ from harness import BFLOAT16, run_error
 from sweep.draw import array, wild_array
 from sweep.program import Case, Program, check, value_of
 
+pytestmark = pytest.mark.spread(4)
+
 
 @pytest.fixture(params=["static", "dynamic"])
 def verify(request, gpu):
@@ -26,26 +28,22 @@ def add(x, y):
     return Case("tx.add {x}, {y} : {result}", value_of(x) + value_of(y), {"x": x, "y": y})
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize("dtype", ["?", "u1", "f2", BFLOAT16, "f4", "i8"], ids=str)
 def test_transposes_of_each_width(dtype, verify, rng):
     verify(transpose(wild_array(rng, (2, 67, 131), np.dtype(dtype)), 0, 2, 1))
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize("sizes", [(64, 128), (9, 300), (300, 9), (1, 70), (0, 70)], ids=str)
 def test_transposes_of_each_shape(sizes, verify, rng):
     verify(transpose(array(rng, sizes, np.dtype("f4")), 1, 0))
 
 
-@pytest.mark.spread(2)
 def test_transposes_with_more_axes_and_inputs(verify, rng):
     x, y = array(rng, (5, 9, 70), np.dtype("i2")), array(rng, (70, 9, 5), np.dtype("i2"))
     pairs = array(rng, (33, 40, 2), np.dtype("f4"))
     verify(add(transpose(x, 2, 1, 0), y), transpose(pairs, 1, 0, 2))
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize(
     ("sizes", "axes"),
     [
@@ -68,7 +66,6 @@ def test_sums(sizes, axes, verify, rng):
     verify(unary(f"tx.reduce sum {{x}} axes {axes}", x, expected, "sum"))
 
 
-@pytest.mark.spread(2)
 def test_reductions_of_narrow_types_and_positions(verify, rng):
     x, flags = rng.integers(0, 200, (3, 9001), "u1"), rng.random((40, 70)) < 0.02
     verify(
@@ -78,7 +75,6 @@ def test_reductions_of_narrow_types_and_positions(verify, rng):
     )
 
 
-@pytest.mark.spread(2)
 def test_reductions_that_share_a_kernel(verify, rng):
     x, y = rng.integers(0, 99, (21, 300), "i4"), rng.integers(0, 99, (40, 21), "i4")
     rows = unary("tx.reduce sum {x} axes [1]", x, x.sum(1, "i4"))
@@ -87,7 +83,6 @@ def test_reductions_that_share_a_kernel(verify, rng):
     verify(add(rows, columns), product)
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize("sizes", [(0, 2), (64, 2), (65, 3), (4500, 1)], ids=str)
 def test_scans(sizes, verify, rng):
     x = rng.integers(-99, 99, sizes, "i4")
@@ -98,7 +93,6 @@ def test_scans(sizes, verify, rng):
     )
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize(("sizes", "share"), [((0, 3), 1), ((9, 9), 0), ((31, 70), 0.3)], ids=str)
 def test_nonzero(sizes, share, verify, rng):
     x = rng.random(sizes) < share
@@ -106,7 +100,6 @@ def test_nonzero(sizes, share, verify, rng):
     verify(Case(text, np.argwhere(x), {"x": x}, result_type="tensor<?x2xi64>"))
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize(("n", "k"), [(1, 0), (2, 1), (64, 64), (65, 3), (1000, 100)])
 def test_sorts_are_stable(n, k, verify, rng):
     x = rng.integers(0, 20, (n, 3)).astype("f4")
@@ -126,7 +119,6 @@ def scatter(op, x, indices, updates, suffix=""):
     return Case(text, x, operands, has_oracle=False, static_last=() if suffix else ("i",))
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize("count", [0, 1, 8, 9, 700])
 @pytest.mark.parametrize(("combiner", "dtype"), [("replace", "u1"), ("sum", "f2")])
 def test_scatters_with_repeats(combiner, dtype, count, verify, rng):
@@ -139,7 +131,6 @@ def test_scatters_with_repeats(combiner, dtype, count, verify, rng):
     )
 
 
-@pytest.mark.spread(2)
 def test_a_long_run_of_updates_keeps_its_order(verify, rng):
     indices = (rng.random(20000) < 0.1).astype("i4")
     x, updates = array(rng, 3, np.dtype("f4")), array(rng, 20000, np.dtype("f4"))
@@ -151,7 +142,6 @@ def invert(permutation):
     return Case("tx.invert_permutation {x} : {result}", expected, {"x": permutation})
 
 
-@pytest.mark.spread(2)
 @pytest.mark.parametrize("n", [0, 8, 257])
 def test_invert_permutation(n, verify, rng):
     verify(invert(rng.permutation(n)))
