@@ -49,6 +49,10 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
              : CUDA_ERROR_NOT_SUPPORTED;
 }
 
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t) {
+  return pool ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream handle) {
   return Driver::enterStream(handle, [&](Driver &driver, Stream &stream) {
     Context &context = driver.contexts[stream.device];

@@ -85,6 +85,7 @@ struct PoolProperties {
      unsigned, Stream, void **, void **))                                      \
   X(createPool, cuMemPoolCreate, (Pool *, const PoolProperties *))             \
   X(setPoolAttribute, cuMemPoolSetAttribute, (Pool, Enum, void *))             \
+  X(trimPool, cuMemPoolTrimTo, (Pool, size_t))                                 \
   X(allocate, cuMemAllocFromPoolAsync, (Pointer *, size_t, Pool, Stream))      \
   X(release, cuMemFreeAsync, (Pointer, Stream))                                \
   X(getPointerAttributes, cuPointerGetAttributes,                              \

@@ -35,6 +35,24 @@ static Registry &getRegistry() {
   return *registry;
 }
 
+namespace {
+/// A compiled library has a runtime of its own, whose pools nobody else could
+/// use once it is unloaded.
+struct Unloader {
+  ~Unloader() {
+    auto lock = lockPools();
+    if (getRegistry().forkDepth != getForkDepth())
+      return;
+    std::map<int32_t, Device *> devices = getRegistry().devices;
+    lock.unlock();
+    for (auto [ordinal, device] : devices)
+      device->vacate();
+  }
+};
+} // namespace
+
+static Unloader unloader;
+
 static std::string describeResult(const Api &api, Result result) {
   const char *text = nullptr;
   api.getErrorString(result, &text);
@@ -232,6 +250,16 @@ void Device::trimAll() {
   lock.unlock();
   for (auto [number, device] : devices)
     device->trim();
+}
+
+void Device::vacate() {
+  if (api.pushContext(context) != kSuccess)
+    return;
+  collectGarbage(nullptr, /*isUrgent=*/true);
+  api.synchronizeStream(nullptr);
+  api.trimPool(pool, 0);
+  Context popped = nullptr;
+  api.popContext(&popped);
 }
 
 const void *Device::keepForGraph(const void *data, uint64_t bytes) {

@@ -46,6 +46,8 @@ public:
   /// Frees the garbage of `stream`, in its order. Waits for the whole device to
   /// free the rest, if there is much of it or if `isUrgent`.
   void collectGarbage(Stream stream, bool isUrgent);
+  /// Gives all idle memory back to the driver, if that is still running.
+  void vacate();
 
   /// A copy that lasts as long as any graph that uploads it.
   const void *keepForGraph(const void *data, uint64_t bytes);

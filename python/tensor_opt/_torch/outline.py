@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import fx
 from torch.utils.dlpack import from_dlpack
@@ -157,7 +158,9 @@ def _compile(region: fx.GraphModule) -> Runner:
         return [from_dlpack(result) for result in model.run_dlpack(*inputs)]
 
     def run_cuda_region(*inputs: object) -> list[torch.Tensor]:
+        # As arrays, sizes do not keep the call off the extension's quick way.
+        arrays = tuple(np.array(x, np.int64) if type(x) is int else x for x in inputs)
         # A region that only makes tensors has no input to name its GPU.
-        return model._run_cuda(inputs, for_torch=True)
+        return model._run_cuda(arrays, for_torch=True)
 
     return run_region if device.type == "cpu" else run_cuda_region

@@ -165,6 +165,17 @@ def test_failed_check_leaves_nothing_behind(count):
     assert_array_equal(download(model(x, DeviceArray(at))), X[at])
 
 
+def test_unloaded_library_gives_its_memory_back(count, tmp_path):
+    compiled(SUBTRACT).save(tmp_path / "model.so")
+    x, consumer = DeviceArray(X), new_stream()
+    count()
+    result = tensor_opt.load(tmp_path / "model.so")(x, Y)
+    assert_array_equal(download(result, consumer), X - Y)
+    del result
+    actions = count()
+    assert actions["allocate"] == actions["release"] == 2
+
+
 def test_capture(monkeypatch):
     stream, x = new_stream(), DeviceArray(X)
     monkeypatch.setenv("CUDA_DOUBLE_CAPTURING", "1")

@@ -15,6 +15,11 @@ func.func @main(%x: tensor<?x3xf32> {tx.name = "x"}) -> tensor<3x?xf32> {
   %z = tx.neg %y : tensor<3x?xf32>
   return %z : tensor<3x?xf32>
 }"""
+SUBTRACT = """
+func.func @main(%x: tensor<5000xf32>, %y: tensor<5000xf32>) -> tensor<5000xf32> {
+  %z = tx.sub %x, %y : tensor<5000xf32>
+  return %z : tensor<5000xf32>
+}"""
 GATHER = """
 func.func @main(%x: tensor<?xf32>, %at: tensor<?xi64>) -> tensor<?xf32> {
   %y = tx.gather %x[%at] axis 0 : tensor<?xf32>, tensor<?xi64> -> tensor<?xf32>
@@ -161,3 +166,19 @@ def check_cuda_graph():
         x.uniform_()
         graph.replay()
         assert_equal(y, preprocess(x))
+
+
+def check_cuda_graph_of_a_model():
+    model, x = compile_text(SUBTRACT), torch.rand(5000, device="cuda")
+    y, graph = np.ones(5000, "f4"), torch.cuda.CUDAGraph()
+    gather, at = compile_text(GATHER), torch.arange(5000, device="cuda")
+    model(x, y)
+    gather(x, at)
+    with torch.cuda.graph(graph):
+        z = model(x, y)
+        with raises("cannot be captured"):
+            gather(x, at)
+    y[:] = 7
+    x.uniform_()
+    graph.replay()
+    assert_equal(z, x - 1)
