@@ -88,6 +88,10 @@ static bool isConstantBuffer(Value root) {
   return root.getDefiningOp<memref::GetGlobalOp>();
 }
 
+static bool isOnStack(const BufferUse &use) {
+  return use.root.getDefiningOp<memref::AllocaOp>();
+}
+
 namespace {
 class Placer {
 public:
@@ -246,6 +250,8 @@ void Placer::requireUnmovableLoads() {
 /// Empty for a kernel that is better off on the device.
 StringRef Placer::getReasonForHost(const Candidate &kernel) const {
   auto any = [&](auto holds) { return llvm::any_of(kernel.uses, holds); };
+  if (any(isOnStack))
+    return "it uses the stack";
   if (kernel.op->hasAttr(kAscendingAttr) ||
       !any([&](BufferUse use) { return hostBuffers.contains(use.root); }))
     return "";
@@ -270,10 +276,12 @@ StringRef Placer::getReasonForHost(const Candidate &kernel) const {
 
 bool Placer::belongsOnHost(const Candidate &candidate) {
   auto isOnHost = [&](Operation *load) { return onHost.contains(load); };
+  if (llvm::any_of(candidate.uses, isOnStack))
+    return true;
   if (auto check = dyn_cast<scf::IfOp>(candidate.op)) {
     SetVector<Operation *> loads;
     collectLoads(check.getCondition(), loads);
-    return loads.empty() || llvm::any_of(loads, isOnHost);
+    return llvm::all_of(loads, isOnHost);
   }
   if (!isa<memref::LoadOp, memref::StoreOp>(candidate.op))
     return !getReasonForHost(candidate).empty();

@@ -53,6 +53,20 @@ func.func @fill_for_a_loop(%n: index, %step: index, %zero: f32, %one: f32) -> me
   return %0 : memref<?xf32>
 }
 
+// CHECK-LABEL: func.func @stack(
+// CHECK-NOT:     tx.device
+// CHECK:         memref.load
+// REMARK: remark: {{.*}} runs on the host: it uses the stack
+func.func @stack(%v: f32, %i: index) -> f32 {
+  %0 = memref.alloca() : memref<100xf32>
+  linalg.generic {indexing_maps = [#id], iterator_types = ["parallel"]} outs(%0 : memref<100xf32>) {
+  ^bb0(%old: f32):
+    linalg.yield %v : f32
+  }
+  %1 = memref.load %0[%i] : memref<100xf32>
+  return %1 : f32
+}
+
 // -----
 
 #all = affine_map<(i, j) -> (i, j)>

@@ -123,3 +123,17 @@ func.func @loop_steers_kernels(%x: tensor<1000xf32>, %n: index) -> tensor<1000xf
   }
   return %0 : tensor<1000xf32>
 }
+
+// -----
+
+// CHECK-LABEL: func.func @host_waits_only_for_the_count(
+// CHECK:         memref.load %{{.+}}[] : memref<i{{32|64}}>
+// CHECK-NOT:     out of range
+// CHECK:         gpu.launch_func {{.*}}_check_
+// CHECK-NOT:     out of range
+// CHECK:         return
+func.func @host_waits_only_for_the_count(%x: tensor<9xf32>, %mask: tensor<10xi1>) -> tensor<?x1xf32> {
+  %0 = tx.nonzero %mask : tensor<10xi1> -> tensor<?x1xi64>
+  %1 = tx.gather %x[%0] axis 0 : tensor<9xf32>, tensor<?x1xi64> -> tensor<?x1xf32>
+  return %1 : tensor<?x1xf32>
+}

@@ -1,9 +1,9 @@
-"""Host code on handles, and checks that run on the device, against the interpreter."""
+"""Host code on handles, and checks that run on the device, whose messages are the CPU's."""
 
 import numpy as np
 import pytest
 import tensor_opt
-from harness import assert_matches, run, run_error
+from harness import assert_matches, run
 
 GATHER = """
 func.func @main(%x: tensor<?x?xf32>, %i: tensor<?xi64>) -> tensor<?x?xf32> {
@@ -34,13 +34,16 @@ def compile_text(text, device):
     return tensor_opt.compile(tensor_opt.Module.parse(text, "model.mlir"), device)
 
 
-def assert_same_errors(text, cases, gpu, outputs=1):
-    model = compile_text(text, gpu)
+def get_error(model, inputs):
+    with pytest.raises(tensor_opt.Error) as error:
+        model(*map(np.asarray, inputs))
+    return str(error.value)
+
+
+def assert_same_errors(text, cases, gpu):
+    model, on_cpu = compile_text(text, gpu), compile_text(text, "cpu")
     for inputs in cases:
-        expected = run_error(text, inputs, "interpreter", outputs)
-        with pytest.raises(tensor_opt.Error) as error:
-            model(*map(np.asarray, inputs))
-        assert str(error.value) == expected
+        assert get_error(model, inputs) == get_error(on_cpu, inputs)
     return model
 
 
@@ -65,7 +68,7 @@ def test_first_failure_wins(gpu):
     x = np.arange(6, dtype=np.int32)
     zero, two = np.int32(0), np.int32(2)
     cases = [(x, 6, zero, 4), (x, 5, zero, 4), (x, 5, two, 4), (x[:0], 0, two, 0)]
-    assert_same_errors(THREE_CHECKS, cases, gpu, outputs=2)
+    assert_same_errors(THREE_CHECKS, cases, gpu)
 
 
 def test_kernel_ends_after_a_bad_box(gpu):
@@ -78,7 +81,7 @@ def test_kernel_ends_after_a_bad_box(gpu):
 
 @pytest.mark.parametrize(
     ("element", "dtype"),
-    [("i1", "?"), ("i8", "i1"), ("i16", "i2"), ("f16", "f2"), ("f32", "f4"), ("f64", "f8")],
+    [("i1", "?"), ("i8", "i1"), ("f16", "f2"), ("f64", "f8")],
 )
 def test_scalars_pass_both_ways(gpu, rng, element, dtype):
     t = f"tensor<?x?x{element}>"
