@@ -17,28 +17,29 @@ if(NOT nanobind_FOUND)
   return()
 endif()
 
-nanobind_add_module(tensor-opt-python NOMINSIZE NB_SUPPRESS_WARNINGS
-  core/Arrays.cpp core/Bindings.cpp core/Support.cpp core/TorchTensors.cpp)
-tx_set_flags(tensor-opt-python)
+function(tx_link_extension target folder)
+  tx_set_flags(${target})
+  target_link_libraries(${target} PRIVATE TxCAPI)
+  tx_link_private_llvm(${target} ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder})
+  # Support.cpp explains the wrapper.
+  target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit)
+endfunction()
 
-# The frameworks bring their own LLVM and libstdc++. So ours is static and hidden, and there is no
-# rpath. The archives go by path, because their targets would pull in the shared LLVM.
-file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
-target_link_libraries(tensor-opt-python PRIVATE
-  TxCAPI -Wl,--start-group ${archives} -Wl,--end-group z zstd)
-set_target_properties(tensor-opt-python PROPERTIES
-  OUTPUT_NAME _core
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-  LINK_DEPENDS ${exports}
-  SKIP_BUILD_RPATH ON)
-# Support.cpp explains the wrapper.
-target_link_options(tensor-opt-python PRIVATE
-  LINKER:--gc-sections,--exclude-libs,ALL,--version-script=${exports},--wrap=__cxa_atexit)
-include(CheckLinkerFlag)
-check_linker_flag(CXX -fuse-ld=lld TX_HAVE_LLD)
-if(TX_HAVE_LLD)
-  target_link_options(tensor-opt-python PRIVATE -fuse-ld=lld)
-endif()
-
+set(sources core/Arrays.cpp core/Bindings.cpp core/Calls.cpp core/Support.cpp core/TorchTensors.cpp)
+nanobind_add_module(tensor-opt-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+tx_link_extension(tensor-opt-python ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS tensor-opt-python LIBRARY DESTINATION tensor_opt COMPONENT python EXCLUDE_FROM_ALL)
+
+# The same, stripped, for the Python 3.12 that scripts/gpu-check installs.
+set(folder ${PROJECT_BINARY_DIR}/gpu-check)
+cmake_path(GET nanobind_DIR PARENT_PATH nanobind_root)
+add_library(tensor-opt-bundled MODULE EXCLUDE_FROM_ALL
+  ${sources} ${nanobind_root}/src/nb_combined.cpp)
+tx_link_extension(tensor-opt-bundled ${folder})
+target_include_directories(tensor-opt-bundled SYSTEM PRIVATE
+  ${folder}/python/include/python3.12 ${nanobind_root}/include
+  ${nanobind_root}/ext/robin_map/include)
+target_compile_options(tensor-opt-bundled PRIVATE -fno-strict-aliasing -fvisibility=hidden)
+target_link_options(tensor-opt-bundled PRIVATE -s)
+set_target_properties(tensor-opt-bundled PROPERTIES PREFIX "" EXPORT_COMPILE_COMMANDS OFF)

@@ -254,8 +254,12 @@ llvm::Value *Translator::emitFloat(Type type) {
                                                      : Intrinsic::maximumnum,
                                          a, read(2, type));
 
-  // Without a stated rounding, the assembler may fuse a product with a sum.
-  require("rn");
+  // With no rounding stated, the assembler may fuse a product with a sum. LLVM
+  // has fused those that have one use.
+  if (llvm::is_contained({"add", "sub", "mul"}, opcode))
+    take("rn");
+  else
+    require("rn");
   if (opcode == "sqrt")
     return builder.CreateUnaryIntrinsic(Intrinsic::sqrt, a);
   if (opcode == "rcp")

@@ -1,4 +1,4 @@
-// The state behind the driver's functions. docs/development.md lists the
+// The state behind the driver's functions. docs/gpu.md lists the
 // environment variables that steer it.
 
 #ifndef TENSOR_OPT_TEST_CUDA_DOUBLE_DRIVER_H

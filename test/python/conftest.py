@@ -18,7 +18,7 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 sys.modules["triton"] = None
 drivers.install()
 
-ON_GPUS_TOO = ("test_cases.py", "test_known_faults.py")
+ON_GPUS_TOO = ("test_cases.py", "test_control_flow.py", "test_known_faults.py")
 SWEEP_SPREAD_ON_GPUS = 24
 
 
