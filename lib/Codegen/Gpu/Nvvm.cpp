@@ -96,8 +96,8 @@ static void passWords(gpu::GPUFuncOp kernel,
   kernel.setFunctionType(b.getFunctionType(words, {}));
 }
 
-static LogicalResult convertBodies(gpu::GPUModuleOp module,
-                                   const LLVMTypeConverter &converter) {
+static LogicalResult convertBodiesToNvvm(gpu::GPUModuleOp module,
+                                         const LLVMTypeConverter &converter) {
   MLIRContext *context = module.getContext();
   RewritePatternSet expansions(context);
   populateSCFToControlFlowConversionPatterns(expansions);
@@ -149,7 +149,7 @@ LogicalResult tx::lowerToNvvm(gpu::GPUModuleOp module) {
   configureGpuToNVVMTypeConverter(converter);
   for (auto kernel : module.getOps<gpu::GPUFuncOp>())
     passWords(kernel, converter);
-  if (failed(convertBodies(module, converter)))
+  if (failed(convertBodiesToNvvm(module, converter)))
     return failure();
 
   for (auto shared : module.getOps<LLVM::GlobalOp>())
