@@ -29,7 +29,6 @@ constexpr double kMaxVersions = 12;
 /// A GPU does about ten ops in the time that a byte of memory takes.
 constexpr double kGpuStoreCost = 48;
 constexpr double kGpuLaunchCost = 2e7;
-constexpr int64_t kMaxGpuKernelOps = 1024;
 /// A read where neighbouring threads share cache lines, and where they do not.
 constexpr double kGpuNearCost = 4;
 constexpr double kGpuFarCost = 24;
@@ -202,6 +201,16 @@ static int64_t countFusedOps(linalg::GenericOp producer, Operation *consumer) {
          std::ssize(getEvaluations(producer, consumer)) * added;
 }
 
+/// On a GPU, a kernel that has taken all it can still has room for the views
+/// behind its reads, which would be the most costly to store.
+static int64_t getMaxOps(linalg::GenericOp producer, Machine machine) {
+  constexpr int64_t kMaxGpuOps = 1024;
+  constexpr int64_t kMaxViewOps = 24;
+  if (machine == Machine::Cpu)
+    return kMaxKernelOps;
+  return countOps(producer) <= kMaxViewOps ? 2 * kMaxGpuOps : kMaxGpuOps;
+}
+
 /// How the loops of the kernel that `read` reads move along the lanes.
 static SmallVector<Step> getSteps(const AccessAnalysis &accesses,
                                   tensor::ExtractOp read) {
@@ -289,7 +298,7 @@ tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
   }
   for (Operation *consumer : consumers) {
     if (int64_t ops = countFusedOps(producer, consumer);
-        ops > (isGpu ? kMaxGpuKernelOps : kMaxKernelOps))
+        ops > getMaxOps(producer, machine))
       return llvm::formatv("fused, a kernel would have {0} ops", ops);
     if (!isGpu && hasBranches(producer))
       if (auto reason = addVersionCosts(rewriter, cost, producer, consumer))
