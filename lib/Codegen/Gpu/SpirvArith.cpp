@@ -106,6 +106,22 @@ static LogicalResult expandExtendedProduct(OpTy op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Mesa 22 miscompiles the comparison of a constant with the sign extension of
+/// 32 bits. It does not recognize one that is put together from its halves.
+template <typename OpTy>
+static LogicalResult extendSignByHalves(OpTy op, PatternRewriter &rewriter) {
+  if (!op.getIn().getType().isInteger(32))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Word low(b, op.getIn());
+  Word high = low.create<arith::ShRSIOp>(low, low.constant(31));
+  Value halves = spirv::CompositeConstructOp::create(
+      b, VectorType::get(2, b.getI32Type()), ValueRange{low, high});
+  Word whole(b, spirv::BitcastOp::create(b, b.getI64Type(), halves));
+  rewriter.replaceOp(op, whole.as(op.getType()));
+  return success();
+}
+
 /// GLSL's `FMax` and `FMin` may return either operand for a NaN or two zeros.
 template <typename OpTy, bool IsMax, bool PrefersNaN>
 static LogicalResult expandExtremum(OpTy op, PatternRewriter &rewriter) {
@@ -195,6 +211,8 @@ void tx::populateSpirvArithPatterns(RewritePatternSet &patterns) {
       .add(countInWords<math::CountLeadingZerosOp>)
       .add(countInWords<math::CtPopOp>)
       .add(countOnes)
+      .add(extendSignByHalves<arith::ExtSIOp>)
+      .add(extendSignByHalves<arith::IndexCastOp>)
       .add(expandExtendedProduct<arith::MulSIExtendedOp>)
       .add(expandExtendedProduct<arith::MulUIExtendedOp>)
       .add(expandExtremum<arith::MaximumFOp, true, true>)

@@ -147,7 +147,11 @@ static LogicalResult convertBodies(spirv::ModuleOp module) {
            ConvertUnfused<arith::DivFOp, spirv::FDivOp>>(converter, context,
                                                          /*benefit=*/2);
   ConversionTarget target(*context);
-  target.addLegalDialect<spirv::SPIRVDialect>();
+  // Upstream has patterns for OpenCL's functions too, which validators let
+  // pass.
+  target.addDynamicallyLegalDialect<spirv::SPIRVDialect>([](Operation *op) {
+    return !op->getName().stripDialect().starts_with("CL.");
+  });
   target.addLegalOp<UnrealizedConversionCastOp>();
   if (failed(applyFullConversion(module, target, std::move(patterns))))
     return failure();

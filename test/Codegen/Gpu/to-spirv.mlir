@@ -3,7 +3,8 @@
 // DEFINE: %{check} = tensor-opt %t/%{name}.mlir --tx-gpu-to-spirv | tensor-opt \
 // DEFINE:   | %python %S/Inputs/extract_object.py > %t/%{name}.spv \
 // DEFINE:   && spirv-val --target-env vulkan1.2 %t/%{name}.spv \
-// DEFINE:   && spirv-dis %t/%{name}.spv | FileCheck %s --check-prefix=%{name}
+// DEFINE:   && spirv-dis %t/%{name}.spv \
+// DEFINE:   | FileCheck %s --check-prefix=%{name} --implicit-check-not=OpenCL
 
 //--- MOVE.mlir
 // REDEFINE: %{name} = MOVE
@@ -99,6 +100,23 @@ gpu.module @kernels {
     %j = arith.remsi %i, %n : index
     %y = memref.load %tile[%j] : memref<64xf32, #gpu.address_space<workgroup>>
     memref.store %y, %a[%i] : memref<?xf32>
+    gpu.return
+  }
+}
+
+//--- GLSL.mlir
+// REDEFINE: %{name} = GLSL
+// RUN: %{check}
+// GLSL: OpExtInstImport "GLSL.std.450"
+// GLSL: OpExtInst %float %{{.*}} Floor
+// GLSL: OpExtInst %ulong %{{.*}} SMin
+gpu.module @kernels {
+  gpu.func @glsl(%n: index, %a: memref<?xf32>, %x: f32) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %y = math.floor %x : f32
+    %i = gpu.thread_id x
+    %j = arith.minsi %i, %n : index
+    memref.store %y, %a[%j] : memref<?xf32>
     gpu.return
   }
 }

@@ -165,6 +165,24 @@ def test_integers_at_their_limits(width):
         np.testing.assert_array_equal(result, to_array(itertools.starmap(oracle, rows)), op)
 
 
+@pytest.mark.parametrize("width", [8, 16, 32])
+@pytest.mark.parametrize(("cast", "wide"), [("extsi", "i64"), ("index_cast", "index")])
+def test_a_widened_integer_against_constants(width, cast, wide):
+    element = f"i{width}"
+    body = f"""
+        %x = arith.{cast} %x0 : {element} to {wide}
+        %low = arith.constant -7 : {wide}
+        %high = arith.constant 7 : {wide}
+        %below = arith.cmpi slt, %x, %low : {wide}
+        %above = arith.cmpi sge, %x, %high : {wide}
+        %r0 = arith.extui %below : i1 to {element}
+        %r1 = arith.extui %above : i1 to {element}"""
+    x = np.arange(-500, 500).astype(f"i{width // 8}")
+    below, above = run(kernel(body, element, 1, 2), [x], "vulkan", 2)
+    assert_matches(below, (x < -7).astype(x.dtype))
+    assert_matches(above, (x >= 7).astype(x.dtype))
+
+
 NEGATE = kernel("%r0 = arith.negf %x0 : f32", "f32", 1)
 
 
