@@ -7,7 +7,9 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -123,6 +125,50 @@ static LogicalResult analyzeWithOpaqueSlices(ModuleOp module,
   return result;
 }
 
+/// The op that puts back a piece of `whole` which a kernel has overwritten, if
+/// nothing else uses `whole` or the piece.
+static tensor::InsertSliceOp getSoleUpdate(Value whole) {
+  if (!whole.hasNUses(2))
+    return nullptr;
+  for (Operation *user : whole.getUsers()) {
+    auto insert = dyn_cast<tensor::InsertSliceOp>(user);
+    if (!insert || insert.getDest() != whole || !insert.getSource().hasOneUse())
+      continue;
+    auto kernel = insert.getSource().getDefiningOp<linalg::GenericOp>();
+    if (!kernel)
+      continue;
+    auto slice = kernel.getTiedOpOperand(cast<OpResult>(insert.getSource()))
+                     ->get()
+                     .getDefiningOp<tensor::ExtractSliceOp>();
+    if (slice && slice.getSource() == whole && slice->hasOneUse() &&
+        slice.isSameAs(insert, std::equal_to<>()) &&
+        insert->getBlock() == whole.getParentBlock())
+      return insert;
+  }
+  return nullptr;
+}
+
+/// Upstream's time grows with the fourth power of the pieces that fill one
+/// tensor. In a new tensor that nothing else sees they cannot conflict, so each
+/// gets a stand-in for it. Returns the stand-ins and what they stand for.
+static SmallVector<std::pair<AllocTensorOp, Value>>
+separatePieces(ModuleOp module) {
+  SmallVector<std::pair<AllocTensorOp, Value>> standIns;
+  module.walk([&](tensor::EmptyOp empty) {
+    OpBuilder builder(empty->getNextNode());
+    tensor::InsertSliceOp piece = getSoleUpdate(empty);
+    while (tensor::InsertSliceOp next =
+               piece ? getSoleUpdate(piece) : nullptr) {
+      // A copy counts as defined, so a piece that is moved takes it along.
+      auto standIn = AllocTensorOp::create(
+          builder, empty.getLoc(), empty.getType(), ValueRange(), empty);
+      piece.replaceAllUsesWith(standIn.getResult());
+      standIns.emplace_back(standIn, std::exchange(piece, next));
+    }
+  });
+  return standIns;
+}
+
 namespace {
 struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
@@ -138,11 +184,17 @@ struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
     options.setFunctionBoundaryTypeConversion(
         LayoutMapOption::IdentityLayoutMap);
     tx::prepareCarriedTensors(getOperation());
+    auto standIns = separatePieces(getOperation());
     OneShotAnalysisState analysis(getOperation(), options);
     BufferizationState state;
     if (failed(analyzeWithOpaqueSlices(getOperation(), analysis)) ||
-        failed(tx::insertCopies(getOperation(), analysis, state)) ||
-        failed(bufferizeModuleOp(getOperation(), options, state)))
+        failed(tx::insertCopies(getOperation(), analysis, state)))
+      return signalPassFailure();
+    for (auto [standIn, whole] : standIns) {
+      standIn.getResult().replaceAllUsesWith(whole);
+      standIn.erase();
+    }
+    if (failed(bufferizeModuleOp(getOperation(), options, state)))
       return signalPassFailure();
     getOperation().walk(lowerExpansion);
     getOperation().walk(lowerDenseCollapse);
