@@ -113,6 +113,7 @@ class Mlir:
         return "\n".join([*self.lines, "}"])
 
 
+@pytest.mark.spread(24)
 def test_random_programs(request, devices):
     @for_random_programs(request.config, 40)
     def check(program, sets):
