@@ -69,7 +69,8 @@ def prepare(name: str, is_rehearsal: bool) -> Row:
 
 def _time(call: Callable[[], object], repeats: int = 10) -> float:
     """Milliseconds for each of several calls in a row."""
-    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    make_event: Callable[..., torch.cuda.Event] = torch.cuda.Event
+    start, end = make_event(enable_timing=True), make_event(enable_timing=True)
     # The queue is not empty when the clock starts, as in a longer program.
     call()
     start.record()
@@ -80,23 +81,22 @@ def _time(call: Callable[[], object], repeats: int = 10) -> float:
     return float(start.elapsed_time(end)) / repeats
 
 
-def _describe_kernels(call: Callable[[], object]) -> str:
+def describe_kernels() -> str:
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
-        call()
+        _calls[OURS]()
         torch.cuda.synchronize()
     events = (each for each in profile.events() or () if each.device_time)
     return ", ".join(f"{each.name[:32]} {each.device_time:.0f} us" for each in events)
 
 
-def measure(row: Row, lists_kernels: bool) -> Row:
+def measure(row: Row) -> Row:
     """The contestants take turns, and each gets the median of its rounds."""
     source = torch.rand(1 << 27, device="cuda")
-    calls = {**_calls, "copy": partial(torch.empty_like(source).copy_, source)}
+    calls = dict(_calls)
+    calls["copy"] = partial(torch.empty_like(source).copy_, source)
     rounds = [{name: _time(call) for name, call in calls.items()} for _ in range(7)]
     row.times = {name: statistics.median(each[name] for each in rounds) for name in calls}
     row.copy_bytes_per_ms = 2 * source.nbytes / row.times.pop("copy")
-    if lists_kernels:
-        row.notes.append(_describe_kernels(_calls[OURS]))
     return row
 
 

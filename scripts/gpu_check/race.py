@@ -63,13 +63,13 @@ def race(
     names: Sequence[str], jobs: int, seconds: float, is_rehearsal: bool, lists_kernels: bool
 ) -> Iterator[tuple[str, Row | str]]:
     """Yields each workload's row or error. Nothing is timed until all have been compiled."""
-    from .contestants import measure, prepare
+    from .contestants import describe_kernels, measure, prepare
 
     workers = {name: Worker() for name in names}
 
     def attempt(name: str) -> Row | str:
         try:
-            return workers[name].call(seconds, prepare, name, is_rehearsal)
+            return workers[name].call(2 * seconds, prepare, name, is_rehearsal)
         except WorkerError as error:
             return str(error)
         finally:
@@ -81,8 +81,13 @@ def race(
     for name, outcome in zip(names, prepared, strict=True):
         if isinstance(outcome, Row) and not is_rehearsal:
             try:
-                outcome = workers[name].call(seconds / 4, measure, outcome, lists_kernels)
+                outcome = workers[name].call(seconds / 4, measure, outcome)
             except WorkerError as error:
                 outcome = str(error)
+        if isinstance(outcome, Row) and outcome.times and lists_kernels:
+            try:
+                outcome.notes.append(workers[name].call(seconds / 4, describe_kernels))
+            except WorkerError as error:
+                outcome.notes.append(f"the profiler fails: {error}")
         workers[name].close()
         yield name, outcome

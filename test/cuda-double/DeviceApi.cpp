@@ -3,6 +3,7 @@
 #include "Driver.h"
 
 #include <cstdlib>
+#include <string_view>
 
 using namespace mlir::tx::cuda_double;
 
@@ -32,6 +33,20 @@ static CUresult answer(int device, Number *target, uint64_t value) {
 
 CUresult cuDriverGetVersion(int *version) {
   *version = getSetting("VERSION", CUDA_VERSION);
+  return CUDA_SUCCESS;
+}
+
+/// Only NVIDIA's runtime library looks functions up this way. It is told that
+/// there is no device, which keeps PyTorch and its like off the double.
+CUresult cuGetProcAddress(const char *name, void **function, int, cuuint64_t,
+                          CUdriverProcAddressQueryResult *status) {
+  *function = reinterpret_cast<void *>(+[] { return CUDA_ERROR_NO_DEVICE; });
+  if (std::string_view(name) == "cuGetProcAddress")
+    *function = reinterpret_cast<void *>(&cuGetProcAddress);
+  if (std::string_view(name) == "cuDriverGetVersion")
+    *function = reinterpret_cast<void *>(&cuDriverGetVersion);
+  if (status)
+    *status = CU_GET_PROC_ADDRESS_SUCCESS;
   return CUDA_SUCCESS;
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <dlfcn.h>
 #include <map>
 #include <utility>
@@ -52,7 +53,20 @@ Instance::~Instance() {
     std::fprintf(stderr, "%s\n", complaints->c_str());
 }
 
+/// TensorFlow exports an LLVM without symbol versions, which Mesa's drivers
+/// would call in place of their own. So they are loaded first, and bound deep.
+static void shieldMesaFromForeignLlvm() {
+  Dl_info owner;
+  void *symbol = dlsym(RTLD_DEFAULT, "_ZN4llvm4errsEv");
+  if (!symbol || !dladdr(symbol, &owner) ||
+      std::strstr(owner.dli_fname, "libLLVM"))
+    return;
+  for (const char *driver : {"libvulkan_lvp.so", "libvulkan_radeon.so"})
+    dlopen(driver, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+}
+
 Failure Instance::open() {
+  shieldMesaFromForeignLlvm();
   // Never closed, since drivers leave handlers behind.
   void *library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library)

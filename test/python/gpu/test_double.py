@@ -5,6 +5,7 @@ import errno
 
 import numpy as np
 import pytest
+import torch
 
 from gpu.cuda_arrays import call, context, create, new_stream
 from gpu.drivers import assemble
@@ -150,6 +151,11 @@ def test_host_cannot_follow_an_address(tmp_path):
     with (tmp_path / "bytes").open("wb") as file:
         assert libc.write(file.fileno(), ctypes.c_void_p(allocate()), 1) == -1
     assert ctypes.get_errno() == errno.EFAULT
+
+
+@pytest.mark.filterwarnings("error")
+def test_pytorch_sees_no_gpu():
+    assert not torch.cuda.is_available()
 
 
 def test_assembler_refuses_an_unresolved_symbol(tmp_path):
