@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Common/BufferSizes.h"
 
 using namespace mlir;
@@ -125,7 +126,28 @@ void ViewFlattener::resolve(memref::DimOp dim) {
   dim.erase();
 }
 
+/// load(select(c, x, y)) -> if c then load(x) else load(y), since a device
+/// function has no values that are buffers but its parameters.
+static void branchOnBuffer(DeviceBody &body, memref::LoadOp load) {
+  auto choice = load.getMemref().getDefiningOp<arith::SelectOp>();
+  if (!choice || body.isFromHost(choice))
+    return;
+  ImplicitLocOpBuilder b(load.getLoc(), load);
+  auto branch = scf::IfOp::create(b, load.getType(), choice.getCondition(),
+                                  /*withElseRegion=*/true);
+  for (auto [side, buffer] : llvm::zip_equal(
+           branch->getRegions(), choice->getOperands().drop_front())) {
+    b.setInsertionPointToStart(&side.front());
+    auto part = memref::LoadOp::create(b, buffer, load.getIndices());
+    scf::YieldOp::create(b, part.getResult());
+    branchOnBuffer(body, part);
+  }
+  load.replaceAllUsesWith(branch.getResult(0));
+  load.erase();
+}
+
 void tx::flattenViews(DeviceBody &body) {
+  body.function.walk([&](memref::LoadOp load) { branchOnBuffer(body, load); });
   ViewFlattener flattener(body);
   body.function.walk([&](Operation *op) {
     if (std::optional<ElementAccess> access = ElementAccess::get(op))

@@ -33,8 +33,6 @@ static void formKernel(linalg::GenericOp kernel) {
 namespace {
 struct GpuFormKernelsPass
     : tx::impl::GpuFormKernelsPassBase<GpuFormKernelsPass> {
-  using Base::Base;
-
   void runOnOperation() override {
     SmallVector<Operation *> marked;
     getOperation().walk([&](Operation *op) {

@@ -35,10 +35,9 @@ static std::string nameKernel(gpu::GPUModuleOp kernels, Operation *inHost,
                               StringRef kind) {
   while (!isa<FunctionOpInterface>(inHost))
     inHost = inHost->getParentOp();
-  std::string stem = SymbolTable::getSymbolName(inHost).str();
+  std::string stem(
+      SymbolTable::getSymbolName(inHost).strref().drop_until(llvm::isAlpha));
   std::replace_if(stem.begin(), stem.end(), std::not_fn(llvm::isAlnum), '_');
-  if (stem.empty() || !llvm::isAlpha(stem.front()))
-    stem.insert(0, "f");
   size_t number = kernels.getBody()->getOperations().size();
   return (stem + "_" + kind + "_" + Twine(number)).str();
 }

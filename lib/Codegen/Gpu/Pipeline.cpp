@@ -19,7 +19,7 @@ void tx::buildGpuPipeline(OpPassManager &manager, GpuTarget target,
                           const CpuTarget &host) {
   addKernelPasses(manager, Strategy::Gpu);
   manager.addPass(createGpuPlacePass());
-  manager.addPass(createGpuFormKernelsPass({target}));
+  manager.addPass(createGpuFormKernelsPass());
   addTaskPasses(manager, host);
 
   // The runtime pools device memory, so a workspace would gain nothing.

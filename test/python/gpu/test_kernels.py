@@ -1,7 +1,10 @@
 """Kernels whose threads work alone, at the sizes where their schedules and versions change."""
 
+import itertools
+
 import numpy as np
 import pytest
+import tensor_opt
 import torch
 from harness import assert_matches, run
 from sweep.draw import array
@@ -97,7 +100,7 @@ def test_division_by_a_size(divisor, verify, rng):
 
 
 @pytest.mark.parametrize("stride", [1 << 32, -(1 << 40) - 1, (1 << 62) + 5])
-def test_stride_that_needs_64_bits(stride, verify, rng):
+def test_huge_stride_of_one_row(stride, verify, rng):
     x = padded(array(rng, (6, 8), F32), [2, 0], [2, 0])
     verify(negated(sliced(x, (3, 1, stride), (0, 8, 1))))
 
@@ -119,28 +122,29 @@ def test_threads_take_several_parts_of_a_row(verify, rng):
 
 
 HIGH_BITS = """
+#map = affine_map<(i) -> (i)>
 func.func @main(%x: tensor<?xi64>) -> (tensor<?xi64>, tensor<?xf32>) {
   %c0 = arith.constant 0 : index
   %c9 = arith.constant 9 : index
   %big = arith.constant 3000000000 : index
   %n = tensor.dim %x, %c0 : tensor<?xi64>
-  %a = tensor.generate %n {
-  ^bb0(%i: index):
+  %integers = tensor.empty(%n) : tensor<?xi64>
+  %floats = tensor.empty(%n) : tensor<?xf32>
+  %a, %b = linalg.generic {indexing_maps = [#map, #map], iterator_types = ["parallel"]}
+      outs(%integers, %floats : tensor<?xi64>, tensor<?xf32>) {
+  ^bb0(%old_a: i64, %old_b: f32):
+    %i = linalg.index 0 : index
     %v = tensor.extract %x[%i] : tensor<?xi64>
     %wide = arith.index_cast %v : i64 to index
     %low = arith.minsi %wide, %c9 : index
     %j = arith.maxsi %low, %c0 : index
     %picked = tensor.extract %x[%j] : tensor<?xi64>
-    tensor.yield %picked : i64
-  } : tensor<?xi64>
-  %b = tensor.generate %n {
-  ^bb0(%i: index):
     %far = arith.muli %i, %big : index
     %part = arith.divui %far, %n : index
     %whole = arith.index_cast %part : index to i64
     %f = arith.sitofp %whole : i64 to f32
-    tensor.yield %f : f32
-  } : tensor<?xf32>
+    linalg.yield %picked, %f : i64, f32
+  } -> (tensor<?xi64>, tensor<?xf32>)
   return %a, %b : tensor<?xi64>, tensor<?xf32>
 }
 """
@@ -151,3 +155,36 @@ def test_indices_keep_their_high_bits(gpu):
     picked, parts = run(HIGH_BITS, [x], gpu, outputs=2)
     assert_matches(picked, x[x.clip(0, 9)])
     assert_matches(parts, (np.arange(x.size) * 3_000_000_000 // x.size).astype(F32))
+
+
+FAR_BORDER = """
+#map = affine_map<(i, j) -> (i, j)>
+func.func @main(%x: tensor<?x?xf32>, %y: tensor<?x?xf32>, %border: index) -> tensor<?x?xf32> {
+  %z = linalg.generic {indexing_maps = [#map], iterator_types = ["parallel", "parallel"]}
+      outs(%x : tensor<?x?xf32>) {
+  ^bb0(%old: f32):
+    %i = linalg.index 0 : index
+    %j = linalg.index 1 : index
+    %before = arith.cmpi slt, %j, %border : index
+    %source = arith.select %before, %x, %y : tensor<?x?xf32>
+    %v = tensor.extract %source[%i, %j] : tensor<?x?xf32>
+    linalg.yield %v : f32
+  } -> tensor<?x?xf32>
+  return %z : tensor<?x?xf32>
+}
+"""
+
+
+def test_host_picks_the_version_for_an_index(gpu, rng):
+    model = tensor_opt.compile(tensor_opt.Module.parse(FAR_BORDER, "model.mlir"), gpu)
+    for width, border in itertools.product([40, 41], [5, 1 << 31, (1 << 32) + 5, 5 - (1 << 32)]):
+        x, y = array(rng, (2, 9, width), F32)
+        assert_matches(model(x, y, np.int64(border)), np.where(np.arange(width) < border, x, y))
+
+
+@pytest.mark.parametrize("is_dynamic", [False, True], ids=["static", "dynamic"])
+def test_far_rows(is_dynamic, pytestconfig, rng):
+    """With --long they are past element 2^31, and lavapipe has no buffer so large."""
+    x = np.zeros((4097, 1 << (19 if pytestconfig.getoption("long") else 9)), np.uint8)
+    x[:, :32] = array(rng, (4097, 32), x.dtype)
+    check([sliced(x, (4096, 9, -512), (0, 32, 1))], lambda: is_dynamic, ["cuda"])

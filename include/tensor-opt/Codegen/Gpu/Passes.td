@@ -39,8 +39,12 @@ def GpuFormKernelsPass : Pass<"tx-gpu-form-kernels", "::mlir::ModuleOp"> {
   let description = [{
     Each kernel that is marked `tx.device` becomes a `gpu.launch_func` of a
     function in `gpu.module @kernels`, on flat buffers and a grid of one axis.
+
+    A thread runs the iterations that share taps or vectors. Transpositions and
+    long reductions go through shared memory. Indices take 32 bits where that
+    gives the same result; with dynamic sizes the host chooses among up to three
+    versions of a function.
   }];
-  let options = [targetOption];
   let dependentDialects = kernelDialects # ["::mlir::ub::UBDialect"];
 }
 
