@@ -188,3 +188,18 @@ def test_far_rows(is_dynamic, pytestconfig, rng):
     x = np.zeros((4097, 1 << (19 if pytestconfig.getoption("long") else 9)), np.uint8)
     x[:, :32] = array(rng, (4097, 32), x.dtype)
     check([sliced(x, (4096, 9, -512), (0, 32, 1))], lambda: is_dynamic, ["cuda"])
+
+
+def test_bytes_divided_by_a_constant(gpu):
+    x = np.arange(256, dtype=np.uint8)
+    pixels = Case("tx.cast {x}" + TYPES, x.astype(F32), {"x": x})
+
+    def divided(divisor):
+        constant = Case(
+            f"tx.constant dense<{divisor:.8e}> : {{result}}", np.full(256, divisor, F32)
+        )
+        expected = pixels.expected / constant.expected
+        return Case("tx.div {a}, {b} : {result}", expected, {"a": pixels, "b": constant})
+
+    for divisor in (255, 127.5, 58.395, -255, 3e38):
+        check([divided(divisor)], lambda: False, [gpu])

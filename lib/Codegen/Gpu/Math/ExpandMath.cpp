@@ -7,9 +7,13 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/ADT/bit.h"
+
+#include <cmath>
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_GPUEXPANDMATHPASS
@@ -106,9 +110,41 @@ static Scalar expandFunction(Operation *op, ArrayRef<Scalar> operands,
       .Default(Scalar());
 }
 
+/// byte / c -> byte * high + byte * low, where the parts add up to 1 / c, if
+/// that gives the same `f32` for each of the 256 bytes.
+static LogicalResult expandByteDivision(Operation *op) {
+  auto byte = op->getOperand(0).getDefiningOp<arith::UIToFPOp>();
+  FloatAttr constant;
+  if (!isa<arith::DivFOp>(op) || !byte || !byte.getType().isF32() ||
+      !byte.getIn().getType().isInteger(8) ||
+      !matchPattern(op->getOperand(1), m_Constant(&constant)))
+    return failure();
+  float divisor = constant.getValue().convertToFloat();
+  // With 16 bits, its product with a byte is exact.
+  auto high =
+      llvm::bit_cast<float>(llvm::bit_cast<uint32_t>(1 / divisor) & ~0xFFU);
+  auto low = static_cast<float>(1.0 / divisor - high);
+  auto agrees = [&](int value) {
+    auto x = static_cast<float>(value);
+    return x * high + x * low == x / divisor;
+  };
+  if (divisor < 0 || !std::isnormal(low) ||
+      !llvm::all_of(llvm::seq(256), agrees))
+    return failure();
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto scale = [&](float part) -> Value {
+    return arith::MulFOp::create(
+        b, byte, arith::ConstantOp::create(b, b.getF32FloatAttr(part)));
+  };
+  Value first = scale(high);
+  op->replaceAllUsesWith(arith::AddFOp::create(b, first, scale(low)));
+  op->erase();
+  return success();
+}
+
 static void expand(Operation *op, GpuTarget target) {
   auto type = dyn_cast<FloatType>(op->getOperand(0).getType());
-  if (!type)
+  if (!type || succeeded(expandByteDivision(op)))
     return;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   auto operands = llvm::map_to_vector(
