@@ -12,6 +12,12 @@ static constexpr uint64_t kMaxIdleArenaBytes = uint64_t(2) << 30;
 /// So that a block of threads starts on a cache line.
 static constexpr uint64_t kRegionAlignment = 256;
 
+static std::string describeDeviceShortage(const Context &context,
+                                          uint64_t bytes) {
+  return "out of memory: cannot allocate " + std::to_string(bytes) +
+         " bytes on the Vulkan device '" + context.properties.deviceName + "'";
+}
+
 /// Vulkan lists a plain and fast type before any that has more properties.
 static std::optional<uint32_t> findMemoryType(const Context &context,
                                               uint32_t allowed,
@@ -53,7 +59,7 @@ Failure Block::allocate(uint64_t size, Side side) {
     return context.blame("has no memory for buffers");
   uint32_t heap = context.memory.memoryTypes[*type].heapIndex;
   if (needs.size > context.memory.memoryHeaps[heap].size)
-    return check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
+    return describeDeviceShortage(context, size);
 
   auto flags = describe<VkMemoryAllocateFlagsInfo>(
       VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
@@ -74,6 +80,8 @@ Failure Block::allocate(uint64_t size, Side side) {
         VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer};
     address = api.vkGetBufferDeviceAddress(context.device, &query);
   }
+  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+    return describeDeviceShortage(context, size);
   return check(result, action);
 }
 
@@ -86,9 +94,8 @@ Failure Pool::allocate(uint64_t bytes, DeviceAddress &address) {
   uint64_t limit =
       context.maxAllocationBytes / kRegionAlignment * kRegionAlignment;
   if (bytes > limit)
-    return context.blame("cannot allocate " + std::to_string(bytes) +
-                         " bytes: its largest buffer has " +
-                         std::to_string(limit));
+    return describeDeviceShortage(context, bytes) +
+           ", whose largest buffer has " + std::to_string(limit);
   bytes = (bytes + kRegionAlignment - 1) / kRegionAlignment * kRegionAlignment;
   std::scoped_lock lock(mutex);
   if (takeGap(bytes, address))
