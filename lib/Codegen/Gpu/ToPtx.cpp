@@ -69,13 +69,30 @@ static LogicalResult checkPtxNames(gpu::GPUModuleOp module) {
   return success();
 }
 
+/// PTX 7.0 is CUDA 11's, but passes only 4 KB of parameters. 8.1 is 12.1's.
+static FailureOr<StringRef> choosePtxVersion(gpu::GPUModuleOp module) {
+  constexpr unsigned kMaxWordsIn70 = 512, kMaxWordsIn81 = 4095;
+  StringRef version = "+ptx70";
+  for (auto kernel : module.getOps<gpu::GPUFuncOp>()) {
+    unsigned words = kernel.getNumArguments();
+    if (words > kMaxWordsIn81)
+      return kernel.emitOpError("has ")
+             << words << " parameters, but CUDA's limit is " << kMaxWordsIn81;
+    if (words > kMaxWordsIn70)
+      version = "+ptx81";
+  }
+  return version;
+}
+
 static LogicalResult replaceByPtx(gpu::GPUModuleOp module) {
-  // The driver compiles this again for the GPU at hand. PTX 7.0 is CUDA 11's.
+  FailureOr<StringRef> version = choosePtxVersion(module);
+  if (failed(version) || failed(checkPtxNames(module)) ||
+      failed(lowerToNvvm(module)))
+    return failure();
+  // The driver compiles this again for the GPU at hand.
   auto target =
       NVVM::NVVMTargetAttr::get(module.getContext(), /*optLevel=*/2,
-                                "nvptx64-nvidia-cuda", "sm_75", "+ptx70");
-  if (failed(checkPtxNames(module)) || failed(lowerToNvvm(module)))
-    return failure();
+                                "nvptx64-nvidia-cuda", "sm_75", *version);
   std::optional<SmallVector<char, 0>> text = PtxWriter(module, target).run();
   if (!text)
     return failure();
