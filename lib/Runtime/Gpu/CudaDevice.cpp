@@ -35,24 +35,6 @@ static Registry &getRegistry() {
   return *registry;
 }
 
-namespace {
-/// A compiled library has a runtime of its own, whose pools nobody else could
-/// use once it is unloaded.
-struct Unloader {
-  ~Unloader() {
-    auto lock = lockPools();
-    if (getRegistry().forkDepth != getForkDepth())
-      return;
-    std::map<int32_t, Device *> devices = getRegistry().devices;
-    lock.unlock();
-    for (auto [ordinal, device] : devices)
-      device->vacate();
-  }
-};
-} // namespace
-
-static Unloader unloader;
-
 static std::string describeResult(const Api &api, Result result) {
   const char *text = nullptr;
   api.getErrorString(result, &text);
@@ -169,7 +151,7 @@ Failure Device::createPool(int handle) {
   if (result == kSuccess)
     result = api.createPool(&pool, &properties);
   // By default each wait would give all idle memory back.
-  keptBytes = total / 4;
+  uint64_t keptBytes = total / 4;
   if (result == kSuccess)
     result = api.setPoolAttribute(pool, kReleaseThreshold, &keptBytes);
   Context popped = nullptr;
@@ -230,18 +212,6 @@ void Device::collectGarbage(Stream stream, bool isUrgent) {
   }
 }
 
-void Device::trim() {
-  if (api.pushContext(context) != kSuccess)
-    return;
-  collectGarbage(nullptr, /*isUrgent=*/true);
-  uint64_t none = 0;
-  api.setPoolAttribute(pool, kReleaseThreshold, &none);
-  api.synchronizeContext();
-  api.setPoolAttribute(pool, kReleaseThreshold, &keptBytes);
-  Context popped = nullptr;
-  api.popContext(&popped);
-}
-
 void Device::trimAll() {
   auto lock = lockPools();
   if (getRegistry().forkDepth != getForkDepth())
@@ -252,7 +222,7 @@ void Device::trimAll() {
     device->trim();
 }
 
-void Device::vacate() {
+void Device::trim() {
   if (api.pushContext(context) != kSuccess)
     return;
   collectGarbage(nullptr, /*isUrgent=*/true);

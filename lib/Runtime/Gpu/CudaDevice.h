@@ -46,8 +46,6 @@ public:
   /// Frees the garbage of `stream`, in its order. Waits for the whole device to
   /// free the rest, if there is much of it or if `isUrgent`.
   void collectGarbage(Stream stream, bool isUrgent);
-  /// Gives all idle memory back to the driver, if that is still running.
-  void vacate();
 
   /// A copy that lasts as long as any graph that uploads it.
   const void *keepForGraph(const void *data, uint64_t bytes);
@@ -62,7 +60,6 @@ private:
   const int32_t ordinal;
   Context context = nullptr;
   Pool pool = nullptr;
-  uint64_t keptBytes = 0;
   int maxBlocks = 0;
 
   // Under `lockPools`, which a fork leaves usable.
