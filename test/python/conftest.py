@@ -19,7 +19,7 @@ sys.modules["triton"] = None
 drivers.install()
 
 ON_GPUS_TOO = ("test_cases.py", "test_control_flow.py", "test_known_faults.py")
-SWEEP_SPREAD_ON_GPUS = 24
+SWEEP_SPREAD_ON_GPUS = 48
 
 
 def pytest_addoption(parser):
