@@ -123,6 +123,20 @@ def test_multiply_add_rounds_once(element):
         assert_matches(run_with_error("math.fma", element, [x, y, z], 0), expected)
 
 
+@pytest.mark.parametrize("element", FLOAT_TYPES)
+def test_a_constant_zero_keeps_special_values(element):
+    body = f"""%zero = arith.constant 0.0 : {element}
+        %r0 = arith.mulf %x0, %zero : {element}
+        %r1 = arith.addf %x0, %zero : {element}
+        %r2 = arith.subf %zero, %x0 : {element}"""
+    x = np.array([np.inf, -np.inf, np.nan, -0.0, 0, -2, 3], FLOAT_TYPES[element])
+    results = run(kernel(body, element, 1, results=3), [x], "vulkan", outputs=3)
+    zero = np.zeros_like(x)
+    with np.errstate(invalid="ignore"):
+        for actual, expected in zip(results, (x * zero, x + zero, zero - x), strict=True):
+            assert_matches(actual, expected)
+
+
 def truncated_remainder(x, y):
     return abs(x) % abs(y) * (-1 if x < 0 else 1)
 
