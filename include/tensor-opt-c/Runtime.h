@@ -22,8 +22,10 @@ typedef void (*TxTask)(void *closure, int64_t begin, int64_t end,
 /// All that generated code needs from outside. It calls these functions from
 /// the calling thread alone, and never from within a task.
 typedef struct TxContext {
-  /// Returns memory aligned to 64 bytes, even for 0 bytes, or null.
-  void *(*allocate)(struct TxContext *context, uint64_t bytes);
+  /// Returns memory aligned to 64 bytes, even for 0 bytes, or null. `source`
+  /// names the op, for a context that finds the memory only when it is used.
+  void *(*allocate)(struct TxContext *context, uint64_t bytes,
+                    const char *source);
   void (*release)(struct TxContext *context, void *data);
   /// Runs `task` on ranges that cover `[0, count)` once, and returns when all
   /// are done. `cost` estimates the scalar operations in one item.

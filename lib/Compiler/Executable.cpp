@@ -29,7 +29,7 @@ FailureOr<std::unique_ptr<Executable>> Executable::compile(func::FuncOp entry,
       loadObject(*code->object, kEntrySymbol);
   if (!function)
     return entry.emitError(toString(function.takeError()));
-  std::unique_ptr<Impl> impl(new Impl{std::move(*code), std::move(*function)});
+  auto impl = std::make_unique<Impl>(std::move(*code), std::move(*function));
   return std::unique_ptr<Executable>(new Executable(std::move(impl)));
 }
 

@@ -107,7 +107,7 @@ llvm::Expected<std::unique_ptr<LibraryFile>> LibraryFile::open(StringRef path) {
     return llvm::createStringError("cannot be loaded: " + reason);
   }
   auto getLibrary = reinterpret_cast<decltype(&txGetLibrary)>(
-      dlsym(file->handle, kLibrarySymbol.data()));
+      dlsym(file->handle, kLibrarySymbol.str().c_str()));
   if (!getLibrary)
     return refuseForeign();
   file->library = getLibrary();

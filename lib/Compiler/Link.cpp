@@ -104,7 +104,8 @@ static std::vector<std::string> findSystemLibraries() {
     void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
     if (!handle)
       continue;
-    if (link_map *map = nullptr; dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)
+    if (link_map *map = nullptr;
+        dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void *>(&map)) == 0)
       paths.emplace_back(map->l_name);
     dlclose(handle);
   }

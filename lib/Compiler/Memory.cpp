@@ -45,8 +45,7 @@ static bool isUsableInPlace(const Tensor &tensor) {
   if (tensor.getElementType() != ElementType::I1)
     return isAligned(tensor.getElementType(), tensor.getData());
   llvm::ArrayRef<uint8_t> bytes = tensor.getElements<uint8_t>();
-  return std::accumulate(bytes.begin(), bytes.end(), uint8_t{0},
-                         std::bit_or<uint8_t>()) <= 1;
+  return std::accumulate(bytes.begin(), bytes.end(), 0, std::bit_or<>()) <= 1;
 }
 
 llvm::Expected<Tensor> borrowTensor(ElementType type,

@@ -37,7 +37,7 @@ static constexpr int64_t kMaxElements = int64_t(1) << 59;
 uint64_t countBytes(const TxTensor &tensor) {
   return std::accumulate(tensor.sizes, tensor.sizes + tensor.rank,
                          kElements[tensor.elementType].bytes,
-                         std::multiplies<uint64_t>());
+                         std::multiplies<>());
 }
 
 std::string describeType(const TxValueInfo &info) {
@@ -179,8 +179,7 @@ static std::optional<std::string> checkElements(const TxTensor &tensor,
            " bytes";
   const auto *data = static_cast<const uint8_t *>(tensor.data);
   if (isRead && tensor.elementType == TxBool &&
-      std::accumulate(data, data + bytes, uint8_t{0}, std::bit_or<uint8_t>()) >
-          1)
+      std::accumulate(data, data + bytes, 0, std::bit_or<>()) > 1)
     return "it has a boolean that is neither 0 nor 1";
   return std::nullopt;
 }

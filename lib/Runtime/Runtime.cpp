@@ -52,7 +52,8 @@ private:
     return *static_cast<Call *>(context);
   }
 
-  static void *onAllocate(TxContext *context, uint64_t bytes) {
+  static void *onAllocate(TxContext *context, uint64_t bytes,
+                          const char *source) {
     Call &call = from(context);
     MemoryPool::Block block = call.memory.allocate(bytes);
     if (block.data)

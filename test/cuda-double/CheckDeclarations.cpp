@@ -10,6 +10,7 @@
 
 namespace mlir::tx::runtime::cuda {
 
+namespace {
 /// A type of cuda.h, as the runtime spells it.
 template <typename T>
 struct Ours {
@@ -32,6 +33,7 @@ template <typename R, typename... Parameters>
 struct Ours<R(Parameters...)> {
   using Type = typename Ours<R>::Type(typename Ours<Parameters>::Type...);
 };
+} // namespace
 
 #define TX_SPELL(symbol) #symbol
 #define TX_EXPAND(symbol) TX_SPELL(symbol)

@@ -40,6 +40,7 @@ static orc::LLJIT &getJit() {
 /// returns false.
 template <typename Visit>
 static bool visitShuffled(uint64_t count, Visit visit) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   static std::minstd_rand random;
   uint64_t index = random() % count, step;
   do

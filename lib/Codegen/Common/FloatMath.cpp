@@ -146,6 +146,7 @@ Scalar FloatMath::scale(Scalar x, Scalar exponent) const {
 }
 
 double FloatMath::getLn2High() const {
+  // NOLINTNEXTLINE(modernize-use-std-numbers): cut short on purpose.
   return byPrecision(355.0 / 512, 0x1.62e42ffp-1);
 }
 

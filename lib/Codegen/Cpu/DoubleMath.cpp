@@ -15,6 +15,7 @@ using namespace mlir::tx;
 
 /// Pi in two parts. The first has 33 bits, so that its multiples are exact up
 /// to `kGreatestAngle`.
+// NOLINTNEXTLINE(modernize-use-std-numbers)
 constexpr double kPiHigh = 0x1.921fb544p+1;
 constexpr double kPiLow = 0x1.0b4611a626331p-33;
 constexpr double kGreatestAngle = 1 << 20;

@@ -156,7 +156,8 @@ Value RuntimeCalls::getData(Value buffer) {
 }
 
 Value RuntimeCalls::allocate(Value bytes, StringRef source) {
-  Value data = call(offsetof(TxContext, allocate), getPointerType(b), bytes);
+  Value data = call(offsetof(TxContext, allocate), getPointerType(b),
+                    {bytes, getString(source)});
   failUnless(isNotNull(data), source, "out of memory: cannot allocate {} bytes",
              bytes);
   return data;

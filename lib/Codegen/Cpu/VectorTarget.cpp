@@ -125,7 +125,7 @@ Value VectorTarget::permute(ImplicitLocOpBuilder &b, Value window,
                                         fillLike(b, bit, 0));
     return arith::SelectOp::create(b, isLow, low, high);
   }
-  int64_t width = std::max<int64_t>({lanes, length, 4});
+  auto width = std::max<int64_t>({lanes, length, 4});
   window = takeLanes(b, window, 0, width);
   positions = takeLanes(b, positions, 0, width);
   return takeLanes(b, permuteRegister(b, isa, window, positions), 0, lanes);

@@ -6,6 +6,7 @@
 #include "Repack.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -63,19 +63,23 @@ Failure Buffer::deliverOutput(Side side, void *data) {
   return memories.queue.copy(toAddress(data), device, bytes);
 }
 
+std::string Buffer::blame(const std::string &shortage) const {
+  return source ? source + (": " + shortage) : shortage;
+}
+
 Failure Buffer::allocateOnDevice() {
   if (bytes > std::numeric_limits<int64_t>::max() - kDeviceAlignment)
-    return describeShortage(bytes);
+    return blame(describeShortage(bytes));
   if (const TxDeviceAllocator *allocator = memories.placement.allocator) {
     device = toAddress(allocator->allocate(memories.placement.ordinal,
                                            getCapacity(bytes), &owner));
     if (!device)
-      return describeShortage(bytes) + " from the caller's allocator";
+      return blame(describeShortage(bytes) + " from the caller's allocator");
     origin = Origin::Allocator;
     return {};
   }
   if (Failure failure = memories.queue.allocate(getCapacity(bytes), device))
-    return failure;
+    return blame(*failure);
   origin = Origin::Queue;
   return {};
 }
@@ -93,7 +97,7 @@ Failure Buffer::updateHost() {
   if (!host) {
     block = memories.host->allocate(bytes);
     if (!block.data)
-      return describeShortage(bytes);
+      return blame(describeShortage(bytes));
     host = block.data;
   }
   if (!isNewerOnDevice() || bytes == 0)

@@ -23,8 +23,9 @@ class alignas(MemoryPool::kAlignment) Buffer {
 public:
   enum class Side : uint8_t { Host, Device };
 
-  Buffer(const Memories &memories, uint64_t bytes)
-      : memories(memories), bytes(bytes) {}
+  /// `source`, if any, names the op to blame for a lack of memory.
+  Buffer(const Memories &memories, uint64_t bytes, const char *source = nullptr)
+      : memories(memories), bytes(bytes), source(source) {}
   Buffer(const Buffer &) = delete;
   Buffer &operator=(const Buffer &) = delete;
   ~Buffer();
@@ -55,9 +56,11 @@ private:
   Failure updateHost();
   Failure updateDevice();
   Failure allocateOnDevice();
+  std::string blame(const std::string &shortage) const;
 
   const Memories &memories;
   uint64_t bytes;
+  const char *source;
   void *host = nullptr;
   /// Empty if `host` is borrowed.
   MemoryPool::Block block;

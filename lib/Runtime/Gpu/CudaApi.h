@@ -101,6 +101,7 @@ struct PoolProperties {
   X(destroyEvent, cuEventDestroy_v2, (Event))
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are not expressions.
 #define TX_CUDA_DECLARE(name, symbol, parameters) Result(*name) parameters;
   TX_CUDA_FUNCTIONS(TX_CUDA_DECLARE)
 #undef TX_CUDA_DECLARE

@@ -86,8 +86,9 @@ public:
   }
 
 private:
-  Handle &addHandle(uint64_t bytes) {
-    return *handles.emplace_back(std::make_unique<Handle>(memories, bytes));
+  Handle &addHandle(uint64_t bytes, const char *source = nullptr) {
+    return *handles.emplace_back(
+        std::make_unique<Handle>(memories, bytes, source));
   }
 
   Failure deliver(Handle &handle, const GpuArgument &output,
@@ -186,8 +187,9 @@ private:
     return from(reinterpret_cast<TxGpuContext *>(context));
   }
 
-  static void *onAllocate(TxContext *context, uint64_t bytes) {
-    return &from(context).addHandle(bytes);
+  static void *onAllocate(TxContext *context, uint64_t bytes,
+                          const char *source) {
+    return &from(context).addHandle(bytes, source);
   }
 
   static void onRelease(TxContext *context, void *handle) {

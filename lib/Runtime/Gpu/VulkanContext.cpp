@@ -28,9 +28,11 @@ static Failure chooseFeatures(Context &context, VkPhysicalDevice physical,
   FeatureChain offered;
   context.api.vkGetPhysicalDeviceFeatures2(physical, &offered.v10);
 #define TX_VULKAN_ENABLE(feature) (enabled.feature = offered.feature)
-  if (!TX_VULKAN_ENABLE(v12.bufferDeviceAddress))
+  bool hasAddresses = TX_VULKAN_ENABLE(v12.bufferDeviceAddress);
+  bool hasInt64 = TX_VULKAN_ENABLE(v10.features.shaderInt64);
+  if (!hasAddresses)
     return context.blame("lacks the feature bufferDeviceAddress");
-  if (!TX_VULKAN_ENABLE(v10.features.shaderInt64))
+  if (!hasInt64)
     return context.blame("lacks the feature shaderInt64");
   ShaderFeatures &features = context.features;
   features.int8 = TX_VULKAN_ENABLE(v12.shaderInt8);

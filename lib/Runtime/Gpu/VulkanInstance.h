@@ -61,6 +61,7 @@ namespace mlir::tx::runtime::vulkan {
 /// Vulkan's structures begin with their type, and most other fields stay zero.
 template <typename Struct>
 Struct describe(VkStructureType type, void *next = nullptr) {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
   Struct info = {};
   info.sType = type;
   info.pNext = next;

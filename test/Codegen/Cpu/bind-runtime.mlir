@@ -16,7 +16,7 @@ func.func @static_size_is_checked(%x: memref<?x3xf32>) {
 // -----
 
 // CHECK-LABEL: func.func @memory_comes_from_the_context(
-// CHECK:         %[[DATA:.+]] = llvm.call %{{.+}}(%arg0, %{{.+}}) : !llvm.ptr, (!llvm.ptr, i64) -> !llvm.ptr
+// CHECK:         %[[DATA:.+]] = llvm.call %{{.+}}(%arg0, %{{.+}}, %{{.+}}) : !llvm.ptr, (!llvm.ptr, i64, !llvm.ptr) -> !llvm.ptr
 // CHECK:         llvm.icmp "ne" %[[DATA]]
 // CHECK:         llvm.call %{{.+}}(%arg0, %{{.+}}) : !llvm.ptr, (!llvm.ptr, !llvm.ptr) -> ()
 // CHECK:       "out of memory: cannot allocate {} bytes\00"

@@ -219,7 +219,7 @@ def test_small_grids_scarce_memory_forks_and_exit():
         assert os.wait()[1] == 0
     """
     lines = run_python(code, CUDA_DOUBLE_MAX_GRID="3", CUDA_DOUBLE_MEMORY="2000000").splitlines()
-    assert lines[0] == "out of memory: cannot allocate 4000000 bytes on CUDA device 0"
+    assert lines[0].endswith("out of memory: cannot allocate 4000000 bytes on CUDA device 0")
     assert lines[1].startswith("CUDA cannot be used in the child of a fork")
 
 

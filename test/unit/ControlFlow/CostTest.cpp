@@ -35,7 +35,8 @@ struct Meter : TxContext {
     EXPECT_EQ(live, 0) << "bytes have leaked";
   }
 
-  static void *onAllocate(TxContext *context, uint64_t bytes) {
+  static void *onAllocate(TxContext *context, uint64_t bytes,
+                          const char *source) {
     auto &meter = *static_cast<Meter *>(context);
     // A quadratic program fails here, and does not run for hours.
     if (meter.allocated > kIterations * kRowBytes * 64)

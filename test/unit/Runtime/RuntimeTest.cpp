@@ -12,7 +12,7 @@ using namespace mlir::tx::runtime;
 static int32_t iota(TxContext *context, const TxBuffer *inputs,
                     TxBuffer *outputs) {
   int64_t count = *static_cast<int64_t *>(inputs[0].data);
-  void *data = context->allocate(context, count * sizeof(int64_t));
+  void *data = context->allocate(context, count * sizeof(int64_t), "test");
   if (!data)
     return 1;
   TxTask fill = [](void *closure, int64_t begin, int64_t end, int64_t) {
@@ -78,8 +78,8 @@ TEST(Runtime, DoesNotOwnACallersOutput) {
 TEST(Runtime, ReportsAFailureAndTakesBackItsMemory) {
   TxEntry failing = [](TxContext *context, const TxBuffer *,
                        TxBuffer *outputs) {
-    outputs[0].data = context->allocate(context, 800);
-    context->release(context, context->allocate(context, 64));
+    outputs[0].data = context->allocate(context, 800, "test");
+    context->release(context, context->allocate(context, 64, "test"));
     std::array<int64_t, 2> values = {-7, 5};
     context->fail(context, "tx.gather at node '{}%s'",
                   "index {} is not in [0, {})", values.data());

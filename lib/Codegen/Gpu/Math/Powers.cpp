@@ -10,7 +10,7 @@ using namespace mlir::tx;
 
 DeviceMath::Pair DeviceMath::constantPair(Scalar like, double high,
                                           double low) const {
-  double rounded = byPrecision<double>(static_cast<float>(high), high);
+  auto rounded = byPrecision<double>(static_cast<float>(high), high);
   return {like.constant(rounded), like.constant(high - rounded + low)};
 }
 
