@@ -25,7 +25,9 @@ def _call(*command, data=b""):
 def _build_runner(target):
     """Builds runner.cpp with the project's runtime, unless that is up to date."""
     runner = BIN_DIR.parent / "test" / f"runner-{target.machine}"
-    sources = [Path(__file__).with_name("runner.cpp"), *(ROOT / "lib/Runtime").glob("*.cpp")]
+    parts = "Fork", "MemoryPool", "Runtime", "ThreadPool"
+    sources = [Path(__file__).with_name("runner.cpp")]
+    sources += [ROOT / f"lib/Runtime/{part}.cpp" for part in parts]
     headers = [
         header
         for folder in ("lib/Runtime", "include/tensor-opt/Runtime", "include/tensor-opt-c")
