@@ -44,7 +44,8 @@ static Value toFloat(GraphBuilder &b, Size size) {
 static void applyScale(GraphBuilder &b, Target &target) {
   constexpr double kMaxWholeScale = 15;
   SplatElementsAttr known;
-  double factor = matchPattern(target.scale, m_Constant(&known))
+  // The scale is null after an error.
+  double factor = target.scale && matchPattern(target.scale, m_Constant(&known))
                       ? known.getSplatValue<double>()
                       : 0;
   target.isExact =

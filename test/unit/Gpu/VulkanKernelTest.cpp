@@ -83,6 +83,7 @@ void VulkanKernelTest::launch(StringRef signature, StringRef body,
   StringRef code = cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject();
 
   TxGpuKernel kernel = {"k", "", 64};
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
   TxGpuProgram program = {code.data(), std::ssize(code), &kernel,
                           1,           nullptr,          0};
   std::unique_ptr<LoadedProgram> loaded;
