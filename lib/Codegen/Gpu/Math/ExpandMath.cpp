@@ -142,6 +142,17 @@ static LogicalResult expandByteDivision(Operation *op) {
   return success();
 }
 
+/// lavapipe's own `RoundEven` of `f64` takes ties towards zero.
+static Scalar roundByFloor(Scalar x) {
+  Scalar magnitude = absolute(x);
+  Scalar below = floor(magnitude);
+  Scalar fraction = magnitude - below;
+  Scalar above = below + 1.0;
+  Scalar even = floor(above * 0.5) * 2.0;
+  Scalar nearest = choose(fraction > 0.5, above, below);
+  return x.create<math::CopySignOp>(choose(fraction == 0.5, even, nearest), x);
+}
+
 static void expand(Operation *op, GpuTarget target) {
   auto type = dyn_cast<FloatType>(op->getOperand(0).getType());
   if (!type || succeeded(expandByteDivision(op)))
@@ -154,6 +165,9 @@ static void expand(Operation *op, GpuTarget target) {
   if (isa<arith::ExtFOp, arith::TruncFOp>(op) &&
       (isHalf(type) || isHalf(resultType)))
     result = convertHalf(operands[0], resultType, target);
+  else if (isa<math::RoundEvenOp>(op) && type.isF64() &&
+           target == GpuTarget::Vulkan)
+    result = roundByFloor(operands[0]);
   // Vulkan need not fuse a multiply-add, and a sure one is costly there.
   else if (type.isF32() || type.isF64())
     result = expandFunction(op, operands,
