@@ -37,12 +37,16 @@ typedef struct TxGpuProgram {
   int64_t checkCount;
 } TxGpuProgram;
 
+/// The driver has ended a kernel's loops early, as lavapipe does.
+#define TX_GPU_LOOPS_CUT INT64_C(-1)
+
 /// Device memory that is zero when a call starts. The first check to fail
 /// fills it in, and the kernels after it run on, since they clamp their
 /// indices. The host looks at it before it reads a buffer, before it reports an
 /// error of its own, and at the end.
 typedef struct TxGpuStatus {
-  /// One more than the position of the check in its program.
+  /// One more than the position of the check in its program, or
+  /// `TX_GPU_LOOPS_CUT`.
   int64_t check;
   int64_t values[7];
 } TxGpuStatus;

@@ -29,6 +29,7 @@ tx_add_library(TxCodegenGpu
   RoundToNearest.cpp
   SpirvArith.cpp
   SpirvInterface.cpp
+  SpirvLoops.cpp
   SpirvMemory.cpp
   SpirvVectors.cpp
   ThreadItems.cpp

@@ -42,14 +42,18 @@ static std::string nameKernel(gpu::GPUModuleOp kernels, Operation *inHost,
   return (stem + "_" + kind + "_" + Twine(number)).str();
 }
 
+MemRefType tx::getStatusType(MLIRContext *context) {
+  return MemRefType::get(sizeof(TxGpuStatus) / sizeof(int64_t),
+                         IntegerType::get(context, 64));
+}
+
 KernelBuilder::KernelBuilder(ImplicitLocOpBuilder &host, StringRef kind,
                              int64_t threads)
     : ImplicitLocOpBuilder(host.getLoc(), host.getContext()), host(host) {
   Operation *inHost = host.getInsertionBlock()->getParentOp();
   gpu::GPUModuleOp kernels = getOrCreateKernelModule(inHost);
   setInsertionPointToEnd(kernels.getBody());
-  Type status =
-      MemRefType::get(sizeof(TxGpuStatus) / sizeof(int64_t), getI64Type());
+  Type status = getStatusType(getContext());
   function =
       gpu::GPUFuncOp::create(*this, nameKernel(kernels, inHost, kind),
                              getFunctionType({getIndexType(), status}, {}));

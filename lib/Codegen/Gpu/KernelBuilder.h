@@ -18,6 +18,9 @@ inline constexpr unsigned kImpliedParameters = 2;
 /// The alignment of every buffer, and the longest vector.
 inline constexpr int64_t kVectorBytes = 16;
 
+/// A `TxGpuStatus`, as `memref<8xi64>`.
+MemRefType getStatusType(MLIRContext *context);
+
 /// Builds the body of one device function. The body computes with `index`, uses
 /// any value of the host, and accesses any strided view of the host's buffers
 /// with `memref.load`, `store`, `atomic_rmw` and `dim`, and `vector.load` and
@@ -32,7 +35,6 @@ public:
   /// Counts through the whole launch, however many grids that takes.
   Value getBlockNumber() const { return block; }
   Value getThreadNumber() const { return thread; }
-  /// A `TxGpuStatus`, as `memref<8xi64>`.
   Value getStatus();
   /// A flat buffer that the threads of a block share.
   Value addSharedBuffer(int64_t size, Type elementType);

@@ -29,6 +29,9 @@ inline Value bridge(ImplicitLocOpBuilder &b, Value value, Type type) {
   return UnrealizedConversionCastOp::create(b, type, value).getResult(0);
 }
 
+/// Makes a kernel with loops set its status if a driver has cut them short.
+void detectCutLoops(gpu::GPUFuncOp kernel);
+
 void populateRoundToNearestPatterns(RewritePatternSet &patterns);
 void populateSpirvArithPatterns(RewritePatternSet &patterns);
 void populateSpirvMemoryPatterns(RewritePatternSet &patterns);

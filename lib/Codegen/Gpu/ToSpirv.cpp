@@ -202,11 +202,13 @@ struct GpuToSpirvPass : tx::impl::GpuToSpirvPassBase<GpuToSpirvPass> {
     // Upstream leaves the results of an `scf.for` that never runs undefined.
     OpPassManager loops(gpu::GPUModuleOp::getOperationName());
     loops.addPass(createForToWhileLoopPass());
-    for (auto kernels :
-         llvm::make_early_inc_range(getOperation().getOps<gpu::GPUModuleOp>()))
+    for (auto kernels : llvm::make_early_inc_range(
+             getOperation().getOps<gpu::GPUModuleOp>())) {
+      kernels.walk(detectCutLoops);
       if (failed(runPipeline(loops, kernels)) ||
           failed(replaceBySpirv(kernels)))
         return signalPassFailure();
+    }
   }
 };
 } // namespace

@@ -70,6 +70,8 @@ public:
   virtual Failure copy(DeviceAddress target, DeviceAddress source,
                        uint64_t bytes) = 0;
 
+  /// Whether a kernel with no checks may still report `TX_GPU_LOOPS_CUT`.
+  virtual bool mayCutLoops() const { return false; }
   virtual int64_t getMaxBlocks() const = 0;
   /// `words` are all of the kernel's parameters, the two implied ones included.
   virtual Failure launch(LoadedProgram &program, int64_t kernel, int64_t blocks,

@@ -115,12 +115,16 @@ private:
       return {};
     assert(status.check <= program->checkCount && "not one of the checks");
     hasFailedCheck = true;
+    if (status.check == TX_GPU_LOOPS_CUT)
+      return "the driver has ended a kernel's loops early, as lavapipe does "
+             "after 65,535 iterations in one thread: use a GPU, or the device "
+             "cpu";
     const TxGpuCheck &check = program->checks[status.check - 1];
     return describeCheck(check.source, check.message, status.values);
   }
 
   Failure getStatusAddress(DeviceAddress &address) {
-    if (program->checkCount == 0)
+    if (program->checkCount == 0 && !memories.queue.mayCutLoops())
       return {};
     if (!statusBuffer) {
       statusBuffer = &addHandle(sizeof(status));
@@ -263,7 +267,7 @@ private:
   std::vector<uint64_t> words;
 
   TxGpuStatus status = {};
-  /// Null until a program with checks is launched.
+  /// Null until a kernel that may write the status is launched.
   Handle *statusBuffer = nullptr;
   bool hasFailedCheck = false;
 };

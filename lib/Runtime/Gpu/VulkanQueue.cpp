@@ -67,6 +67,9 @@ public:
                    uint64_t bytes) override;
   Failure copy(DeviceAddress target, DeviceAddress source,
                uint64_t bytes) override;
+  bool mayCutLoops() const override {
+    return context.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  }
   int64_t getMaxBlocks() const override {
     return std::min<int64_t>(
         context.properties.limits.maxComputeWorkGroupCount[0], INT32_MAX);

@@ -1,6 +1,7 @@
 """Programs at the limits of real drivers, which the stand-ins do not all enforce."""
 
 import numpy as np
+import tensor_opt
 from harness import assert_matches, run
 
 
@@ -17,3 +18,36 @@ def test_kernel_with_more_than_4_kb_of_parameters(gpu, rng, loaded_ptx):
     if gpu == "cuda":
         (path,) = loaded_ptx.iterdir()
         assert "_param_550" in path.read_text()
+
+
+LONG_LOOP = """
+func.func @main(%terms: tensor<?xi32>) -> tensor<1000xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %terms, %c0 : tensor<?xi32>
+  %empty = tensor.empty() : tensor<1000xi32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%empty : tensor<1000xi32>) {
+  ^body(%unused: i32):
+    %i = linalg.index 0 : index
+    %start = arith.index_cast %i : index to i32
+    %total = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %start) -> i32 {
+      %term = tensor.extract %terms[%k] : tensor<?xi32>
+      %next = arith.addi %sum, %term : i32
+      scf.yield %next : i32
+    }
+    linalg.yield %total : i32
+  } -> tensor<1000xi32>
+  return %y : tensor<1000xi32>
+}"""
+
+
+def test_loops_that_lavapipe_cuts_are_an_error_and_not_a_wrong_sum():
+    model = tensor_opt.compile(tensor_opt.Module.parse(LONG_LOOP), device="vulkan")
+    for count in (65_000, *range(65_530, 65_538), 70_000, 0):
+        try:
+            total = model(np.ones(count, np.int32))
+        except tensor_opt.Error as error:
+            assert count > 65_000 and "ended a kernel's loops early" in str(error)
+        else:
+            assert_matches(total, np.arange(1000, dtype=np.int32) + count)
