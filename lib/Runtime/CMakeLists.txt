@@ -5,7 +5,7 @@ target_sources(TxRuntime PRIVATE
   Gpu/Buffer.cpp Gpu/CudaDevice.cpp Gpu/CudaQueue.cpp Gpu/GpuExecutor.cpp Gpu/Residents.cpp)
 target_sources(TxRuntime PRIVATE
   Gpu/VulkanContext.cpp Gpu/VulkanDevice.cpp Gpu/VulkanInstance.cpp Gpu/VulkanMemory.cpp
-  Gpu/VulkanQueue.cpp Gpu/VulkanShader.cpp)
+  Gpu/VulkanProgram.cpp Gpu/VulkanQueue.cpp Gpu/VulkanShader.cpp)
 # Only Vulkan's headers: its loader is opened at run time.
 find_path(TX_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
 target_include_directories(TxRuntime SYSTEM PRIVATE ${TX_VULKAN_INCLUDE_DIR})

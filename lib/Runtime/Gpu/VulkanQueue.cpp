@@ -2,6 +2,7 @@
 // when the host needs a result.
 
 #include "VulkanDevice.h"
+#include "VulkanProgram.h"
 
 #include "tensor-opt/Runtime/VulkanAbi.h"
 
@@ -18,25 +19,6 @@ static constexpr int64_t kMaxBatchCommands = 1024;
 static constexpr uint64_t kMaxRetiredBytes = uint64_t(256) << 20;
 
 namespace {
-/// A kernel is compiled at its first launch, since many never have one.
-class VulkanProgram : public LoadedProgram {
-public:
-  VulkanProgram(std::shared_ptr<Device> device, const TxGpuProgram &program)
-      : device(std::move(device)), program(program),
-        pipelines(program.kernelCount) {}
-  ~VulkanProgram() override;
-
-  Failure load();
-  Failure getPipeline(int64_t kernel, VkPipeline &pipeline);
-
-private:
-  std::shared_ptr<Device> device;
-  const TxGpuProgram &program;
-  VkShaderModule module = VK_NULL_HANDLE;
-  std::mutex mutex;
-  std::vector<VkPipeline> pipelines;
-};
-
 class VulkanQueue : public Queue {
 public:
   VulkanQueue(std::shared_ptr<Device> open, std::unique_ptr<Batch> batch)
@@ -100,64 +82,6 @@ private:
   uint64_t retiredBytes = 0;
 };
 } // namespace
-
-Failure VulkanProgram::load() {
-  Context &context = device->context;
-  std::vector<uint32_t> words(program.codeBytes / sizeof(uint32_t));
-  std::copy_n(static_cast<const std::byte *>(program.code),
-              words.size() * sizeof(uint32_t),
-              reinterpret_cast<std::byte *>(words.data()));
-  if (Failure failure = adaptShader(words, context.features))
-    return context.blame(*failure);
-  auto info = describe<VkShaderModuleCreateInfo>(
-      VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-  info.codeSize = words.size() * sizeof(uint32_t);
-  info.pCode = words.data();
-  VkResult result =
-      context.api.vkCreateShaderModule(context.device, &info, nullptr, &module);
-  if (Failure complaints = context.api.takeComplaints())
-    return complaints;
-  return check(result, "load the kernels");
-}
-
-Failure VulkanProgram::getPipeline(int64_t kernel, VkPipeline &pipeline) {
-  std::scoped_lock lock(mutex);
-  pipeline = pipelines[kernel];
-  if (pipeline)
-    return {};
-  Context &context = device->context;
-  const TxGpuKernel &source = program.kernels[kernel];
-  const VkPhysicalDeviceLimits &limits = context.properties.limits;
-  int64_t maxThreads = std::min(limits.maxComputeWorkGroupInvocations,
-                                limits.maxComputeWorkGroupSize[0]);
-  if (source.threads > maxThreads)
-    return context.blame("has " + std::to_string(maxThreads) +
-                         " threads in a block, but this model needs " +
-                         std::to_string(source.threads));
-
-  auto info = describe<VkComputePipelineCreateInfo>(
-      VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
-  info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
-  info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-  info.stage.module = module;
-  info.stage.pName = source.name;
-  info.layout = context.layout;
-  VkResult result = context.api.vkCreateComputePipelines(
-      context.device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
-  pipelines[kernel] = pipeline;
-  if (Failure complaints = context.api.takeComplaints())
-    return complaints;
-  return check(result, std::string("compile the kernel ") + source.name);
-}
-
-VulkanProgram::~VulkanProgram() {
-  if (!isDriverAlive())
-    return;
-  const Context &context = device->context;
-  for (VkPipeline pipeline : pipelines)
-    context.api.vkDestroyPipeline(context.device, pipeline, nullptr);
-  context.api.vkDestroyShaderModule(context.device, module, nullptr);
-}
 
 Failure VulkanQueue::allocate(uint64_t bytes, DeviceAddress &address) {
   auto fit = retired.lower_bound(bytes);

@@ -1,7 +1,9 @@
-// Reads the capabilities and execution modes of a SPIR-V module.
+// Fits a SPIR-V module to one device, and cuts single kernels out of it.
 
 #include "VulkanShader.h"
 
+#include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace mlir::tx::runtime::vulkan {
@@ -9,8 +11,19 @@ namespace mlir::tx::runtime::vulkan {
 // Numbers of the SPIR-V specification.
 static constexpr uint32_t kSpirvMagic = 0x07230203;
 static constexpr size_t kSpirvHeaderWords = 5;
+static constexpr uint32_t kOpUndef = 1;
+static constexpr uint32_t kOpName = 5;
+static constexpr uint32_t kOpEntryPoint = 15;
 static constexpr uint32_t kOpExecutionMode = 16;
 static constexpr uint32_t kOpCapability = 17;
+static constexpr uint32_t kFirstTypeOp = 19;
+static constexpr uint32_t kLastTypeOp = 39;
+static constexpr uint32_t kOpFunction = 54;
+static constexpr uint32_t kOpVariable = 59;
+static constexpr uint32_t kOpDecorate = 71;
+static constexpr uint32_t kOpMemberDecorate = 72;
+
+using Instruction = std::span<const uint32_t>;
 
 namespace {
 struct NeededFeature {
@@ -40,13 +53,12 @@ static constexpr OptionalControl kOptionalControls[] = {
     {4466, 4461, &ShaderFeatures::keepsSpecialValues},
     {4467, 4462, &ShaderFeatures::roundsToNearest}};
 
-static bool declares(std::span<const uint32_t> instruction,
-                     uint32_t capability) {
+static bool declares(Instruction instruction, uint32_t capability) {
   return instruction[0] == (2 << 16 | kOpCapability) &&
          instruction[1] == capability;
 }
 
-static bool isUnsupportedControl(std::span<const uint32_t> instruction,
+static bool isUnsupportedControl(Instruction instruction,
                                  const ShaderFeatures &features) {
   for (auto [capability, mode, support] : kOptionalControls) {
     auto [onFloat32, onFloat64] = features.*support;
@@ -81,6 +93,70 @@ Failure adaptShader(std::vector<uint32_t> &words,
   }
   words = std::move(kept);
   return {};
+}
+
+static uint32_t getOpcode(Instruction instruction) {
+  return instruction[0] & 0xffff;
+}
+
+/// Those that the kernel `name` needs, with the annotations of all kernels.
+static std::vector<Instruction> selectKernel(Instruction rest,
+                                             std::string_view name) {
+  std::vector<Instruction> selected;
+  uint32_t function = 0;
+  Instruction variables;
+  for (bool isInOther = false, isGlobal = true; !rest.empty();) {
+    Instruction next = rest.first(rest[0] >> 16);
+    rest = rest.subspan(next.size());
+    uint32_t opcode = getOpcode(next);
+    if (opcode == kOpEntryPoint) {
+      if (reinterpret_cast<const char *>(&next[3]) != name)
+        continue;
+      function = next[2];
+      variables = next.subspan(4 + name.size() / sizeof(uint32_t));
+    } else if (opcode == kOpFunction) {
+      isGlobal = false;
+      isInOther = next[2] != function;
+    }
+    bool isForOther = opcode == kOpExecutionMode
+                          ? next[1] != function
+                          : isGlobal && opcode == kOpVariable &&
+                                std::ranges::count(variables, next[2]) == 0;
+    if (!isInOther && !isForOther)
+      selected.push_back(next);
+  }
+  return selected;
+}
+
+/// Of the ids that can have a name or a decoration, those that are defined.
+static std::unordered_set<uint32_t>
+findIds(const std::vector<Instruction> &instructions) {
+  std::unordered_set<uint32_t> ids;
+  for (Instruction instruction : instructions) {
+    uint32_t opcode = getOpcode(instruction);
+    bool isAnnotation = opcode == kOpDecorate || opcode == kOpMemberDecorate;
+    if (opcode >= kFirstTypeOp && opcode <= kLastTypeOp)
+      ids.insert(instruction[1]);
+    else if ((opcode == kOpUndef || opcode > kLastTypeOp) && !isAnnotation &&
+             instruction.size() > 2)
+      ids.insert(instruction[2]);
+  }
+  return ids;
+}
+
+std::vector<uint32_t> isolateKernel(std::span<const uint32_t> words,
+                                    std::string_view name) {
+  std::vector<Instruction> selected =
+      selectKernel(words.subspan(kSpirvHeaderWords), name);
+  std::unordered_set<uint32_t> ids = findIds(selected);
+  std::vector<uint32_t> kept(words.begin(), words.begin() + kSpirvHeaderWords);
+  for (Instruction instruction : selected) {
+    uint32_t opcode = getOpcode(instruction);
+    if ((opcode != kOpName && opcode != kOpDecorate) ||
+        ids.contains(instruction[1]))
+      kept.insert(kept.end(), instruction.begin(), instruction.end());
+  }
+  return kept;
 }
 
 } // namespace mlir::tx::runtime::vulkan

@@ -5,6 +5,7 @@
 
 #include "Device.h"
 
+#include <string_view>
 #include <vector>
 
 namespace mlir::tx::runtime::vulkan {
@@ -24,6 +25,12 @@ struct ShaderFeatures {
 /// capability, with a text that continues the device's name.
 Failure adaptShader(std::vector<uint32_t> &words,
                     const ShaderFeatures &features);
+
+/// A module of one kernel of `words`, which `adaptShader` has accepted. Drivers
+/// parse a whole module for each pipeline, and some count all of its workgroup
+/// memory against the limit for one kernel.
+std::vector<uint32_t> isolateKernel(std::span<const uint32_t> words,
+                                    std::string_view name);
 
 } // namespace mlir::tx::runtime::vulkan
 

@@ -51,3 +51,18 @@ def test_loops_that_lavapipe_cuts_are_an_error_and_not_a_wrong_sum():
             assert count > 65_000 and "ended a kernel's loops early" in str(error)
         else:
             assert_matches(total, np.arange(1000, dtype=np.int32) + count)
+
+
+def test_kernels_whose_shared_memory_fits_singly_but_not_together(gpu, rng):
+    types = {"i8": "i1", "i16": "i2", "f32": "f4", "f64": "f8"}
+    given = ", ".join(f"%{t}: tensor<150x170x{t}>" for t in types)
+    results = ", ".join(f"tensor<170x150x{t}>" for t in types)
+    ops = "\n".join(
+        f"%y{t} = tx.transpose %{t} [1, 0] : tensor<150x170x{t}> -> tensor<170x150x{t}>"
+        for t in types
+    )
+    names = ", ".join(f"%y{t}" for t in types)
+    text = f"func.func @main({given}) -> ({results}) {{ {ops} return {names} : {results} }}"
+    inputs = [rng.integers(-99, 99, (150, 170)).astype(dtype) for dtype in types.values()]
+    for result, x in zip(run(text, inputs, gpu, len(inputs)), inputs, strict=True):
+        assert_matches(result, x.T)
