@@ -66,3 +66,15 @@ def test_kernels_whose_shared_memory_fits_singly_but_not_together(gpu, rng):
     inputs = [rng.integers(-99, 99, (150, 170)).astype(dtype) for dtype in types.values()]
     for result, x in zip(run(text, inputs, gpu, len(inputs)), inputs, strict=True):
         assert_matches(result, x.T)
+
+
+def test_addresses_that_follow_from_sizes_alone_compile(gpu, rng):
+    """Each coordinate is the same in all threads, which once made lavapipe search for ever."""
+    text = """
+    func.func @main(%x: tensor<?x?x?x1xf32>, %h: index, %w: index) -> tensor<1x1x?x?xf32> {
+      %y = tx.resize %x cubic half_pixel axes [1, 2] to [%h, %w] arith div
+          : tensor<?x?x?x1xf32> -> tensor<1x1x?x?xf32>
+      return %y : tensor<1x1x?x?xf32>
+    }"""
+    inputs = [rng.random((1, 2, 4, 1), np.float32), np.int64(1), np.int64(12)]
+    assert_matches(run(text, inputs, gpu)[0], run(text, inputs, "interpreter")[0], "blend")
