@@ -1,12 +1,14 @@
-# Our libraries are static and name no MLIR library: each final target links
-# MLIR itself, so that one compilation serves shared and static MLIR alike.
+# Our libraries are static and name no MLIR library. TensorOpt::MLIR picks those for
+# each final target, so that one compilation serves shared and static MLIR alike.
 
 add_custom_target(tensor-opt-headers)
 
 add_library(TxHeaders INTERFACE)
-target_include_directories(TxHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(TxHeaders INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(TxHeaders SYSTEM INTERFACE
-  ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+target_compile_features(TxHeaders INTERFACE cxx_std_20)
+target_link_libraries(TxHeaders INTERFACE TensorOpt::MLIR)
 
 # Every target has the same flags, so that one precompiled header fits all.
 # Contraction is off because the reference states its roundings.
@@ -51,27 +53,20 @@ function(tx_add_executable name)
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   tx_use_mlir_headers(${name})
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
-  if(TARGET MLIR AND TARGET LLVM)
-    target_link_libraries(${name} PRIVATE MLIR LLVM)
-  else()
-    llvm_map_components_to_libnames(llvm_libraries ${LLVM_TARGETS_TO_BUILD} orcjit passes)
-    target_link_libraries(${name} PRIVATE
-      MLIROptLib MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
-      MLIRToLLVMIRTranslationRegistration MLIRTranslateLib ${llvm_libraries})
-  endif()
 endfunction()
 
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=lld TX_HAVE_LLD)
 
-# For a library that is loaded beside frameworks, which bring their own LLVM and libstdc++. So ours
-# is static and hidden, and there is no rpath. `exports` is a version script.
-function(tx_link_private_llvm target exports)
+# tx_link_private_llvm(<target> [<back end beside the native one and NVPTX>...])
+# For what ships in the wheel. It needs only the C and C++ runtimes, and meets frameworks and drivers
+# that bring their own LLVM and libstdc++. So ours is static and hidden, and there is no rpath.
+function(tx_link_private_llvm target)
   # The archives go by path, because their targets would pull in the shared LLVM.
   file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
   # lld names every back end and Polly, for an LTO that we never ask of it. They would add 85 MB.
   set(others ${LLVM_TARGETS_TO_BUILD})
-  list(REMOVE_ITEM others ${LLVM_NATIVE_ARCH} NVPTX)
+  list(REMOVE_ITEM others ${LLVM_NATIVE_ARCH} NVPTX ${ARGN})
   set(aliases --defsym=_Z18getPollyPluginInfov=0)
   foreach(other IN LISTS others)
     list(FILTER archives EXCLUDE REGEX /libLLVM${other}[A-Z])
@@ -81,10 +76,14 @@ function(tx_link_private_llvm target exports)
     endforeach()
   endforeach()
   list(TRANSFORM aliases PREPEND LINKER:)
-  target_link_libraries(${target} PRIVATE -Wl,--start-group ${archives} -Wl,--end-group z zstd)
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports} SKIP_BUILD_RPATH ON)
+  # Whole, so that nothing is left for the shared ones, which other libraries name, to provide.
+  find_library(TX_ZLIB NAMES libz.a z REQUIRED)
+  find_library(TX_ZSTD NAMES libzstd.a zstd REQUIRED)
+  target_link_libraries(${target} PRIVATE -Wl,--start-group ${archives} -Wl,--end-group
+    -Wl,--whole-archive ${TX_ZLIB} ${TX_ZSTD} -Wl,--no-whole-archive)
+  set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH ON TX_LINKS_OWN_MLIR ON)
   target_link_options(${target} PRIVATE ${aliases}
-    LINKER:--gc-sections,--exclude-libs,ALL,--version-script=${exports}
+    LINKER:--as-needed,--gc-sections,--exclude-libs,ALL
     $<$<BOOL:${TX_HAVE_LLD}>:-fuse-ld=lld>)
 endfunction()
 

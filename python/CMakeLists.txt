@@ -20,20 +20,25 @@ endif()
 function(tx_link_extension target folder)
   tx_set_flags(${target})
   target_link_libraries(${target} PRIVATE TxCAPI)
-  tx_link_private_llvm(${target} ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder})
+  tx_link_private_llvm(${target})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder} LINK_DEPENDS ${exports})
   # Support.cpp explains the wrapper.
-  target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit)
+  target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit,--version-script=${exports})
 endfunction()
 
 set(sources core/Arrays.cpp core/Bindings.cpp core/Calls.cpp core/Support.cpp core/TorchTensors.cpp)
+set_source_files_properties(core/Bindings.cpp PROPERTIES
+  COMPILE_DEFINITIONS TX_VERSION="${PROJECT_VERSION}")
 nanobind_add_module(tensor-opt-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 tx_link_extension(tensor-opt-python ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS tensor-opt-python LIBRARY DESTINATION tensor_opt COMPONENT python EXCLUDE_FROM_ALL)
+cmake_path(GET nanobind_DIR PARENT_PATH nanobind_root)
+include(Notices.cmake)
 
 # The same, stripped, for the Python 3.12 that scripts/gpu-check installs.
 set(folder ${PROJECT_BINARY_DIR}/gpu-check)
-cmake_path(GET nanobind_DIR PARENT_PATH nanobind_root)
 add_library(tensor-opt-bundled MODULE EXCLUDE_FROM_ALL
   ${sources} ${nanobind_root}/src/nb_combined.cpp)
 tx_link_extension(tensor-opt-bundled ${folder})

@@ -1,5 +1,10 @@
+include(AddTool)
+
 add_subdirectory(common)
 add_subdirectory(tensor-compile)
 add_subdirectory(tensor-opt)
 add_subdirectory(tensor-run)
 add_subdirectory(tensor-translate)
+
+# Takes in the tools above.
+add_subdirectory(multicall)

@@ -25,6 +25,20 @@ static TxTensor view(nb::handle array, ArrayLease &lease) {
   return *tensor;
 }
 
+template <typename T, auto write>
+static nb::bytes serialize(const Object<T> &object) {
+  std::string archive;
+  auto append = [](const void *bytes, size_t size, void *string) {
+    static_cast<std::string *>(string)->append(static_cast<const char *>(bytes),
+                                               size);
+  };
+  {
+    GilRelease release;
+    write(object.get(), append, &archive);
+  }
+  return nb::bytes(archive.data(), archive.size());
+}
+
 static void bindSource(nb::module_ &m) {
   nb::enum_<TxFormat>(m, "Format")
       .value("MLIR", TxFormatMlir)
@@ -74,6 +88,10 @@ static void bindOptions(nb::module_ &m) {
            [](Options &self, unsigned threads) {
              txOptionsSetThreads(self.get(), threads);
            })
+      .def("set_cache",
+           [](Options &self, const nb::bytes &folder, uint64_t maxBytes) {
+             txOptionsSetCache(self.get(), folder.c_str(), maxBytes);
+           })
       .def("set_entry",
            [](Options &self, const nb::bytes &function) {
              txOptionsSetEntry(self.get(), function.c_str());
@@ -105,6 +123,12 @@ static void bindModule(nb::module_ &m) {
                     return Module{create<TxModule>(txModuleImport, source.get(),
                                                    options.get())};
                   })
+      .def_static("deserialize",
+                  [](const nb::bytes &archive) {
+                    return Module{create<TxModule>(
+                        txModuleDeserialize, archive.data(), archive.size())};
+                  })
+      .def("serialize", serialize<TxModule, txModuleSerialize>)
       .def("run_passes",
            [](const Module &self, const nb::bytes &pipeline) {
              return Module{create<TxModule>(txModuleRunPasses, self.get(),
@@ -155,6 +179,13 @@ static void bindModel(nb::module_ &m) {
                     return Model{create<TxModel>(txModelLoad, path.c_str(),
                                                  options.get())};
                   })
+      .def_static("deserialize",
+                  [](const nb::bytes &archive, const Options &options) {
+                    return Model{create<TxModel>(txModelDeserialize,
+                                                 archive.data(), archive.size(),
+                                                 options.get())};
+                  })
+      .def("serialize", serialize<TxModel, txModelSerialize>)
       .def("save",
            [](const Model &self, const nb::bytes &path) {
              call(txModelSave, self.get(), path.c_str());
@@ -172,6 +203,7 @@ static void bindModel(nb::module_ &m) {
 NB_MODULE(_core, m) {
   // A daemon thread may hold a model until the process ends.
   nb::set_leak_warnings(false);
+  m.attr("__version__") = TX_VERSION;
   bindSource(m);
   bindOptions(m);
   bindModule(m);

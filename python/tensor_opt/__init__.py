@@ -1,5 +1,6 @@
 """Compiles the shape, index and sampling ops of ONNX, TensorFlow and PyTorch models."""
 
+from ._core import __version__ as __version__
 from ._cuda import CudaArray
 from ._errors import Error
 from ._library import load

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+__version__: str
+
 _Info: TypeAlias = tuple[str, str, tuple[int | None, ...] | None]
 
 class Format(enum.Enum):

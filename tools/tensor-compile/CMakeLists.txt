@@ -1,1 +1,1 @@
-tx_add_executable(tensor-compile tensor-compile.cpp LINK TxToolSupport)
+tx_add_tool(tensor-compile tensor-compile.cpp LINK TxToolSupport)

@@ -1,6 +1,7 @@
 // Compiles a model to a library that needs no LLVM, or shows its code.
 
 #include "ModelFlags.h"
+#include "Tools.h"
 #include "tensor-opt/Compiler/AheadOfTime.h"
 #include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/ADT/SmallString.h"
@@ -114,7 +115,7 @@ static Error run(const Options &options) {
       SignalHandling::RemoveDrafts);
 }
 
-int main(int argc, char **argv) {
+int tx::tensorCompileMain(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Options options;
   cl::HideUnrelatedOptions(options.category);

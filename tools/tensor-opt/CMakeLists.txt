@@ -1,1 +1,1 @@
-tx_add_executable(tensor-opt tensor-opt.cpp LINK TxCheck TxCodegenGpu TxTransforms TxUpstreamToTx)
+tx_add_tool(tensor-opt tensor-opt.cpp LINK TxCheck TxInitAll)

@@ -1,1 +1,1 @@
-tx_add_executable(tensor-run Report.cpp tensor-run.cpp LINK TxToolSupport)
+tx_add_tool(tensor-run Report.cpp tensor-run.cpp LINK TxToolSupport)

@@ -2,6 +2,7 @@
 
 #include "ModelFlags.h"
 #include "Report.h"
+#include "Tools.h"
 #include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/IO/TensorFile.h"
@@ -238,7 +239,7 @@ static Error run(const Options &options) {
   return Error::success();
 }
 
-int main(int argc, char **argv) {
+int tx::tensorRunMain(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   // The shared LLVM library has an option of this name, for ThinLTO.
   if (cl::Option *clash = cl::getRegisteredOptions().lookup("threads"))

@@ -1,2 +1,2 @@
-tx_add_executable(tensor-translate tensor-translate.cpp
+tx_add_tool(tensor-translate tensor-translate.cpp
   LINK TxCompiler TxImportOnnx TxImportTensorFlow TxIO)

@@ -1,5 +1,6 @@
 // Translates the frameworks' model files to MLIR, and MLIR to machine code.
 
+#include "Tools.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -86,7 +87,7 @@ static void registerEmitter(StringRef name, StringRef description,
       });
 }
 
-int main(int argc, char **argv) {
+int tx::tensorTranslateMain(int argc, char **argv) {
   Flags flags;
   TranslateToMLIRRegistration onnx(
       "import-onnx", "Import an ONNX model",
