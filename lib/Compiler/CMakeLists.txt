@@ -1,20 +1,23 @@
 tx_add_library(TxCompiler
   Device.cpp
-  Dialects.cpp
   Executable.cpp
   ForkGuard.cpp
   Jit.cpp
   MachineCode.cpp
   ObjectCode.cpp
-  LINK TxAnalysis TxCodegenGpu TxRuntime TxSignature)
+  LINK TxAnalysis TxCodegenGpu TxInitAll TxRuntime TxSignature)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/Embedded.cmake)
 find_path(TX_LLD_INCLUDE_DIR lld/Common/Driver.h HINTS ${LLVM_INCLUDE_DIRS} REQUIRED)
-find_library(TX_LLD_ELF lldELF HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
-find_library(TX_LLD_COMMON lldCommon HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+if(NOT TARGET TensorOpt::LLD)
+  message(FATAL_ERROR "tensor-opt needs lld's libraries, which are not in ${LLVM_LIBRARY_DIR}")
+endif()
 
 tx_add_library(TxModel
   AheadOfTime.cpp
+  Archive.cpp
+  CacheFolder.cpp
+  CodeCache.cpp
   CompiledModel.cpp
   Header.cpp
   LibraryFile.cpp
@@ -25,11 +28,13 @@ tx_add_library(TxModel
   MemoryFile.cpp
   Model.cpp
   Module.cpp
+  Origin.cpp
   Passes.cpp
+  Serialization.cpp
   Session.cpp
   Source.cpp
   StoredModel.cpp
   Variant.cpp
   LINK TxCompiler TxEmbedded TxImportOnnx TxImportTensorFlow TxImportTorch TxInterpreter TxIO
-    ${TX_LLD_ELF} ${TX_LLD_COMMON} z zstd ${CMAKE_DL_LIBS})
+    TensorOpt::LLD ${CMAKE_DL_LIBS})
 target_include_directories(TxModel SYSTEM PRIVATE ${TX_LLD_INCLUDE_DIR})

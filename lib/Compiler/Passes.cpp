@@ -14,10 +14,7 @@
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
-#include "tensor-opt/Codegen/Gpu/Passes.h"
-#include "tensor-opt/Codegen/Passes.h"
-#include "tensor-opt/Conversion/Passes.h"
-#include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
+#include "tensor-opt/InitAll.h"
 
 #include <mutex>
 
@@ -50,11 +47,6 @@ void tx::registerCompilerPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerUpstreamPasses();
-    registerTxTransformsPasses();
-    registerTxConversionPasses();
-    registerTxCodegenPasses();
-    registerCpuPipeline();
-    registerTxGpuPasses();
-    registerGpuPipeline();
+    registerTxPasses();
   });
 }

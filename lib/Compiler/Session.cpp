@@ -4,7 +4,7 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Remarks.h"
-#include "tensor-opt/Compiler/Executable.h"
+#include "tensor-opt/InitAll.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
@@ -48,7 +48,7 @@ private:
 Session::Session(StringRef modelName)
     : context(MLIRContext::Threading::DISABLED), modelName(modelName) {
   DialectRegistry registry;
-  registerCompilerDialects(registry);
+  registerTxDialects(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(

@@ -9,7 +9,7 @@ target_sources(TxRuntime PRIVATE
 # Only Vulkan's headers: its loader is opened at run time.
 find_path(TX_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
 target_include_directories(TxRuntime SYSTEM PRIVATE ${TX_VULKAN_INCLUDE_DIR})
-target_include_directories(TxRuntime PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(TxRuntime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(TxRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 tx_set_flags(TxRuntime)
 

@@ -10,6 +10,7 @@ from cross import TARGETS
 from gpu import drivers
 from gpu.drivers import GPUS
 from harness import DEVICES
+from portable import STOCK
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # TensorFlow's own kernels are the oracle, not their oneDNN replacements.
@@ -28,13 +29,14 @@ def pytest_addoption(parser):
     parser.addoption(
         "--device",
         action="append",
-        choices=[*DEVICES, *GPUS, *map(str, TARGETS)],
+        choices=[*DEVICES, *GPUS, *map(str, TARGETS), str(STOCK)],
         help="test only this device (repeatable), with all the tests that it can run",
     )
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "spread(n): without --long, a GPU takes one test in n")
+    config.addinivalue_line("markers", "long: runs only with --long")
 
 
 def select(config, known):
@@ -50,13 +52,15 @@ def selected_devices(node):
     known = list(DEVICES)
     if is_sweep(node):
         known += TARGETS
+    if "sweep" in node.fixturenames:
+        known.append(STOCK)
     if is_sweep(node) or node.path.name in ON_GPUS_TOO:
         known += GPUS
     return select(node.config, known)
 
 
 def has_turn(node, device):
-    """Another CPU or a GPU takes only its share of the tests, unless it is asked for by name."""
+    """Another CPU, a GPU or stock MLIR takes only its share of the tests, unless it is named."""
     option = node.config.getoption
     if option("device"):
         return True
@@ -64,7 +68,7 @@ def has_turn(node, device):
         mark = node.get_closest_marker("spread")
         spread = mark.args[0] if mark else SWEEP_SPREAD_ON_GPUS if is_sweep(node) else 1
         return drivers.takes(device, node.name, spread)
-    return device not in TARGETS or device.takes(node.name, option("long"))
+    return device not in [*TARGETS, STOCK] or device.takes(node.name, option("long"))
 
 
 def pytest_generate_tests(metafunc):
@@ -76,12 +80,14 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize(name, values, ids=str)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def get_device(item):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         return parameters.get("device", parameters.get("gpu"))
 
     items[:] = [item for item in items if has_turn(item, get_device(item))]
+    if not config.getoption("long"):
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
 
 
 @pytest.fixture(scope="session")

@@ -18,15 +18,14 @@ class Runtime;
 } // namespace runtime
 struct ObjectCode;
 
-/// Adds the dialects and interfaces that loading and compiling a model need.
-void registerCompilerDialects(DialectRegistry &registry);
-
 class Executable {
 public:
   /// Compiles `entry` and what it calls, leaving its module as it is. Reasons
   /// for a failure go to the context's diagnostic handler. Needs no driver.
   static FailureOr<std::unique_ptr<Executable>>
   compile(func::FuncOp entry, Device device = Device::Cpu);
+  /// Links code that this build has compiled for this CPU.
+  static llvm::Expected<std::unique_ptr<Executable>> load(ObjectCode code);
   ~Executable();
 
   /// Checks `inputs` against the function's type, and runs it on the threads

@@ -7,6 +7,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
+#include "tensor-opt/Codegen/Patterns.h"
 
 #include <cmath>
 

@@ -32,7 +32,6 @@ inline Value bridge(ImplicitLocOpBuilder &b, Value value, Type type) {
 /// Makes a kernel with loops set its status if a driver has cut them short.
 void detectCutLoops(gpu::GPUFuncOp kernel);
 
-void populateRoundToNearestPatterns(RewritePatternSet &patterns);
 void populateSpirvArithPatterns(RewritePatternSet &patterns);
 void populateSpirvMemoryPatterns(RewritePatternSet &patterns);
 void populateSpirvVectorPatterns(RewritePatternSet &patterns);

@@ -15,6 +15,7 @@
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
+#include "tensor-opt/Codegen/Patterns.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_GPUTOSPIRVPASS

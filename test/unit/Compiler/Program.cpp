@@ -2,6 +2,7 @@
 
 #include "mlir/Parser/Parser.h"
 #include "tensor-opt/Compiler/Views.h"
+#include "tensor-opt/InitAll.h"
 #include "tensor-opt/Interpreter/Interpreter.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -115,7 +116,7 @@ compare(const Tensor &actual, const Tensor &expected, double tolerance) {
 
 Program::Program(StringRef source, ElementType element) {
   DialectRegistry registry;
-  registerCompilerDialects(registry);
+  registerTxDialects(registry);
   context.appendDialectRegistry(registry);
   std::string text = llvm::join(llvm::split(source, "$T"), getName(element));
   module = parseSourceString<ModuleOp>(text, &context, "m.mlir");

@@ -1,7 +1,7 @@
-// What the compiler registers. `registerAllDialects` would triple the size of
-// a static link.
+// The dialects and interfaces that our passes need. `registerAllDialects` would
+// triple the size of a static link.
 
-#include "tensor-opt/Compiler/Executable.h"
+#include "tensor-opt/InitAll.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -90,7 +90,7 @@ static void registerLlvmInterfaces(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
-void tx::registerCompilerDialects(DialectRegistry &registry) {
+void tx::registerTxDialects(DialectRegistry &registry) {
   registry.insert<affine::AffineDialect, arith::ArithDialect,
                   cf::ControlFlowDialect, func::FuncDialect,
                   index::IndexDialect, linalg::LinalgDialect, math::MathDialect,

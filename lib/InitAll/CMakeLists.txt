@@ -1,0 +1,1 @@
+tx_add_library(TxInitAll Dialects.cpp Passes.cpp LINK TxAnalysis TxCodegenGpu)
