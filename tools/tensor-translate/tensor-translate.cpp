@@ -48,10 +48,9 @@ static void printError(StringRef message) {
   llvm::WithColor::error(llvm::errs(), "tensor-translate") << message << "\n";
 }
 
-static OwningOpRef<Operation *> translate(llvm::SourceMgr &sources,
-                                          MLIRContext *context,
-                                          const Flags &flags,
-                                          decltype(importOnnx) importModel) {
+static OwningOpRef<Operation *>
+translate(llvm::SourceMgr &sources, MLIRContext *context, const Flags &flags,
+          decltype(importGraphDef) importModel) {
   llvm::Expected<ImportOptions> options = getOptions(flags);
   if (!options) {
     printError(toString(options.takeError()));
@@ -92,7 +91,11 @@ int tx::tensorTranslateMain(int argc, char **argv) {
   TranslateToMLIRRegistration onnx(
       "import-onnx", "Import an ONNX model",
       [&](llvm::SourceMgr &sources, MLIRContext *context) {
-        return translate(sources, context, flags, importOnnx);
+        return translate(sources, context, flags,
+                         [](llvm::MemoryBufferRef model, MLIRContext *context,
+                            const ImportOptions &options) {
+                           return importOnnx(model, context, options);
+                         });
       });
   TranslateToMLIRRegistration graphDef(
       "import-graphdef", "Import a frozen TensorFlow graph",

@@ -1,0 +1,10 @@
+set(LLVM_TARGET_DEFINITIONS Acme.td)
+set(includes EXTRA_INCLUDES ${TensorOpt_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+tablegen(MLIR Dialect.h.inc -gen-dialect-decls -dialect=acme ${includes})
+tablegen(MLIR Dialect.cpp.inc -gen-dialect-defs -dialect=acme ${includes})
+tablegen(MLIR Ops.h.inc -gen-op-decls ${includes})
+tablegen(MLIR Ops.cpp.inc -gen-op-defs ${includes})
+
+add_library(Acme Acme.cpp AcmeToTx.cpp ${TABLEGEN_OUTPUT})
+target_include_directories(Acme PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(Acme PUBLIC TensorOpt::Dialect)
