@@ -1,5 +1,6 @@
 tx_add_library(TxDialect
   Builders.cpp
+  Bytecode.cpp
   ConstantFold.cpp
   Constants.cpp
   Dialect.cpp

@@ -1,5 +1,6 @@
 // The dialect, the generated ops and their custom syntax.
 
+#include "Bytecode.h"
 #include "Detail.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -105,7 +106,7 @@ void TxDialect::initialize() {
 #define GET_OP_LIST
 #include "tensor-opt/Dialect/Tx/IR/Ops.cpp.inc"
       >();
-  addInterfaces<TxInlinerInterface>();
+  addInterfaces<detail::TxBytecodeInterface, TxInlinerInterface>();
 }
 
 Operation *TxDialect::materializeConstant(OpBuilder &builder, Attribute value,
