@@ -31,6 +31,11 @@ python = str(venv_python) if venv_python.exists() else config.python
 config.substitutions.append(("%python", shlex.quote(python)))
 config.substitutions.append(("%source", shlex.quote(config.tx_source_dir)))
 config.substitutions.append(("%binary", shlex.quote(config.tx_binary_dir)))
+llvm_libs = Path(config.llvm_tools_dir).with_name("lib")
+config.substitutions.append(("%llvm_libs", shlex.quote(str(llvm_libs))))
+
+if config.tx_has_plugin:
+    config.available_features.add("plugin")
 
 for package in "onnx", "tensorflow":
     probe = f"import importlib.util, sys; sys.exit(importlib.util.find_spec('{package}') is None)"

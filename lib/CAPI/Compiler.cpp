@@ -2,6 +2,8 @@
 
 #include "tensor-opt-c/Compiler.h"
 
+#include "Handles.h"
+
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/Compiler/Module.h"
@@ -13,12 +15,6 @@ using namespace mlir::tx;
 
 struct TxError {
   std::string message;
-};
-struct TxSource {
-  Source source;
-};
-struct TxOptions {
-  ModelOptions options;
 };
 struct TxModule {
   Module module;
@@ -109,6 +105,12 @@ static TxPlacement getOrDefault(const TxPlacement *placement) {
   return placement ? *placement : TxPlacement();
 }
 
+template <typename T>
+static void serializeTo(const T &object, TxByteSink sink, void *userData) {
+  object.serialize(
+      [&](StringRef bytes) { sink(bytes.data(), bytes.size(), userData); });
+}
+
 const char *txErrorGetMessage(const TxError *error) {
   return error->message.c_str();
 }
@@ -185,6 +187,11 @@ TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value) {
   return report(tensor.takeError());
 }
 
+void txOptionsSetCache(TxOptions *options, const char *folder,
+                       uint64_t maxBytes) {
+  options->options.cache = {folder, maxBytes};
+}
+
 void txOptionsDestroy(TxOptions *options) { delete options; }
 
 //===----------------------------------------------------------------------===//
@@ -214,6 +221,17 @@ TxSource *txModuleCreateSource(const TxModule *module) {
   return new TxSource{module->module.getSource()};
 }
 
+void txModuleSerialize(const TxModule *module, TxByteSink sink,
+                       void *userData) {
+  serializeTo(module->module, sink, userData);
+}
+
+TxError *txModuleDeserialize(const void *bytes, size_t size,
+                             TxModule **module) {
+  return handOut(Module::deserialize({static_cast<const char *>(bytes), size}),
+                 module);
+}
+
 void txModuleDestroy(TxModule *module) { delete module; }
 
 //===----------------------------------------------------------------------===//
@@ -232,6 +250,17 @@ TxError *txModelLoad(const char *path, const TxOptions *options,
 
 TxError *txModelSave(const TxModel *model, const char *path) {
   return report(model->model->save(path));
+}
+
+void txModelSerialize(const TxModel *model, TxByteSink sink, void *userData) {
+  serializeTo(*model->model, sink, userData);
+}
+
+TxError *txModelDeserialize(const void *bytes, size_t size,
+                            const TxOptions *options, TxModel **model) {
+  return handOut(Model::deserialize({static_cast<const char *>(bytes), size},
+                                    getOrDefault(options)),
+                 model);
 }
 
 const char *txModelGetDevice(const TxModel *model) {

@@ -1,2 +1,3 @@
-set_source_files_properties(capi-test.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(capi-test.c dialect-test.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 tx_add_executable(capi-test capi-test.c LINK TxCAPI)
+tx_add_executable(dialect-test dialect-test.c LINK TxCAPIDialect)

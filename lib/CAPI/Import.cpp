@@ -1,0 +1,18 @@
+// Imports into the caller's context. A file of its own, so that a program which
+// does not call it links no importer.
+
+#include "tensor-opt-c/Dialect.h"
+
+#include "Handles.h"
+
+#include "mlir/CAPI/IR.h"
+#include "tensor-opt/Compiler/LoadModel.h"
+
+MlirModule mlirTxImport(MlirContext context, const TxSource *source,
+                        const TxOptions *options) {
+  const TxOptions defaults;
+  const TxOptions &chosen = options ? *options : defaults;
+  return wrap(
+      mlir::tx::loadModule(source->source, unwrap(context), chosen.options)
+          .release());
+}
