@@ -71,6 +71,7 @@ def main() -> None:
     options = parse_options()
     settings = Settings(options.threads, options.rounds, options.seconds, not options.no_guests)
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ["TX_CACHE_DISABLE"] = "1"
     with tempfile.TemporaryDirectory() as empty_cache:
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = empty_cache
         results = run_sections(set(options.names or SECTIONS), settings)

@@ -26,6 +26,8 @@ function(tx_link_extension target folder)
     OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder} LINK_DEPENDS ${exports})
   # Support.cpp explains the wrapper.
   target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit,--version-script=${exports})
+  # The cache and pickles tell builds apart by their ids.
+  target_link_options(${target} PRIVATE LINKER:--build-id)
 endfunction()
 
 set(sources core/Arrays.cpp core/Bindings.cpp core/Calls.cpp core/Support.cpp core/TorchTensors.cpp)

@@ -58,6 +58,9 @@ void txSourceDestroy(TxSource *source);
 void txForEachTorchOp(void (*callback)(const char *name, void *userData),
                       void *userData);
 
+/// Gets the next piece of some bytes, which is valid only during the call.
+typedef void (*TxByteSink)(const void *bytes, size_t size, void *userData);
+
 /// Null stands for the defaults wherever options are passed.
 typedef struct TxOptions TxOptions;
 
@@ -75,6 +78,11 @@ TxError *txOptionsPinShape(TxOptions *options, const char *input, size_t rank,
                            const int64_t *sizes);
 /// Makes an input a constant, which leaves the signature.
 TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value);
+/// Keeps up to `maxBytes` of compiled code in `folder`, for this and later
+/// processes. By default there is no cache. The binary that holds the compiler
+/// must have been linked with `--build-id`.
+void txOptionsSetCache(TxOptions *options, const char *folder,
+                       uint64_t maxBytes);
 void txOptionsDestroy(TxOptions *options);
 
 //===----------------------------------------------------------------------===//
@@ -96,6 +104,8 @@ TxError *txModulePrint(const TxModule *module,
                        void *userData);
 /// A new source, from which the module can be compiled.
 TxSource *txModuleCreateSource(const TxModule *module);
+void txModuleSerialize(const TxModule *module, TxByteSink sink, void *userData);
+TxError *txModuleDeserialize(const void *bytes, size_t size, TxModule **module);
 void txModuleDestroy(TxModule *module);
 
 //===----------------------------------------------------------------------===//
@@ -115,10 +125,18 @@ TxError *txModelLoad(const char *path, const TxOptions *options,
 /// Writes the library of `Library.h`, without compiling again. Fails for the
 /// interpreter and for a model that specializes, and then changes no file.
 TxError *txModelSave(const TxModel *model, const char *path);
+/// Writes any model as bytes that need no other file: its program and its code
+/// so far, or the library that it was loaded from.
+void txModelSerialize(const TxModel *model, TxByteSink sink, void *userData);
+/// Reads those, and so runs their code. Compiles the program only if the code
+/// is from another build, or needs another CPU. Of the options, only the
+/// threads and the cache count.
+TxError *txModelDeserialize(const void *bytes, size_t size,
+                            const TxOptions *options, TxModel **model);
 /// The name that `txOptionsSetDevice` takes.
 const char *txModelGetDevice(const TxModel *model);
 bool txModelSpecializes(const TxModel *model);
-/// How often the model has been compiled so far.
+/// How often the model has been compiled so far. A hit in the cache is not.
 uint64_t txModelGetCompileCount(const TxModel *model);
 size_t txModelGetInputCount(const TxModel *model);
 TxValueInfo txModelGetInput(const TxModel *model, size_t index);

@@ -23,6 +23,7 @@ tx_add_library(TxModel
   LibraryFile.cpp
   LibraryModel.cpp
   Link.cpp
+  LinkKit.cpp
   LoadModel.cpp
   Memory.cpp
   MemoryFile.cpp

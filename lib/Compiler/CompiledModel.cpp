@@ -1,87 +1,20 @@
 // Chooses, compiles and caches the variants of a model.
 
-#include "tensor-opt/Compiler/Model.h"
+#include "CompiledModel.h"
 
 #include "ForkGuard.h"
 #include "Link.h"
-#include "Variant.h"
 
 #include "tensor-opt/Compiler/Executable.h"
 #include "tensor-opt/Compiler/Memory.h"
-#include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Runtime/Arguments.h"
 #include "tensor-opt/Runtime/GpuExecutor.h"
 #include "llvm/ADT/SetOperations.h"
-#include "llvm/ADT/SmallBitVector.h"
-#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-
-#include <atomic>
-#include <list>
-#include <mutex>
 
 namespace mlir::tx {
 
 using VariantPtr = std::shared_ptr<const Variant>;
-
-namespace {
-class CompiledModel : public Model {
-public:
-  /// The least recently used variant beyond these is dropped.
-  static constexpr size_t kMaxVariants = 32;
-
-  CompiledModel(std::shared_ptr<runtime::Runtime> runtime, Device device,
-                const VariantPtr &only)
-      : Model(device, std::move(runtime)), inputs(only->getSignature().inputs),
-        compileCount(1), only(only) {}
-  CompiledModel(std::shared_ptr<runtime::Runtime> runtime, Source source,
-                ModelOptions options, InputDemands demands)
-      : Model(options.device, std::move(runtime)), inputs(demands.inputs),
-        source(std::move(source)), options(std::move(options)),
-        demands(std::move(demands)), readInputs(inputs.size()) {}
-
-  ArrayRef<ValueInfo> getInputs() const override { return inputs; }
-  std::optional<ArrayRef<ValueInfo>> getResults() const override;
-  uint64_t getCompileCount() const override { return compileCount; }
-  llvm::Expected<size_t> prepare(ArrayRef<TxTensor> values,
-                                 const TxPlacement &placement) override;
-  llvm::Expected<SmallVector<Tensor>>
-  run(ArrayRef<TxTensor> values, const TxPlacement &placement) override;
-  llvm::Error runInto(ArrayRef<TxTensor> values, ArrayRef<TxTensor> outputs,
-                      const TxPlacement &placement) override;
-  ResultSharer getResultSharer() const override;
-
-private:
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  getLibrary() const override;
-  llvm::Expected<VariantPtr> select(ArrayRef<TxTensor> values,
-                                    const TxPlacement &placement);
-  llvm::SmallBitVector getReadInputs();
-  llvm::Expected<VariantPtr> findOrAddVariant(ArrayRef<TxTensor> values);
-  VariantPtr findVariant(ArrayRef<TxTensor> values);
-  llvm::Expected<VariantPtr> compileVariant(ArrayRef<TxTensor> values);
-
-  std::vector<ValueInfo> inputs;
-  SmallVector<TxValueInfo> inputViews = toViews(inputs);
-  std::atomic<uint64_t> compileCount = 0;
-  /// Serves every call, unless the import had `demands`. Nothing below is then
-  /// kept, since weights are large.
-  VariantPtr only;
-
-  Source source = {};
-  ModelOptions options;
-  InputDemands demands;
-  /// Held while compiling, so that calls do not compile one variant twice.
-  std::mutex compileMutex;
-  std::mutex variantsMutex;
-  /// The most recently used is first.
-  std::list<VariantPtr> variants;
-  /// Those that were on a device when a variant needed their values.
-  llvm::SmallBitVector readInputs;
-};
-} // namespace
 
 /// Adds `more` to `demands`, and says whether any of it is new.
 static bool addDemands(InputDemands &demands, const InputDemands &more) {
@@ -91,52 +24,108 @@ static bool addDemands(InputDemands &demands, const InputDemands &more) {
   return hasGrown;
 }
 
-/// Pins or binds an input in `options` as far as `demands` ask.
+/// Assumes as much of an input as `demands` ask.
 static llvm::Expected<Assumption> meetDemands(const InputDemands &demands,
                                               const std::string &name,
-                                              const Tensor &value,
-                                              ImportOptions &options) {
+                                              const Tensor &value) {
   Assumption assumption;
   if (demands.values.contains(name)) {
     if (llvm::Error error = copyTensor(value).moveInto(assumption.value))
       return error;
-    options.bindings.emplace(name, *assumption.value);
   } else if (demands.shapes.contains(name)) {
-    options.shapes[name] = assumption.shape.emplace(value.getShape());
+    assumption.shape.emplace(value.getShape());
   } else if (demands.ranks.contains(name)) {
-    options.shapes[name] =
-        assumption.shape.emplace(value.getRank(), ShapedType::kDynamic);
+    assumption.shape.emplace(value.getRank(), ShapedType::kDynamic);
   }
   return assumption;
 }
 
-/// Lets later imports find the model's external data from any working folder.
-static void makePathAbsolute(Source &source) {
-  SmallString<128> path(source.getName());
-  if (source.format == SourceFormat::Onnx &&
-      llvm::sys::path::is_relative(path) && llvm::sys::fs::exists(path) &&
-      !llvm::sys::fs::make_absolute(path))
-    source = Source::copy(source.format, source.buffer->getBuffer(), path);
+CompiledModel::CompiledModel(std::shared_ptr<runtime::Runtime> runtime,
+                             Source source, ModelOptions options)
+    : Model(options.device, std::move(runtime)), source(std::move(source)),
+      options(std::move(options)) {}
+
+llvm::Expected<std::unique_ptr<CompiledModel>>
+CompiledModel::createEmpty(Source source, ModelOptions options) {
+  auto shared = getSharedRuntime(options.threads);
+  if (!shared)
+    return shared.takeError();
+  return std::unique_ptr<CompiledModel>(
+      new CompiledModel(*shared, std::move(source), std::move(options)));
+}
+
+void CompiledModel::setOnlyVariant(VariantPtr variant) {
+  only = std::move(variant);
+  inputs = only->getSignature().inputs;
+  inputViews = toViews(inputs);
+}
+
+void CompiledModel::setDemands(InputDemands found) {
+  demands = std::move(found);
+  inputs = demands.inputs;
+  inputViews = toViews(inputs);
+  readInputs.resize(inputs.size());
+}
+
+llvm::Expected<std::unique_ptr<Model>>
+CompiledModel::create(Source source, ModelOptions options) {
+  std::unique_ptr<CompiledModel> model;
+  if (llvm::Error error =
+          createEmpty(std::move(source), std::move(options)).moveInto(model))
+    return error;
+  InputDemands demands;
+  llvm::Expected<VariantPtr> variant = model->makeVariant({}, demands);
+  if (variant) {
+    model->setOnlyVariant(*variant);
+    return model;
+  }
+  if (InputDemands none; !addDemands(none, demands))
+    return variant.takeError();
+  llvm::consumeError(variant.takeError());
+  model->setDemands(std::move(demands));
+  return model;
 }
 
 llvm::Expected<std::unique_ptr<Model>> Model::compile(Source source,
                                                       ModelOptions options) {
-  auto shared = getSharedRuntime(options.threads);
-  if (!shared)
-    return shared.takeError();
-  InputDemands demands;
-  options.demands = &demands;
-  llvm::Expected<VariantPtr> variant = Variant::compile(source, options);
-  options.demands = nullptr;
-  if (variant)
-    return std::make_unique<CompiledModel>(*shared, options.device, *variant);
+  // The key, all variants and the serialized model then agree on the weights.
+  if (source.format == SourceFormat::Onnx && source.externalFiles.empty()) {
+    ForkGuard guard;
+    source.externalFiles = readExternalFiles(*source.buffer);
+  }
+  return CompiledModel::create(std::move(source), std::move(options));
+}
 
-  if (InputDemands none; !addDemands(none, demands))
-    return variant.takeError();
-  llvm::consumeError(variant.takeError());
-  makePathAbsolute(source);
-  return std::make_unique<CompiledModel>(
-      *shared, std::move(source), std::move(options), std::move(demands));
+ModelOptions CompiledModel::assume(ArrayRef<Assumption> assumptions) const {
+  ModelOptions assumed = options;
+  for (auto [assumption, input] : llvm::zip_first(assumptions, inputs)) {
+    if (assumption.value)
+      assumed.bindings.emplace(input.name, *assumption.value);
+    if (assumption.shape)
+      assumed.shapes[input.name] = *assumption.shape;
+  }
+  return assumed;
+}
+
+llvm::Expected<VariantPtr>
+CompiledModel::makeVariant(ArrayRef<Assumption> assumptions,
+                           InputDemands &further) {
+  ForkGuard guard;
+  ModelOptions assumed = assume(assumptions);
+  if (!cache)
+    cache.emplace(source, options);
+  if (std::optional<ObjectCode> code = cache->find(assumed))
+    return Variant::load(std::move(*code), assumptions);
+
+  assumed.demands = &further;
+  llvm::Expected<VariantPtr> variant =
+      Variant::compile(source, assumed, assumptions);
+  if (!variant)
+    return variant;
+  ++compileCount;
+  if (const Executable *executable = (*variant)->getExecutable())
+    cache->insert(assumed, executable->getCode());
+  return variant;
 }
 
 std::optional<ArrayRef<ValueInfo>> CompiledModel::getResults() const {
@@ -159,11 +148,9 @@ VariantPtr CompiledModel::findVariant(ArrayRef<TxTensor> values) {
 /// An import stops at its first demand, and what it demands next may depend on
 /// the answer. Null if that is on a device: it is then among `readInputs`.
 llvm::Expected<VariantPtr>
-CompiledModel::compileVariant(ArrayRef<TxTensor> values) {
+CompiledModel::specialize(ArrayRef<TxTensor> values) {
   for (InputDemands known = demands;;) {
     InputDemands further;
-    ModelOptions specialized = options;
-    specialized.demands = &further;
     std::vector<Assumption> assumptions;
     for (auto [k, input, value] : llvm::enumerate(inputs, values)) {
       if (value.isOnDevice && known.values.contains(input.name)) {
@@ -171,14 +158,12 @@ CompiledModel::compileVariant(ArrayRef<TxTensor> values) {
         readInputs.set(k);
         return nullptr;
       }
-      if (llvm::Error error =
-              meetDemands(known, input.name, fromView(value), specialized)
-                  .moveInto(assumptions.emplace_back()))
+      if (llvm::Error error = meetDemands(known, input.name, fromView(value))
+                                  .moveInto(assumptions.emplace_back()))
         return error;
     }
 
-    llvm::Expected<VariantPtr> variant =
-        Variant::compile(source, specialized, assumptions);
+    llvm::Expected<VariantPtr> variant = makeVariant(assumptions, further);
     if (variant || !addDemands(known, further))
       return variant;
     llvm::consumeError(variant.takeError());
@@ -195,10 +180,9 @@ CompiledModel::findOrAddVariant(ArrayRef<TxTensor> values) {
   std::scoped_lock compiling(compileMutex);
   if (VariantPtr variant = findVariant(values))
     return variant;
-  llvm::Expected<VariantPtr> variant = compileVariant(values);
+  llvm::Expected<VariantPtr> variant = specialize(values);
   if (!variant || !*variant)
     return variant;
-  ++compileCount;
   std::scoped_lock lock(variantsMutex);
   variants.push_front(*variant);
   if (variants.size() > kMaxVariants) {

@@ -25,11 +25,17 @@ FailureOr<std::unique_ptr<Executable>> Executable::compile(func::FuncOp entry,
   FailureOr<ObjectCode> code = ObjectCode::compile(entry, device);
   if (failed(code))
     return failure();
-  llvm::Expected<JitFunction> function =
-      loadObject(*code->object, kEntrySymbol);
+  llvm::Expected<std::unique_ptr<Executable>> loaded = load(std::move(*code));
+  if (!loaded)
+    return entry.emitError(toString(loaded.takeError()));
+  return std::move(*loaded);
+}
+
+llvm::Expected<std::unique_ptr<Executable>> Executable::load(ObjectCode code) {
+  llvm::Expected<JitFunction> function = loadObject(*code.object, kEntrySymbol);
   if (!function)
-    return entry.emitError(toString(function.takeError()));
-  auto impl = std::make_unique<Impl>(std::move(*code), std::move(*function));
+    return function.takeError();
+  auto impl = std::make_unique<Impl>(std::move(code), std::move(*function));
   return std::unique_ptr<Executable>(new Executable(std::move(impl)));
 }
 

@@ -101,8 +101,13 @@ LibraryModel::LibraryModel(Device device,
 
 llvm::Expected<std::unique_ptr<Model>> Model::load(StringRef path,
                                                    unsigned threads) {
+  return loadAs(path, path, threads);
+}
+
+llvm::Expected<std::unique_ptr<Model>>
+Model::loadAs(StringRef name, StringRef path, unsigned threads) {
   auto inFile = [&](llvm::Error error) {
-    return llvm::createStringError(path + ": " + toString(std::move(error)));
+    return llvm::createStringError(name + ": " + toString(std::move(error)));
   };
   auto residence = std::make_shared<Residence>();
   if (llvm::Error error =

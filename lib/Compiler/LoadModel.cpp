@@ -120,7 +120,7 @@ OwningOpRef<ModuleOp> loadModule(const Source &source, MLIRContext *context,
   case SourceFormat::Mlir:
     return parseMlir(source, context, options);
   case SourceFormat::Onnx:
-    return importOnnx(*source.buffer, context, options);
+    return importOnnx(*source.buffer, context, options, source.externalFiles);
   case SourceFormat::GraphDef:
     return importGraphDef(*source.buffer, context, options);
   case SourceFormat::Torch:

@@ -2,6 +2,7 @@
 
 #include "tensor-opt/Compiler/Module.h"
 
+#include "Archive.h"
 #include "ForkGuard.h"
 #include "Passes.h"
 #include "Session.h"
@@ -78,6 +79,28 @@ llvm::Expected<std::string> Module::print() const {
     llvm::raw_string_ostream(text) << module;
     return text;
   });
+}
+
+void Module::serialize(function_ref<void(StringRef)> sink) const {
+  writeArchive(sink, ArchiveKind::Module,
+               [&](Encoder &encoder) { encoder.write(source); });
+}
+
+llvm::Expected<Module> Module::deserialize(StringRef bytes) {
+  auto refuse = [](const Twine &reason) {
+    return llvm::createStringError("the serialized module " + reason);
+  };
+  llvm::Expected<Decoder> decoder = Decoder::open(bytes);
+  if (!decoder)
+    return refuse(toString(decoder.takeError()));
+  if (decoder->getKind() != ArchiveKind::Module)
+    return refuse("is no module");
+  Source source = {};
+  decoder->read(source);
+  if (llvm::Error error = decoder->check())
+    return refuse(toString(std::move(error)));
+  // The bytecode may be another release's.
+  return load(source);
 }
 
 } // namespace mlir::tx

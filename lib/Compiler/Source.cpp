@@ -28,12 +28,12 @@ llvm::Expected<Source> Source::read(llvm::StringRef path) {
                                             /*IsVolatile=*/true);
   if (!buffer)
     return llvm::createStringError(path + ": " + buffer.getError().message());
-  return Source{*format, std::move(*buffer), {}};
+  return Source{*format, std::move(*buffer), {}, {}};
 }
 
 Source Source::copy(SourceFormat format, llvm::StringRef bytes,
                     llvm::StringRef name) {
-  return {format, llvm::MemoryBuffer::getMemBufferCopy(bytes, name), {}};
+  return {format, llvm::MemoryBuffer::getMemBufferCopy(bytes, name), {}, {}};
 }
 
 } // namespace mlir::tx

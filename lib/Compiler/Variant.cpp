@@ -66,6 +66,18 @@ Variant::compile(const Source &source, const ModelOptions &options,
   return variant;
 }
 
+llvm::Expected<std::shared_ptr<const Variant>>
+Variant::load(ObjectCode code, ArrayRef<Assumption> assumptions) {
+  ForkGuard guard;
+  std::shared_ptr<Variant> variant(new Variant);
+  variant->assumptions = assumptions;
+  variant->model.signature = code.signature;
+  if (llvm::Error error =
+          Executable::load(std::move(code)).moveInto(variant->executable))
+    return error;
+  return variant;
+}
+
 bool Variant::accepts(ArrayRef<TxTensor> inputs) const {
   return llvm::all_of_zip(
       assumptions, inputs,

@@ -5,6 +5,8 @@
 
 #include "tensor-opt/Compiler/Model.h"
 
+#include <mutex>
+
 namespace mlir::tx {
 
 class Executable;
@@ -29,8 +31,12 @@ public:
   static llvm::Expected<std::shared_ptr<const Variant>>
   compile(const Source &source, const ModelOptions &options,
           ArrayRef<Assumption> assumptions = {});
+  /// The same from the code of such a variant.
+  static llvm::Expected<std::shared_ptr<const Variant>>
+  load(ObjectCode code, ArrayRef<Assumption> assumptions);
   ~Variant();
 
+  ArrayRef<Assumption> getAssumptions() const { return assumptions; }
   const Signature &getSignature() const { return model.signature; }
   /// Null for the interpreter.
   const Executable *getExecutable() const { return executable.get(); }

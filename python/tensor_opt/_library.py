@@ -23,4 +23,4 @@ def load(
     core = _core.Model.load(encode_path(path), options)
     if kind not in (None, core.device()):
         raise Error(f"{os.fspath(path)}: is compiled for {core.device()}, not for {kind}")
-    return Model(core, ordinal=ordinal)
+    return Model(core, ordinal=ordinal, threads=threads)

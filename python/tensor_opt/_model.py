@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from . import _arrays, _core, _sources
+from . import _arrays, _core, _pickling, _sources
 from ._built_ins import BuiltIns, drop_built_ins
+from ._cache import Cache, CacheChoice, CacheSize
 from ._cuda import CudaCall
 from ._errors import Error
 from ._module import serialize
@@ -23,14 +24,27 @@ class ValueInfo(NamedTuple):
 
 
 class Model:
-    """From `compile` or `load`. Any thread may call it; on the CPU also in the child of a fork."""
+    """From `compile` or `load`. Any thread may call it; on the CPU also in the child of a fork.
+
+    It pickles with its code, so another process can call it without compiling.
+    """
 
     __module__ = "tensor_opt"
 
     def __init__(
-        self, core: _core.Model, built_ins: BuiltIns | None = None, ordinal: int | None = None
+        self,
+        core: _core.Model,
+        built_ins: BuiltIns | None = None,
+        ordinal: int | None = None,
+        threads: int | None = None,
+        cache: CacheChoice | None = None,
+        earlier_compiles: int = 0,
     ) -> None:
         self._core = core
+        # As the user gave them, so that another machine fills in its own defaults.
+        self._threads = threads
+        self._cache = cache or CacheChoice()
+        self._earlier_compiles = earlier_compiles
         self._built_ins = built_ins or {}
         self._inputs = tuple(ValueInfo(*info) for info in core.inputs())
         self._ordinal = ordinal
@@ -57,8 +71,8 @@ class Model:
 
     @property
     def compile_count(self) -> int:
-        """How often the model has been compiled: once, unless it specializes or was loaded."""
-        return self._core.compile_count()
+        """How often the model has been compiled. Code from the cache or a pickle does not count."""
+        return self._core.compile_count() - self._earlier_compiles
 
     def __call__(self, *inputs: object, out: object = None, stream: object = None) -> Any:
         """Runs the model. Returns its one result as a NumPy array, or else a tuple of them.
@@ -94,6 +108,27 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a shared library for `load`, tensor-run or C, without compiling again."""
         self._core.save(encode_path(path))
+
+    # Stored pickles depend on these keys, and on no name but `tensor_opt.Model`.
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "archive": self._core.serialize(),
+            "built_ins": self._built_ins,
+            "ordinal": self._ordinal,
+            "threads": self._threads,
+            "cache": self._cache.place,
+            "cache_size": self._cache.size,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        try:
+            threads, cache = state["threads"], CacheChoice(state["cache"], state["cache_size"])
+            core, earlier = _pickling.restore(state["archive"], threads, cache)
+            Model.__init__(
+                self, core, state["built_ins"], state["ordinal"], threads, cache, earlier
+            )
+        except (KeyError, TypeError) as error:
+            raise Error(f"the pickled model is damaged: {error!r}") from error
 
     def _run_cuda(
         self, inputs: tuple[object, ...], stream: object = None, for_torch: bool = False
@@ -171,8 +206,10 @@ def compile(
     shapes: Shapes | None = None,
     bindings: Bindings | None = None,
     threads: int | None = None,
+    cache: Cache = None,
+    cache_size: CacheSize = None,
 ) -> Model:
-    """Compiles a model.
+    """Compiles a model, or takes its code from the cache on disk.
 
     Args:
         source: The path of a .mlir, .mlirbc, .onnx or .pb file or of a SavedModel folder, an
@@ -185,12 +222,18 @@ def compile(
         shapes: Pinned shapes by input name. None leaves a size as the model declares it.
         bindings: Arrays by input name. These inputs become constants.
         threads: Counts the caller. The default is one for each CPU that the process may use.
+        cache: False for none, a folder, or True for the usual one: $TX_CACHE_DIR, or else
+            tensor-opt in the user's cache folder. The default is True, unless TX_CACHE_DISABLE=1.
+        cache_size: The most that it holds, as bytes or as "500M". The default is $TX_CACHE_SIZE,
+            or else "2G".
     """
     serialized, names = serialize(source, outputs)
     kind, ordinal = split_device(device)
     options = make_options(names, entry, shapes, bindings, kind, threads)
+    choice = CacheChoice.parse(cache, cache_size)
+    options.set_cache(*choice.locate())
     core = _core.Model.compile(serialized, options)
-    return Model(core, _sources.find_built_ins(source, bindings or ()), ordinal)
+    return Model(core, _sources.find_built_ins(source, bindings or ()), ordinal, threads, choice)
 
 
 def compile_torch_graph(
@@ -199,8 +242,10 @@ def compile_torch_graph(
     """Compiles the JSON and the constants that `_torch.export` writes."""
     kind, ordinal = split_device(device)
     options = make_options(None, None, None, None, kind, threads)
+    if kind != "interpreter":
+        options.set_cache(*CacheChoice().locate())
     core = _core.Model.compile(_sources.make_torch_source(graph, constants), options)
-    return Model(core, ordinal=ordinal)
+    return Model(core, ordinal=ordinal, threads=threads)
 
 
 def torch_ops() -> list[str]:

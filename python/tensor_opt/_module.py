@@ -31,6 +31,15 @@ class Module:
     def __str__(self) -> str:
         return self._core.print()
 
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"archive": self._core.serialize()}
+
+    def __setstate__(self, state: dict[str, bytes]) -> None:
+        try:
+            self._core = _core.Module.deserialize(state["archive"])
+        except (KeyError, TypeError) as error:
+            raise Error(f"the pickled module is damaged: {error!r}") from error
+
 
 def serialize(
     source: object, outputs: str | Iterable[str] | None

@@ -58,7 +58,7 @@ class Backend(onnx.backend.base.Backend):
             raise Error(f"expected an onnx.ModelProto, but got {type(model).__name__}")
         if not cls.supports_device(device):
             raise Error(f"device {device!r} is not supported: expected CPU")
-        known = kwargs.keys() & {"outputs", "shapes", "bindings", "threads"}
+        known = kwargs.keys() & {"outputs", "shapes", "bindings", "threads", "cache", "cache_size"}
         return BackendRep(model, cls.target, **{key: kwargs[key] for key in known})
 
     @classmethod

@@ -114,6 +114,7 @@ def main() -> int:
     options = parse_options()
     report = Report(options.output)
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ["TX_CACHE_DISABLE"] = "1"
     if options.rehearse:
         report.say("A rehearsal: nothing here runs on a GPU")
     for part in options.parts:

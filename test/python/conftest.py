@@ -15,6 +15,8 @@ from portable import STOCK
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # TensorFlow's own kernels are the oracle, not their oneDNN replacements.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# The tests are to compile, and to leave the user's cache alone.
+os.environ["TX_CACHE_DISABLE"] = "1"
 # PyTorch's exporter imports Triton if it can, whose LLVM crashes once TensorFlow's is loaded.
 sys.modules["triton"] = None
 drivers.install()

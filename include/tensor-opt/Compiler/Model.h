@@ -4,6 +4,7 @@
 #define TENSOR_OPT_COMPILER_MODEL_H
 
 #include "tensor-opt-c/Tensor.h"
+#include "tensor-opt/Compiler/CacheOptions.h"
 #include "tensor-opt/Compiler/CompileOptions.h"
 
 #include <functional>
@@ -18,6 +19,7 @@ class Runtime;
 struct ModelOptions : CompileOptions {
   /// Counts the caller; 0 takes every CPU that the process may use.
   unsigned threads = 0;
+  CacheOptions cache;
 };
 
 /// Safe to use from several threads, and in the child of a fork. The tensors of
@@ -36,6 +38,12 @@ public:
   static llvm::Expected<std::unique_ptr<Model>> load(StringRef path,
                                                      unsigned threads = 0);
 
+  /// Reads what `serialize` wrote, and so runs its code. A model that has its
+  /// program is compiled again if its code is from another build, or needs
+  /// another CPU. Of `settings`, only the threads and the cache count.
+  static llvm::Expected<std::unique_ptr<Model>>
+  deserialize(StringRef bytes, const ModelOptions &settings);
+
   virtual ~Model();
 
   Device getDevice() const { return device; }
@@ -43,7 +51,7 @@ public:
   virtual ArrayRef<ValueInfo> getInputs() const = 0;
   /// Absent if they depend on the variant.
   virtual std::optional<ArrayRef<ValueInfo>> getResults() const = 0;
-  /// How many variants have been compiled so far.
+  /// How many variants have been compiled so far. One from the cache has not.
   virtual uint64_t getCompileCount() const = 0;
 
   /// Compiles what `run` needs for these inputs, and counts its results.
@@ -72,6 +80,10 @@ public:
   /// file.
   llvm::Error save(StringRef path) const;
 
+  /// Gives `sink` the pieces of an archive that needs no other file: the
+  /// program and the variants so far, or else the library.
+  virtual void serialize(function_ref<void(StringRef)> sink) const;
+
 protected:
   Model(Device device, std::shared_ptr<runtime::Runtime> runtime);
 
@@ -82,6 +94,10 @@ protected:
   runtime::Runtime &getRuntime() const { return *runtime; }
 
 private:
+  /// `load`, whose messages begin with `name`.
+  static llvm::Expected<std::unique_ptr<Model>>
+  loadAs(StringRef name, StringRef path, unsigned threads);
+
   virtual llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
   getLibrary() const = 0;
 

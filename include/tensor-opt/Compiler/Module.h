@@ -19,6 +19,10 @@ public:
 
   llvm::Expected<std::string> print() const;
 
+  /// Gives `sink` the pieces of an archive, which `deserialize` reads.
+  void serialize(function_ref<void(StringRef)> sink) const;
+  static llvm::Expected<Module> deserialize(StringRef bytes);
+
   const Source &getSource() const { return source; }
 
 private:

@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_COMPILER_SOURCE_H
 #define TENSOR_OPT_COMPILER_SOURCE_H
 
+#include "tensor-opt/Import/ExternalData.h"
 #include "tensor-opt/Reference/Tensor.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -29,6 +30,8 @@ struct Source {
   std::shared_ptr<const llvm::MemoryBuffer> buffer;
   /// What a `Torch` graph refers to by position.
   std::vector<Tensor> constants;
+  /// Those of an `Onnx` model that need not be looked for beside it.
+  ExternalFiles externalFiles;
 };
 
 } // namespace mlir::tx

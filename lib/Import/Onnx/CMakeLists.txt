@@ -3,6 +3,7 @@ tx_add_library(TxImportOnnx
   ConstantOps.cpp
   ControlFlowOps.cpp
   DenseOps.cpp
+  ExternalData.cpp
   Importer.cpp
   IndexOps.cpp
   MathOps.cpp

@@ -1,5 +1,6 @@
 // Gives `@main` the model's inputs and outputs, and reports what goes wrong.
 
+#include "ExternalData.h"
 #include "Scope.h"
 
 #include "mlir/IR/Diagnostics.h"
@@ -82,11 +83,13 @@ static void importModel(GraphBuilder &b, const ModelProto &model,
 
 OwningOpRef<ModuleOp> tx::importOnnx(llvm::MemoryBufferRef model,
                                      MLIRContext *context,
-                                     const ImportOptions &options) {
+                                     const ImportOptions &options,
+                                     const ExternalFiles &files) {
   StringRef path = model.getBufferIdentifier();
   llvm::Expected<ModelProto> proto = parseModel(model.getBuffer());
   if (!proto)
     return reportFailure(proto.takeError(), context, path);
+  attachExternalFiles(*proto, files);
   GraphBuilder b(context, options);
   importModel(b, *proto, path);
   return reportFailure(b.finish(), context, path);

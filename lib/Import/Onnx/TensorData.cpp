@@ -1,12 +1,11 @@
 // Reads a tensor's elements from its typed field, raw bytes or external file.
 
+#include "ExternalData.h"
 #include "Proto.h"
 
 #include "tensor-opt/Import/Common/Compositions.h"
 #include "tensor-opt/Import/Common/DataTypes.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 #include <bit>
 
@@ -54,68 +53,6 @@ std::optional<ElementType> onnx::convertDataType(int64_t dataType) {
 
 std::string onnx::getDataTypeName(int64_t dataType) {
   return findTypeName(kDataTypes, dataType);
-}
-
-/// The real path of `location`, if that is a regular file in the model's
-/// folder.
-static Expected<std::string> resolveLocation(StringRef location,
-                                             StringRef modelPath) {
-  namespace fs = llvm::sys::fs;
-  namespace path = llvm::sys::path;
-  auto refuse = [&](const Twine &reason) {
-    return createStringError("external data " + quote(location) + " " + reason);
-  };
-  if (location.contains('\0') || path::is_absolute(location))
-    return refuse("is not a relative path");
-  if (!fs::is_regular_file(modelPath))
-    return refuse("has no folder to be in, since the model is not a file");
-
-  SmallString<128> folder;
-  SmallString<128> file;
-  std::error_code error = fs::real_path(
-      path::has_parent_path(modelPath) ? path::parent_path(modelPath) : ".",
-      folder);
-  if (!error)
-    error = fs::real_path(folder + "/" + location, file);
-  if (error)
-    return refuse("cannot be opened: " + error.message());
-  if (!folder.ends_with("/"))
-    folder += '/';
-  if (!file.starts_with(folder) || !fs::is_regular_file(file))
-    return refuse("is not a regular file inside the model's folder");
-  return std::string(file);
-}
-
-/// `buffer` keeps the bytes alive. Without a length they end after `numBytes`.
-static Expected<StringRef>
-readExternal(const TensorProto &proto, StringRef modelPath, uint64_t numBytes,
-             std::unique_ptr<llvm::MemoryBuffer> &buffer) {
-  StringRef location;
-  uint64_t offset = 0;
-  uint64_t length = numBytes;
-  for (auto [key, value] : proto.externalData) {
-    if (key == "location")
-      location = value;
-    else if ((key == "offset" && value.getAsInteger(10, offset)) ||
-             (key == "length" && value.getAsInteger(10, length)))
-      return createStringError("external data has the " + key + " " +
-                               quote(value) + ", which is no number of bytes");
-  }
-  Expected<std::string> file = resolveLocation(location, modelPath);
-  if (!file)
-    return file.takeError();
-  auto opened = llvm::MemoryBuffer::getFile(*file, /*IsText=*/false,
-                                            /*RequiresNullTerminator=*/false);
-  if (!opened)
-    return createStringError("external data " + quote(location) +
-                             " cannot be read: " + opened.getError().message());
-  buffer = std::move(*opened);
-  StringRef bytes = buffer->getBuffer();
-  if (offset > bytes.size() || length > bytes.size() - offset)
-    return createStringError("external data " + quote(location) + " has " +
-                             Twine(bytes.size()) + " bytes, too few for " +
-                             Twine(length) + " at offset " + Twine(offset));
-  return bytes.substr(offset, length);
 }
 
 template <typename T>

@@ -152,7 +152,8 @@ def _compile(region: fx.GraphModule) -> Runner:
         model = compile_torch_graph(*serialize_graph(region), str(device), torch.get_num_threads())
     except Error as error:
         return _fall_back(region, error)
-    log.info("compiled %s", ", ".join(node.name for node in _ops(region)))
+    names = ", ".join(node.name for node in _ops(region))
+    log.info("compiled %s" if model.compile_count else "took %s from the cache", names)
 
     def run_region(*inputs: object) -> list[torch.Tensor]:
         return [from_dlpack(result) for result in model.run_dlpack(*inputs)]
