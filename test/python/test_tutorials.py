@@ -26,6 +26,7 @@ def follow(request, tmp_path):
         "PATH": os.pathsep.join(map(str, path)),
         "HOME": str(home),
         "XDG_CACHE_HOME": str(home / ".cache"),
+        **dict.fromkeys(["TX_CACHE_DIR", "TX_CACHE_DISABLE", "TX_CACHE_SIZE"], ""),
         "CC": cache["CMAKE_C_COMPILER"],
         "CXX": cache["CMAKE_CXX_COMPILER"],
         "TX_SOURCE_DIR": str(ROOT),

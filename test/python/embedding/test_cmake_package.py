@@ -104,6 +104,28 @@ def test_every_tool_is_installed_and_starts(prefix):
     assert (prefix / "share/doc/tensor-opt/LICENSE").read_text() == (ROOT / "LICENSE").read_text()
 
 
+def test_plugin_loads_into_stock_mlir_opt(prefix, tmp_path):
+    (plugin,) = prefix.glob("lib*/TensorOptPlugin.so")
+    flags = f"--load-dialect-plugin={plugin}", "--pass-pipeline=builtin.module(tx-simplify)"
+    program = """func.func @main() -> tensor<3xi8> {
+      %y = tx.iota [3] axis 0 : tensor<3xi8>
+      return %y : tensor<3xi8>
+    }"""
+    mlir_opt = Path(CACHE["MLIR_DIR"]).parents[2] / "bin" / "mlir-opt"
+    assert "dense<[0, 1, 2]>" in run(mlir_opt, *flags, input=program, cwd=tmp_path, env={})
+
+
+def test_c_project_uses_the_dialect(prefix, tmp_path):
+    source = shutil.copytree(Path(__file__).parent / "c_api", tmp_path / "source")
+    shutil.copy(ROOT / "test" / "CAPI" / "dialect-test.c", source)
+    configure(source, tmp_path, CMAKE_PREFIX_PATH=prefix)
+    build(tmp_path, "dialect-test")
+    cases = ROOT / "test" / "cases"
+    models = "round_halves_to_even/model.onnx", "tf_invert_permutation_int64/model.pb"
+    output = run(tmp_path / "dialect-test", *(cases / model for model in models), env={})
+    assert "tx.invert_permutation" in output and "math.roundeven" in output
+
+
 def test_nothing_refers_to_the_checkout(prefix):
     for path in prefix.rglob("*"):
         assert not path.is_symlink()
