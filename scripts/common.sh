@@ -100,6 +100,15 @@ sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))' ||
   fi
 }
 
+# Gives `tensor-compile --triple` its runtime for AArch64. Comes before `build`.
+prepare_cross_kit() {
+  install_debian_packages libstdc++-12-dev-arm64-cross
+  if [[ -f $TX_BUILD_DIR/build.ninja ]] && ! grep -q 'aarch64/Kit\.a' "$TX_BUILD_DIR/build.ninja"; then
+    say "Configuring $TX_BUILD_DIR for AArch64"
+    cmake -S "$root" -B "$TX_BUILD_DIR" --log-level=WARNING
+  fi
+}
+
 # Makes python/ and the extension that `build` made the package `tensor_opt` of .venv.
 install_python_package() {
   local suffix

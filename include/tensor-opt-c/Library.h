@@ -12,13 +12,16 @@
 extern "C" {
 #endif
 
-/// A later version only appends fields to `TxLibrary`, `TxHost` and
-/// `TxPlacement`, so a caller can use every version up to its own.
+/// A later version only appends fields to `TxLibrary`, and values to
+/// `TxElementType`. No other struct grows: new settings come with new
+/// functions. So a program can use a library of any version, if it checks
+/// `version` before it reads a field that is newer than 1.
 #define TX_LIBRARY_VERSION 1
 
 /// The caller's own memory and threads. Zeros leave them to the library.
 typedef struct TxHost {
-  /// Passed to the functions below, until the last result is released.
+  /// Passed to the functions below, until the last result is released. Several
+  /// threads may call them at once.
   void *userData;
   /// Returns at least `*bytes`, which may be 0, aligned to 64; or null. It may
   /// raise `*bytes`, and `release` then gets that count.
@@ -50,13 +53,16 @@ typedef struct TxLibrary {
   const TxValueInfo *results;
 
   /// Fails on a CPU that lacks a feature which the code may use. A GPU's driver
-  /// is loaded by the first run. `host` may be null.
+  /// is loaded by the first run. `host` may be null, and is copied. A failure
+  /// sets `*instance` to null.
   char *(*open)(const TxHost *host, TxInstance **instance);
+  /// No run of the instance may be under way. Does nothing with null.
   void (*close)(TxInstance *instance);
 
   /// Checks the inputs, and only reads them. On the host their elements must be
   /// aligned, and booleans 0 or 1. Each result is for `releaseResult`, and may
-  /// outlive the instance. `placement` may be null.
+  /// outlive the instance; a failure sets them all to null. `placement` may be
+  /// null.
   char *(*run)(TxInstance *instance, const TxPlacement *placement,
                const TxTensor *inputs, size_t inputCount,
                const TxTensor **results, size_t resultCount);
@@ -71,6 +77,7 @@ typedef struct TxLibrary {
   char *(*shareResult)(const TxPlacement *placement, const void *data,
                        void *consumer);
 
+  /// These do nothing with null.
   void (*releaseResult)(const TxTensor *result);
   void (*releaseError)(char *message);
 } TxLibrary;

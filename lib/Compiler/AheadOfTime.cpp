@@ -5,6 +5,7 @@
 #include "ForkGuard.h"
 #include "Header.h"
 #include "Link.h"
+#include "LinkKit.h"
 #include "Session.h"
 
 #include "mlir/Parser/Parser.h"
@@ -40,6 +41,8 @@ static llvm::Error checkOptions(const AheadOfTimeOptions &options) {
     return llvm::createStringError(
         "the name '" + options.name +
         "' may have only letters, digits and underscores");
+  if (llvm::Error error = checkTriple(options.cpu.triple))
+    return error;
   return options.cpu.createMachine().takeError();
 }
 
@@ -103,6 +106,9 @@ withEntry(const Source &source, const CompileOptions &options,
 
 static llvm::Expected<CompiledFiles>
 compileAndLink(const Source &source, const AheadOfTimeOptions &options) {
+  // Before the time to compile is spent.
+  if (llvm::Error error = LinkKit::get(options.cpu.triple).takeError())
+    return error;
   auto code = withEntry<ObjectCode>(source, options, [&](func::FuncOp entry) {
     return ObjectCode::compile(entry, options.device, options.cpu);
   });

@@ -6,6 +6,7 @@
 
 #define TX_FOR_EACH_FILE(DO)                                                   \
   DO(Builtins)                                                                 \
+  DO(CrossKit)                                                                 \
   DO(CrtBegin)                                                                 \
   DO(CrtEnd)                                                                   \
   DO(LibraryAbi)                                                               \

@@ -9,9 +9,10 @@
 
 namespace mlir::tx {
 
-/// `CMakeLists.txt` says which files they are.
+/// `Embedded.cmake` says which files they are.
 enum class Embedded : uint8_t {
   Builtins,
+  CrossKit,
   CrtBegin,
   CrtEnd,
   LibraryAbi,

@@ -3,11 +3,13 @@
 #include "Header.h"
 
 #include "Embedded.h"
+#include "ForkGuard.h"
 #include "Link.h"
 
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Runtime/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace mlir::tx {
 
@@ -21,11 +23,25 @@ static void printSignature(StringRef kind, ArrayRef<ValueInfo> infos,
   }
 }
 
+static void printTarget(const CpuTarget &target, raw_ostream &os) {
+  ForkGuard guard;
+  // The model's code was compiled for it.
+  std::unique_ptr<llvm::TargetMachine> machine =
+      cantFail(target.createMachine());
+  StringRef cpu = machine->getTargetCPU();
+  os << "// It runs on "
+     << llvm::Triple::getArchTypeName(machine->getTargetTriple().getArch())
+     << " Linux, and was compiled for the CPU "
+     << (cpu.empty() ? "generic" : cpu) << ".\n";
+}
+
 std::string generateHeader(const ObjectCode &code, StringRef symbol) {
   std::string text;
   llvm::raw_string_ostream os(text);
   os << "// Written by tensor-compile, for a model whose device is "
-     << getName(code.device) << ".\n//\n";
+     << getName(code.device) << ".\n";
+  printTarget(code.cpu, os);
+  os << "//\n";
   printSignature("Input", code.signature.inputs, os);
   printSignature("Result", code.signature.results, os);
 

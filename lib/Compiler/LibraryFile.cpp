@@ -8,7 +8,9 @@
 #include "tensor-opt/Runtime/StoredModel.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ELF.h"
+#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <dlfcn.h>
 
@@ -56,6 +58,20 @@ static llvm::Expected<uint32_t> readVersion(const Elf &elf) {
   return version;
 }
 
+/// The loader would say that there is no such file.
+static llvm::Error checkArchitecture(StringRef bytes) {
+  auto object = llvm::object::ELF64LEObjectFile::create({bytes, ""},
+                                                        /*InitContent=*/false);
+  if (!object)
+    return refuseDamaged(object.takeError());
+  llvm::Triple host(llvm::sys::getProcessTriple());
+  if (object->getArch() == host.getArch())
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "was compiled for " + llvm::Triple::getArchTypeName(object->getArch()) +
+      ", but this machine is " + host.getArchName());
+}
+
 static llvm::Error examine(StringRef bytes) {
   if (llvm::identify_magic(bytes) != llvm::file_magic::elf_shared_object ||
       bytes[llvm::ELF::EI_CLASS] != llvm::ELF::ELFCLASS64)
@@ -75,7 +91,7 @@ static llvm::Error examine(StringRef bytes) {
         "is from a newer release: its ABI has version %u, but this release "
         "knows none above %u",
         *version, TX_LIBRARY_VERSION);
-  return llvm::Error::success();
+  return checkArchitecture(bytes);
 }
 
 static llvm::Expected<MemoryFile> readExamined(StringRef path) {

@@ -2,8 +2,8 @@
 
 #include "Link.h"
 
-#include "Embedded.h"
 #include "ForkGuard.h"
+#include "LinkKit.h"
 #include "MemoryFile.h"
 #include "StoredModel.h"
 
@@ -14,11 +14,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <future>
-#include <gnu/lib-names.h>
-#include <link.h>
 #include <unistd.h>
 
 LLD_HAS_DRIVER(elf)
@@ -95,24 +92,8 @@ llvm::Expected<Bytes> LinkerCommand::run() {
   return toBytes(std::move(output));
 }
 
-/// The C and C++ runtimes as this process has them. They give symbols their
-/// versions, without which the loader would pick the oldest.
-static std::vector<std::string> findSystemLibraries() {
-  std::vector<std::string> paths;
-  for (const char *name : {"libstdc++.so.6", LIBM_SO, LIBGCC_S_SO,
-                           LIBPTHREAD_SO, LIBDL_SO, LIBC_SO, LD_SO}) {
-    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-    if (!handle)
-      continue;
-    if (link_map *map = nullptr;
-        dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void *>(&map)) == 0)
-      paths.emplace_back(map->l_name);
-    dlclose(handle);
-  }
-  return paths;
-}
-
 static llvm::Expected<Bytes> linkLibrary(LinkerCommand &command,
+                                         const LinkKit &kit,
                                          ArrayRef<StringRef> inputs,
                                          StringRef symbol) {
   for (StringRef flag :
@@ -123,15 +104,14 @@ static llvm::Expected<Bytes> linkLibrary(LinkerCommand &command,
       ("{ global: " + kLibrarySymbol + "; " + symbol + "; local: *; };").str();
   if (llvm::Error error = command.addFile(exports, "--version-script="))
     return error;
-  if (llvm::Error error = command.addFile(getEmbedded(Embedded::CrtBegin)))
+  if (llvm::Error error = command.addFile(kit.crtBegin))
     return error;
   if (llvm::Error error = command.addFiles(inputs))
     return error;
-  if (llvm::Error error = command.addFiles(
-          {getEmbedded(Embedded::StaticLibc), getEmbedded(Embedded::CrtEnd)}))
+  if (llvm::Error error = command.addFiles(kit.lastFiles))
     return error;
-  for (const std::string &path : findSystemLibraries())
-    command.add(path);
+  for (const std::string &argument : kit.arguments)
+    command.add(argument);
   return command.run();
 }
 
@@ -165,19 +145,22 @@ static llvm::Expected<Bytes> linkObject(LinkerCommand &command,
 
 llvm::Expected<Bytes> linkModel(const ObjectCode &code, LinkedForm form,
                                 StringRef symbol) {
+  llvm::Expected<LinkKit> kit = LinkKit::get(code.cpu.triple);
+  if (!kit)
+    return kit.takeError();
   llvm::Expected<Bytes> description = emitStoredModel(code);
   if (!description)
     return description.takeError();
-  StringRef inputs[] = {code.object->getBuffer(), (*description)->getBuffer(),
-                        getEmbedded(Embedded::LibraryAbi),
-                        getEmbedded(Embedded::Runtime),
-                        getEmbedded(Embedded::Builtins)};
+  SmallVector<StringRef> inputs = {code.object->getBuffer(),
+                                   (*description)->getBuffer()};
+  inputs.append(kit->runtime);
   LinkerCommand command;
   command.add("--undefined=" + kLibrarySymbol);
   if (symbol != kLibrarySymbol)
     command.add("--defsym=" + symbol + "=" + kLibrarySymbol);
-  return form == LinkedForm::Library ? linkLibrary(command, inputs, symbol)
-                                     : linkObject(command, inputs, symbol);
+  return form == LinkedForm::Library
+             ? linkLibrary(command, *kit, inputs, symbol)
+             : linkObject(command, inputs, symbol);
 }
 
 } // namespace mlir::tx

@@ -8,6 +8,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/TargetSelect.h"
 
 #include <vector>
 
@@ -38,10 +39,14 @@ struct Options {
           clEnumValN(Artifact::Ptx, "ptx", "The kernels of cuda"),
           clEnumValN(Artifact::Spirv, "spirv", "The kernels of vulkan")),
       cl::cat(category)};
-  cl::opt<std::string> cpu{
-      "cpu", cl::value_desc("name"),
-      cl::desc("The CPU, such as x86-64-v3 (default: this machine's)"),
+  cl::opt<std::string> triple{
+      "triple", cl::value_desc("triple"),
+      cl::desc("The system, such as aarch64-linux-gnu (default: this one)"),
       cl::cat(category)};
+  cl::opt<std::string> cpu{"cpu", cl::value_desc("name"),
+                           cl::desc("The CPU, such as x86-64-v3 (default: this "
+                                    "machine's, or the baseline of --triple)"),
+                           cl::cat(category)};
   cl::opt<std::string> name{
       "name", cl::value_desc("name"),
       cl::desc("Exports txGetLibrary_<name>, for linking several models"),
@@ -90,6 +95,7 @@ static Error run(const Options &options) {
     return paths.takeError();
   AheadOfTimeOptions settings;
   settings.artifact = options.artifact;
+  settings.cpu.triple = options.triple;
   settings.cpu.cpu = options.cpu;
   settings.name = options.name;
   if (Error error = parseDevice(options.flags.device).moveInto(settings.device))
@@ -117,6 +123,10 @@ static Error run(const Options &options) {
 
 int tx::tensorCompileMain(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
   Options options;
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(

@@ -78,6 +78,13 @@ CpuTarget::createMachine() const {
       backEnd->createMCSubtargetInfo(parsed, "", ""));
   if (llvm::Error error = checkNames(*this, *known))
     return error;
+  // The back end would end the process.
+  if (parsed.isX86() && !cpu.empty()) {
+    known->setDefaultFeatures(cpu, cpu, "");
+    if (!known->checkFeatures("+64bit"))
+      return llvm::createStringError("the CPU '" + cpu +
+                                     "' has no 64-bit mode");
+  }
 
   bool isHost = triple.empty() && cpu.empty() && features.empty();
   const CpuTarget &names = isHost ? getHost() : *this;

@@ -2,13 +2,18 @@
 
 #include "CpuFeatures.h"
 
-#ifdef __x86_64__
-
 #include <array>
-#include <cpuid.h>
 #include <cstdint>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#else
+#include <sys/auxv.h>
+#endif
+
 namespace mlir::tx::runtime {
+
+#ifdef __x86_64__
 
 namespace {
 enum Register : uint8_t { Eax, Ebx, Ecx, Edx };
@@ -86,23 +91,55 @@ static uint32_t getSavedState() {
   return state;
 }
 
+static bool isPresent(const Feature &feature) {
+  return hasBit(feature) &&
+         (feature.state == 0 || !(feature.state & ~getSavedState()));
+}
+
+#else
+
+namespace {
+/// A bit in the kernel's hardware capabilities.
+struct Feature {
+  const char *name;
+  unsigned long word;
+  unsigned bit;
+};
+} // namespace
+
+#ifdef __aarch64__
+/// Features that only intrinsics or attributes reach are left out. The bits are
+/// numbers because older headers lack some.
+static constexpr Feature kFeatures[] = {
+    {"lse", AT_HWCAP, 8},          {"fullfp16", AT_HWCAP, 10},
+    {"rdm", AT_HWCAP, 12},         {"complxnum", AT_HWCAP, 14},
+    {"rcpc", AT_HWCAP, 15},        {"sha3", AT_HWCAP, 17},
+    {"dotprod", AT_HWCAP, 20},     {"sve", AT_HWCAP, 22},
+    {"fp16fml", AT_HWCAP, 23},     {"rcpc-immo", AT_HWCAP, 26},
+    {"cmpbr", AT_HWCAP, 33},       {"fprcvt", AT_HWCAP, 34},
+    {"sve2p2", AT_HWCAP, 41},      {"sve2", AT_HWCAP2, 1},
+    {"fptoint", AT_HWCAP2, 8},     {"i8mm", AT_HWCAP2, 13},
+    {"bf16", AT_HWCAP2, 14},       {"cssc", AT_HWCAP2, 34},
+    {"sve2p1", AT_HWCAP2, 36},     {"mops", AT_HWCAP2, 43},
+    {"sve-b16b16", AT_HWCAP2, 45}, {"faminmax", AT_HWCAP2, 50}};
+#else
+static constexpr std::array<Feature, 0> kFeatures = {};
+#endif
+
+static bool isPresent(const Feature &feature) {
+  return getauxval(feature.word) >> feature.bit & 1;
+}
+
+#endif
+
 std::string findMissingFeatures(std::string_view features) {
-  uint32_t saved = getSavedState();
   std::string missing;
   for (const Feature &feature : kFeatures)
     if (features.find(std::string(",") + feature.name + ",") !=
             std::string_view::npos &&
-        (!hasBit(feature) || (feature.state & ~saved)))
+        !isPresent(feature))
       missing.append(missing.empty() ? "" : ", ").append(feature.name);
   return missing;
 }
 
 } // namespace mlir::tx::runtime
-
-#else
-
-std::string mlir::tx::runtime::findMissingFeatures(std::string_view) {
-  return "";
-}
-
-#endif

@@ -9,7 +9,7 @@
 namespace mlir::tx::runtime {
 
 /// Lists those of `StoredModel::features` that generated code may use, and that
-/// this CPU or its operating system lacks. Only x86-64's are known.
+/// this CPU or its operating system lacks.
 std::string findMissingFeatures(std::string_view features);
 
 } // namespace mlir::tx::runtime

@@ -88,6 +88,9 @@ static std::optional<std::string> checkHost(const TxHost &host) {
 }
 
 static char *openInstance(const TxHost *given, TxInstance **instance) {
+  if (!instance)
+    return report("there is no room for the instance");
+  *instance = nullptr;
   TxHost host = given ? *given : TxHost();
   char *error = report(checkHost(host));
   if (!error)
@@ -95,14 +98,29 @@ static char *openInstance(const TxHost *given, TxInstance **instance) {
   return error;
 }
 
+static std::optional<std::string>
+checkCall(const TxInstance *instance, const TxTensor *inputs, size_t inputCount,
+          const TxTensor *outputs, size_t outputCount) {
+  if (!instance)
+    return "the instance is null";
+  if (!inputs && inputCount != 0)
+    return "the inputs are null";
+  if (!outputs && outputCount != 0)
+    return "the outputs are null";
+  return checkMemory({inputs, inputCount}, {outputs, outputCount});
+}
+
 static char *run(TxInstance *instance, const TxPlacement *given,
                  const TxTensor *inputs, size_t inputCount,
                  const TxTensor **results, size_t resultCount) {
+  if (!results)
+    resultCount = 0;
+  std::fill_n(results, resultCount, nullptr);
   if (resultCount != getResults().size())
     return report("there is room for " + std::to_string(resultCount) +
                   " results, but the model has " +
                   std::to_string(getResults().size()));
-  if (char *error = report(checkMemory({inputs, inputCount}, {})))
+  if (char *error = report(checkCall(instance, inputs, inputCount, nullptr, 0)))
     return error;
   TxPlacement placement = given ? *given : TxPlacement();
   CompiledFunction::Outcome outcome = instance->function.call(
@@ -129,10 +147,11 @@ static char *run(TxInstance *instance, const TxPlacement *given,
 static char *runInto(TxInstance *instance, const TxPlacement *placement,
                      const TxTensor *inputs, size_t inputCount,
                      const TxTensor *outputs, size_t outputCount) {
+  if (char *error =
+          report(checkCall(instance, inputs, inputCount, outputs, outputCount)))
+    return error;
   std::span sources(inputs, inputCount), targets(outputs, outputCount);
-  std::optional<std::string> error = checkMemory(sources, targets);
-  if (!error)
-    error = checkInputs(getInputs(), sources);
+  std::optional<std::string> error = checkInputs(getInputs(), sources);
   if (!error)
     error = checkOutputs(getResults(), targets);
   if (!error)

@@ -1,10 +1,9 @@
-"""tensor-compile's files, as tensor-run, C programs and other tools take them."""
+"""tensor-compile's files, as tensor-run and other tools take them."""
 
 import os
 import re
 import resource
 import signal
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -15,26 +14,15 @@ from gpu.drivers import GPUS, assemble
 from harness import BFLOAT16, assert_matches
 from package.models import GATHER, ROWS, TABLE, gather_onnx, unsqueeze_onnx
 
-HALVE = """
-func.func @main(%x: tensor<?xf32>) -> tensor<?xf16> {
-  %y = tx.cast %x : tensor<?xf32> -> tensor<?xf16>
-  return %y : tensor<?xf16>
-}"""
+from tools.programs import call
+
 INPUTS = "--input=table.npy", "--input=rows.npy"
-RUNTIMES = r"lib(c|m|dl|pthread|gcc_s|stdc\+\+)\.so\.\d|ld-linux.*"
 on_all_devices = pytest.mark.parametrize("device", ["cpu", *GPUS])
-
-
-def call(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
 
 
 @pytest.fixture(autouse=True)
 def files(tool):
     Path("gather.mlir").write_text(GATHER)
-    Path("halve.mlir").write_text(HALVE)
     np.save("table.npy", TABLE)
     np.save("rows.npy", ROWS)
 
@@ -47,10 +35,6 @@ def test_tensor_run_takes_a_library(compiler, tool, device):
     assert (done.returncode, done.stderr) == (0, "")
     tool.succeeds("m.so", *INPUTS, "--output=y.npy")
     assert_matches(np.load("y.npy"), TABLE[ROWS])
-
-    needed = re.findall(r"NEEDED.*\[(.*)\]", call("readelf", "-d", "m.so"))
-    assert needed and all(re.fullmatch(RUNTIMES, name) for name in needed), needed
-    assert call("nm", "-Dj", "--defined-only", "m.so").split() == ["txGetLibrary"]
 
 
 @pytest.mark.parametrize(("device", "message"), [("cuda", "no CUDA device"), ("vulkan", "Vulkan")])
@@ -66,54 +50,6 @@ def test_tensor_run_cannot_change_a_library(compiler, tool):
     assert "for cpu, not for cuda" in tool.fails("m.so.1", *INPUTS, "--device=cuda")
     assert "--shape must be given to tensor-compile" in tool.fails("m.so.1", "--shape=rows=2")
     assert "input 'table' must be" in tool.fails("m.so.1", *reversed(INPUTS))
-
-
-@pytest.mark.parametrize(
-    ("device", "emit", "suffix"),
-    [("cpu", "so", "so"), ("cpu", "obj", "o"), ("cuda", "obj", "o"), ("vulkan", "so", "so")],
-)
-def test_a_c_program_links_two_models(compiler, device, emit, suffix):
-    for name, where in ("gather", device), ("halve", "cpu"):
-        options = f"--device={where}", f"--emit={emit}", f"--name={name}"
-        compiler.succeeds(f"{name}.mlir", "-o", f"{name}.{suffix}", *options)
-    program = Path(__file__).with_name("use_library.c")
-    flags = "-std=c11", "-pedantic", "-Wall", "-Werror", "-I."
-    runtimes = ("-lstdc++", "-lm") if emit == "obj" else ()
-    call("clang-22", *flags, program, f"./gather.{suffix}", f"./halve.{suffix}", *runtimes)
-
-    *lines, last = call("./a.out").splitlines()
-    expected = [
-        f"version 1 for {device}: table, rows -> y",
-        "LLVM: no",
-        "into: 4 1",
-        "error: output 0 overlaps input 'table'",
-        r"error: expected 2 inputs, for \[table, rows\], but got 1",
-        "error: there is room for 0 results, but the model has 1",
-        r"error: tx.gather at gather.mlir:4:8: .*\b17\b.*",
-        "error: input 1: its elements are not aligned to 8 bytes",
-        "error: input 1: it has elements, but no data",
-        "error: input 1: it has the size -1",
-        "empty: 0x2",
-        "2x2: 4 1",
-        "error: the host must have both allocate and release, or neither",
-        "1.5 is 3e00",
-        "error: .*out of memory: cannot allocate 200000 bytes",
-        "allocated: yes, left: 0",
-        "loops: yes",
-    ]
-    for pattern, line in zip(expected, lines, strict=True):
-        assert re.fullmatch(pattern, line)
-    # The stand-ins for the drivers have an LLVM of their own.
-    assert last == "LLVM: no" or device in GPUS
-
-
-def test_names_stay_text_in_the_header(compiler):
-    name = r"*/ \0A#error broken \22 ??/ \FF\00 \\"
-    Path("m.mlir").write_text(GATHER.replace('"rows"', f'"{name}"'))
-    compiler.succeeds("m.mlir", "-o", "1 #.so")
-    assert "#error broken" in Path("1 #.h").read_text("ascii")
-    for language in "c", "c++":
-        call("clang-22", "-fsyntax-only", "-Wall", f"-x{language}", "-include", "1 #.h", os.devnull)
 
 
 @on_all_devices
@@ -203,6 +139,13 @@ def test_a_model_that_would_specialize_needs_options(compiler):
         ("gather.mlir --device=cuda --emit=spirv -o m.so", "SPIR-V needs the device vulkan"),
         ("gather.mlir -o m.so --device=interpreter", "the interpreter has no code"),
         ("gather.mlir -o m.so --cpu=z80", "no CPU 'z80'"),
+        ("gather.mlir -o m.so --cpu=i686", "the CPU 'i686' has no 64-bit mode"),
+        ("gather.mlir -o m.so --triple=aarch64-linux-gnu --cpu=znver3", "aarch64 has no CPU"),
+        ("gather.mlir -o m.so --triple=riscv64-linux-gnu", "expected x86_64-linux-gnu or aarch64"),
+        ("gather.mlir -o m.so --triple=aarch64-linux-musl", "'aarch64-linux-musl' is not supp"),
+        ("gather.mlir -o m.so --triple=aarch64-linux-other", "is not supported"),
+        ("gather.mlir -o m.so --triple=arm64-apple-macos", "is not supported"),
+        ("gather.mlir --emit=asm --triple=nonsense", "'nonsense' is not supported"),
         ("gather.mlir -o m.so --name=a;b", "'a;b' may have only"),
         ("gather.mlir -o m.so --shape=rows=2x2", "'rows'"),
         ("gather.mlir -o m.h", "m.h: is given for two outputs"),

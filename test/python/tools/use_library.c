@@ -12,6 +12,7 @@
   _Static_assert(offsetof(TYPE, FIELD) == (OFFSET), #FIELD " has moved")
 _Static_assert(sizeof(TxTensor) == 40 && sizeof(TxValueInfo) == 32, "arrays");
 _Static_assert(TxBool == 0 && TxUInt8 == 5 && TxFloat64 == 12, "elements");
+_Static_assert(sizeof(TxHost) == 40 && sizeof(TxPlacement) == 32, "never grow");
 AT(TxTensor, sizes, 16);
 AT(TxTensor, isOnDevice, 32);
 AT(TxValueInfo, sizes, 24);
@@ -77,6 +78,10 @@ static void gather(const TxLibrary *library) {
   printf("version %u for %s: %s, %s -> %s\n", library->version, library->device,
          library->inputs[0].name, library->inputs[1].name,
          library->results[0].name);
+  const TxValueInfo *info = &library->inputs[0];
+  if (info->elementType == TxFloat32 && info->rank == 2 &&
+      info->sizes[0] == TX_DYNAMIC)
+    printf("%s: float32 ?x%d\n", info->name, (int)info->sizes[1]);
   reportLlvm();
 
   float table[] = {0, 1, 2, 3, 4, 5};
@@ -93,7 +98,7 @@ static void gather(const TxLibrary *library) {
   output.data = table;
   report(library, library->runInto(instance, NULL, inputs, 2, &output, 1));
 
-  const TxTensor *none = NULL;
+  const TxTensor *none = result;
   report(library, library->run(instance, NULL, inputs, 1, &none, 1));
   report(library, library->run(instance, NULL, inputs, 2, &none, 0));
   rows[1] = 17;
@@ -105,6 +110,11 @@ static void gather(const TxLibrary *library) {
   rowCount = -1;
   report(library, library->run(instance, NULL, inputs, 2, &none, 1));
   rowCount = 0;
+  report(library, library->run(NULL, NULL, inputs, 2, &none, 1));
+  report(library, library->run(instance, NULL, NULL, 2, &none, 1));
+  report(library, library->runInto(instance, NULL, inputs, 2, NULL, 1));
+  printf("after errors: %s\n", none ? "a result" : "null");
+  library->releaseResult(none);
   report(library, library->run(instance, NULL, inputs, 2, &none, 1));
   printf("empty: %dx%d\n", (int)none->sizes[0], (int)none->sizes[1]);
   library->releaseResult(none);
@@ -121,7 +131,9 @@ static void halve(const TxLibrary *library) {
   TxHost host = {&counts, allocate, NULL, parallelFor, kWorkers};
   TxInstance *instance = NULL;
   report(library, library->open(&host, &instance));
+  library->close(instance);
   host.release = release;
+  report(library, library->open(&host, NULL));
   report(library, library->open(&host, &instance));
 
   static float values[kLength];
