@@ -82,7 +82,7 @@ static Value findFirsts(Lowering &l, Value input, Size n) {
   auto getTarget = [&](Size step) {
     return clampIndex(l.getSize(l.read(input, n - 1 - step)), n);
   };
-  if (l.options.strategy == Strategy::Gpu) {
+  if (l.options.strategy != Strategy::Cpu) {
     Value steps = findLastUpdates(l, n, n, getTarget);
     return l.generate(n, l.elementType, [&](Indices at) {
       Size step = l.getSize(l.read(steps, at));
@@ -168,7 +168,7 @@ static Value lowerInvertPermutation(Lowering &l, InvertPermutationOp,
   Size n = l.shape[0];
   if (n.is(0))
     return l.createEmpty(n, l.elementType);
-  if (l.options.strategy == Strategy::Gpu)
+  if (l.options.strategy != Strategy::Cpu)
     return findOffender(l, adaptor.getInput(), n);
   Value inverse = l.createEmpty(n, l.elementType);
   Size parts = min(countParts(l, n), n);

@@ -9,10 +9,6 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-int64_t tx::getLanes(const Lowering &l) {
-  return l.options.strategy == Strategy::Portable ? 1 : 16;
-}
-
 static SmallVector<Value> materializeAll(Lowering &l, Indices indices) {
   return llvm::map_to_vector(
       indices, [&](Size index) { return l.sizes.materialize(index); });
@@ -61,7 +57,7 @@ static void cover(Lowering &l, const Steps &range, ArrayRef<int64_t> widths,
                   ArrayRef<Variable> variables,
                   function_ref<void(Size, int64_t)> body) {
   Size begin = range.begin;
-  for (int64_t width : getLanes(l) == 1 ? widths.take_back() : widths) {
+  for (int64_t width : widths) {
     Size end =
         width == 1 ? range.end : begin + (range.end - begin) / width * width;
     if (!isSameSize(begin, end))

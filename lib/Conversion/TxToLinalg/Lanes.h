@@ -1,5 +1,5 @@
 // Vectors and threads for sequential loops. They run on a CPU, also beside a
-// GPU. Under the portable strategy the same code has one lane and one part.
+// GPU.
 
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LANES_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LANES_H
@@ -9,7 +9,7 @@
 namespace mlir::tx {
 
 /// The lanes of a loop that computes more than it moves.
-int64_t getLanes(const Lowering &l);
+constexpr int64_t kLoopLanes = 16;
 
 /// `lanes` elements along the last axis, of a type other than `i1`. A single
 /// one is a scalar.

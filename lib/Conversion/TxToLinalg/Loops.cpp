@@ -110,8 +110,6 @@ Shape tx::unflatten(Size index, ArrayRef<Size> extents) {
 void tx::forEachIndependent(Lowering &l, ArrayRef<Size> extents,
                             ArrayRef<Variable> variables,
                             function_ref<void(Indices)> body) {
-  if (l.options.strategy == Strategy::Portable)
-    return forEachPosition(l, extents, variables, body);
   Size count = multiplyAll(extents);
   auto visit = [&](Size index) { body(unflatten(index, extents)); };
   if (count.is(1))
@@ -168,9 +166,7 @@ void tx::write(Lowering &l, Value &tensor, Indices indices, Size element) {
 }
 
 Value tx::createScratch(Lowering &l, ArrayRef<Size> extents, Type type) {
-  // CSE merges equal `tensor.empty` ops, which matters only to threads.
-  if (l.options.strategy == Strategy::Portable)
-    return l.createEmpty(extents, type);
+  // CSE would merge equal `tensor.empty` ops.
   auto [shape, dynamicSizes] = decomposeMixedValues(l.getMixed(extents));
   return bufferization::AllocTensorOp::create(
       l.builder, RankedTensorType::get(shape, type), dynamicSizes);

@@ -17,6 +17,7 @@ struct Operands {
   bool isUnsigned = false;
   /// The type before widening.
   Type storedType;
+  bool isPortable = false;
 
   template <typename FloatOp, typename SignedOp, typename UnsignedOp>
   Scalar createByType() const {
@@ -53,6 +54,18 @@ static Scalar sign(const Operands &x) {
   if (x.isUnsigned)
     return choose(x.a != 0.0, 1.0, x.a);
   return choose(x.a > 0.0, 1.0, choose(x.a < 0.0, -1.0, x.a));
+}
+
+/// Upstream lowers `math.expm1` to `exp(x) - 1`, which loses every digit near
+/// 0. In Kahan's quotient, the rounding error of `exp(x)` cancels.
+static Scalar expMinusOne(const Operands &x) {
+  if (!x.isPortable)
+    return unary<math::ExpM1Op>(x);
+  Scalar power = unary<math::ExpOp>(x);
+  Scalar naive = power - 1.0;
+  Scalar exact = naive * (x.a / power.create<math::LogOp>(power));
+  Scalar nearZero = choose(power == 1.0, x.a, exact);
+  return choose(unary<math::AbsFOp>(x) < 1.0, nearZero, naive);
 }
 
 /// Replaces the integer divisors that could trap, 0 and -1, by 1.
@@ -166,7 +179,7 @@ static void addFormula(LoweringPatterns &patterns, Formula formula) {
                  {elements.front().to(computeType),
                   elements.size() > 1 ? elements[1].to(computeType) : Scalar(),
                   isUnsigned(getElementTypeOrSelf(op->getResult(0))),
-                  l.elementType})
+                  l.elementType, l.options.strategy == Strategy::Portable})
           .to(l.elementType);
     });
   };
@@ -223,7 +236,7 @@ void tx::addMathLowerings(LoweringPatterns &patterns) {
   });
 
   addFormula<ExpOp>(patterns, unary<math::ExpOp>);
-  addFormula<Expm1Op>(patterns, unary<math::ExpM1Op>);
+  addFormula<Expm1Op>(patterns, expMinusOne);
   addFormula<LogOp>(patterns, unary<math::LogOp>);
   addFormula<Log1pOp>(patterns, unary<math::Log1pOp>);
   addFormula<Log2Op>(patterns, unary<math::Log2Op>);

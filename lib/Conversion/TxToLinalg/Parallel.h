@@ -1,5 +1,6 @@
-// Scans, searches, sorts and scatters for a GPU, where each element of a result
-// is found on its own.
+// Scans, searches, sorts and scatters in which each element of a result is
+// found on its own. They suit a GPU, and other compilers too: IREE runs a loop
+// of `tensor.insert` in its interpreter, and miscompiles one of rank 2 or more.
 
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_PARALLEL_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_PARALLEL_H
@@ -45,7 +46,7 @@ SortedLines sortByMerging(Lowering &l, Value keys, ArrayRef<Size> extents,
                           Size k);
 
 /// For each of `targets` places, the last of `count` updates that goes there,
-/// or -1, as `i32`.
+/// or -1.
 Value findLastUpdates(Lowering &l, Size targets, Size count,
                       function_ref<Size(Size update)> getTarget);
 

@@ -25,14 +25,19 @@ Value tx::findLastUpdates(Lowering &l, Size targets, Size count,
         last = select(getTarget(update) == at[0], update, last);
       return l.getScalar(last).to(i32);
     });
-  l.sizes.require(count <= INT32_MAX,
-                  "has {} indices, but on a GPU the limit is 2^31 - 1", count);
-  Value lasts = l.createFill(targets, l.getScalar(Size(-1)).to(i32));
+  bool isGpu = l.options.strategy == Strategy::Gpu;
+  if (isGpu)
+    l.sizes.require(count <= INT32_MAX,
+                    "has {} indices, but on a GPU the limit is 2^31 - 1",
+                    count);
+  Type type = isGpu ? i32 : getCountType(l, count);
+  Value lasts = l.createFill(targets, l.getScalar(Size(-1)).to(type));
   forRange(l, {0, count}, {&lasts}, [&](Size update) {
     Size target = getTarget(update);
-    write(l, lasts, target, l.getScalar(update).to(i32));
+    write(l, lasts, target, l.getScalar(update).to(type));
   });
-  lasts.getDefiningOp()->setAttr(kAscendingAttr, l.builder.getUnitAttr());
+  if (isGpu)
+    lasts.getDefiningOp()->setAttr(kAscendingAttr, l.builder.getUnitAttr());
   return lasts;
 }
 

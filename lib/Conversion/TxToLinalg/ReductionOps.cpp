@@ -123,7 +123,7 @@ static Value lowerScan(Lowering &l, ScanOp op, ScanOp::Adaptor adaptor) {
   Type type = getTotalType(l, combiner, /*isShort=*/false);
   Scalar identity = createIdentity(l.builder, combiner, type, unsignedType);
   int64_t axis = op.getAxis();
-  if (l.options.strategy == Strategy::Gpu) {
+  if (l.options.strategy != Strategy::Cpu) {
     auto getTerm = [&](Indices at) {
       return widen(l.read(adaptor.getInput(), at), type);
     };

@@ -91,6 +91,27 @@ getReassociation(ArrayRef<Group> groups, size_t Group::*side) {
   return reassociation;
 }
 
+/// Upstream's `--expand-strided-metadata` crashes on such an expansion.
+static bool hasSeveralDynamicFactors(RankedTensorType type,
+                                     ArrayRef<ReassociationIndices> split) {
+  return llvm::any_of(split, [&](const ReassociationIndices &axes) {
+    return llvm::count_if(
+               axes, [&](int64_t axis) { return type.isDynamicDim(axis); }) > 1;
+  });
+}
+
+static Value expandInKernel(Lowering &l, Value tensor,
+                            ArrayRef<ReassociationIndices> split,
+                            ArrayRef<Size> extents) {
+  return l.generate(extents, getElementTypeOrSelf(tensor), [&](Indices at) {
+    Shape source(split.size(), 0);
+    for (auto [index, axes] : llvm::zip_equal(source, split))
+      for (int64_t axis : axes)
+        index = index * extents[axis] + at[axis];
+    return l.read(tensor, source);
+  });
+}
+
 Value Lowering::reshape(Value tensor, ArrayRef<Size> extents) {
   Shape from = sizes.getShape(tensor);
   Type element = getElementTypeOrSelf(tensor);
@@ -119,6 +140,9 @@ Value Lowering::reshape(Value tensor, ArrayRef<Size> extents) {
       castTo(tensor, tensor::CollapseShapeOp::inferCollapsedType(type, split));
   if (groups.size() == to.size())
     return tensor;
+  if (options.strategy == Strategy::Portable &&
+      hasSeveralDynamicFactors(type, split))
+    return expandInKernel(*this, tensor, split, to);
   return tensor::ExpandShapeOp::create(builder, type, tensor, split,
                                        getMixed(to));
 }

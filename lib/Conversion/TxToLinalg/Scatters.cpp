@@ -40,7 +40,7 @@ public:
   void updateByKernel(Value &tensor, Indices target, Indices source,
                       Indices slice) const;
 
-  /// Applies all updates at once, as a GPU does.
+  /// Applies all updates at once.
   Value updateAll(Value tensor, Indices targets, Indices sources,
                   function_ref<Shape(Indices)> getTarget) const;
 
@@ -89,7 +89,7 @@ Value Updater::updateAll(Value tensor, Indices targets, Indices sources,
 
 static bool hasVectors(Lowering &l, Indices slice) {
   constexpr int64_t kMinRow = 8;
-  return getLanes(l) > 1 && !l.elementType.isInteger(1) && !slice.empty() &&
+  return !l.elementType.isInteger(1) && !slice.empty() &&
          !(slice.back() < kMinRow).is(true);
 }
 
@@ -149,7 +149,7 @@ static Value lowerScatterNd(Lowering &l, ScatterNdOp op,
 
   Updater updater(l, op, adaptor.getUpdates());
   auto getTarget = [&](Indices at) { return indexed.readTuple(l, at); };
-  if (l.options.strategy == Strategy::Gpu)
+  if (l.options.strategy != Strategy::Cpu)
     return updater.updateAll(adaptor.getInput(), indexed.sizes, tuples,
                              getTarget);
 
@@ -206,7 +206,7 @@ static Value lowerScatterElements(Lowering &l, ScatterElementsOp op,
     return replaceAt(at, axis, indexed.read(l, at));
   };
   Shape extents = l.sizes.getShape(adaptor.getIndices());
-  if (l.options.strategy == Strategy::Gpu)
+  if (l.options.strategy != Strategy::Cpu)
     return updater.updateAll(result, l.shape, extents, getTarget);
 
   // Only positions along `axis` can meet. Threads share the axes before it, and

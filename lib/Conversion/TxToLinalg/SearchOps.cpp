@@ -2,6 +2,7 @@
 // count them first, so that the result is allocated once, at its size.
 
 #include "Parallel.h"
+#include "Reduce.h"
 #include "Sorter.h"
 
 #include <array>
@@ -12,6 +13,25 @@ using namespace mlir::tx;
 static void writeRow(Lowering &l, Value &rows, Size row, Indices entries) {
   for (int64_t column : llvm::seq(std::ssize(entries)))
     write(l, rows, {row, column}, entries[column]);
+}
+
+/// The last of `n` counts, or 0. The host gets a copy, so that it need not
+/// fetch them all.
+static Size readLastCount(Lowering &l, Value counts, Size n) {
+  Type type = getElementTypeOrSelf(counts);
+  // After a branch on the host, IREE would allocate as if the count were 0.
+  bool kernelTests = l.options.strategy == Strategy::Portable;
+  Size total = 0;
+  ifThen(l, kernelTests ? Condition(true) : n > 0, {&total}, [&] {
+    Value last = l.generate({}, type, [&](Indices) {
+      Scalar count = l.getScalar(Size(0)).to(type);
+      ifThen(l, kernelTests ? n > 0 : Condition(true), {&count},
+             [&] { count = l.read(counts, n - 1); });
+      return count;
+    });
+    total = l.getSize(l.read(last, {}));
+  });
+  return total;
 }
 
 /// Each row searches the running counts of `mask` for its own number.
@@ -26,13 +46,7 @@ static Value searchCounts(Lowering &l, Value mask, ArrayRef<Size> extents) {
   auto add = [](Scalar lhs, Scalar rhs) { return lhs + rhs; };
   Value counts = scanInLevels(
       l, {{n}, 0, l.getScalar(Size(0)).to(type), count, add}, type);
-  // The host gets a copy of the last count, so that it need not fetch them all.
-  Size total = 0;
-  ifThen(l, n > 0, {&total}, [&] {
-    Value last =
-        l.generate({}, type, [&](Indices) { return l.read(counts, n - 1); });
-    total = l.getSize(l.read(last, {}));
-  });
+  Size total = readLastCount(l, counts, n);
   Shape shape{total, std::ssize(extents)};
   if (extents.empty())
     return l.createEmpty(shape, l.elementType);
@@ -58,7 +72,7 @@ static Value lowerNonzero(Lowering &l, NonzeroOp, NonzeroOp::Adaptor adaptor) {
   int64_t rank = std::ssize(extents);
   if (isKnownEmpty(extents))
     return l.createEmpty({0, rank}, l.elementType);
-  if (l.options.strategy == Strategy::Gpu)
+  if (l.options.strategy != Strategy::Cpu)
     return searchCounts(l, adaptor.getInput(), extents);
   // Vectors can load bytes, and the mask's producer can join this kernel.
   Type i8 = l.builder.getI8Type();
@@ -145,6 +159,8 @@ private:
   Box readBox(Size batch, Size index);
   Condition isClear(const Box &box, Value kept, Size numKept);
   Size keepBoxes(const KeyLine &line, Value &picks);
+  Value findBest(Value keys);
+  Value suppressInRounds(Value keys);
 
   Lowering &l;
   NmsOp::Adaptor op;
@@ -195,10 +211,9 @@ Box NmsBuilder::readBox(Size batch, Size index) {
 
 /// Whether none of the kept boxes suppresses `box`.
 Condition NmsBuilder::isClear(const Box &box, Value kept, Size numKept) {
-  int64_t lanes = getLanes(l);
   Box own;
   for (int64_t k : llvm::seq(kArea + 1))
-    own[k] = splat(box[k], lanes);
+    own[k] = splat(box[k], kLoopLanes);
   Scalar suppressors = box[0].constant(0, l.builder.getI64Type());
   Size next = 0;
   auto isUndecided = [&] {
@@ -208,10 +223,10 @@ Condition NmsBuilder::isClear(const Box &box, Value kept, Size numKept) {
   whileLoop(l, {&next, &suppressors}, isUndecided, [&] {
     Box others;
     for (int64_t k : llvm::seq(kArea + 1))
-      others[k] = readLanes(l, kept, {k, next}, lanes);
+      others[k] = readLanes(l, kept, {k, next}, kLoopLanes);
     suppressors =
         toBits(exceeds(getIou(others, own), l.getScalar(op.getIouThreshold())));
-    next = next + lanes;
+    next = next + kLoopLanes;
   });
   return toCondition(l, suppressors == 0.0);
 }
@@ -224,8 +239,7 @@ Size NmsBuilder::keepBoxes(const KeyLine &line, Value &picks) {
   sorter.sort(candidates);
 
   // A row for each entry of a `Box`. Copies of the last box fill its vector.
-  int64_t lanes = getLanes(l);
-  Size columns = divideCeil(limit + (lanes - 1), lanes) * lanes;
+  Size columns = divideCeil(limit + (kLoopLanes - 1), kLoopLanes) * kLoopLanes;
   Value kept = createScratch(l, {kArea + 1, columns}, computeType);
   Size numKept = 0;
   Size next = 0;
@@ -238,7 +252,7 @@ Size NmsBuilder::keepBoxes(const KeyLine &line, Value &picks) {
     Box box = readBox(line.position[0], index);
     ifThen(l, isClear(box, kept, numKept), {&kept, &picks, &numKept}, [&] {
       for (int64_t k : llvm::seq(kArea + 1))
-        writeLanes(l, kept, {k, numKept}, splat(box[k], lanes));
+        writeLanes(l, kept, {k, numKept}, splat(box[k], kLoopLanes));
       write(l, picks, join(line.position, numKept), index);
       numKept = numKept + 1;
     });
@@ -247,10 +261,84 @@ Size NmsBuilder::keepBoxes(const KeyLine &line, Value &picks) {
   return numKept;
 }
 
+/// For each line, the position of its first least key, or the line's length if
+/// it has only last keys.
+Value NmsBuilder::findBest(Value keys) {
+  Reduction loops = Reduction::along(l, keys, 2);
+  Scalar lastKey = ranking.createLastKey(l);
+  auto getOwnKey = [](ArrayRef<Scalar> x, auto) { return Totals{x[0]}; };
+  Value least = reduce(l, loops, getLeastReducer(lastKey, getOwnKey),
+                       ranking.getKeyType());
+  loops.inputs.push_back(least);
+  loops.maps.push_back(loops.maps[0].dropResult(2));
+  Scalar none = l.getScalar(extents.back()).to(l.elementType);
+  auto getPosition = [&](ArrayRef<Scalar> x, auto getIndex) {
+    Scalar isLeast = x[0] <= x[1];
+    Scalar isBest = isLeast & (x[0] < lastKey);
+    return Totals{
+        choose(isBest, l.getScalar(getIndex(2)).to(l.elementType), none)};
+  };
+  return reduce(l, loops, getLeastReducer(none, getPosition), l.elementType);
+}
+
+/// The result, by kernels alone. In each round every line keeps its best box,
+/// and gives the last key to that box and to those that it suppresses.
+Value NmsBuilder::suppressInRounds(Value keys) {
+  Size n = extents.back();
+  Scalar none = l.getScalar(n).to(l.elementType);
+  // As long as a line, so that a limit that is dynamic leaves it static.
+  Value picks = l.createFill(extents, none);
+  Size round = 0;
+  Size leastPick = 0;
+  auto mayKeepMore = [&] {
+    Condition hasRoom = round < limit;
+    return hasRoom && leastPick < n;
+  };
+  whileLoop(l, {&keys, &picks, &round, &leastPick}, mayKeepMore, [&] {
+    Value best = findBest(keys);
+    picks = l.generate(extents, l.elementType, [&](Indices at) {
+      Scalar isNow = l.getScalar(l.sizes.materialize(at[2] == round));
+      Scalar pick = l.read(best, at.drop_back());
+      return choose(isNow, pick, l.read(picks, at));
+    });
+    keys = l.generate(extents, ranking.getKeyType(), [&](Indices at) {
+      Size pick = min(l.getSize(l.read(best, at.drop_back())), n - 1);
+      Box kept = readBox(at[0], pick);
+      Scalar overlaps = exceeds(getIou(kept, readBox(at[0], at[2])),
+                                l.getScalar(op.getIouThreshold()));
+      Scalar isKept = l.getScalar(l.sizes.materialize(at[2] == pick));
+      Scalar key = l.read(keys, at);
+      Scalar isDone = overlaps | isKept;
+      return choose(isDone, ranking.createLastKey(l), key);
+    });
+    auto getPick = [](ArrayRef<Scalar> x, auto) { return Totals{x[0]}; };
+    leastPick =
+        l.getSize(l.read(reduce(l, Reduction::along(l, best, {0, 1}),
+                                getLeastReducer(none, getPick), l.elementType),
+                         {}));
+    round = round + 1;
+  });
+
+  Value isPick = l.generate(extents, l.builder.getI1Type(), [&](Indices at) {
+    return l.read(picks, at) < none;
+  });
+  Value places = searchCounts(l, isPick, extents);
+  return l.generate(l.sizes.getShape(places), l.elementType, [&](Indices at) {
+    Shape place;
+    for (int64_t column : {0, 1, 2})
+      place.push_back(l.getSize(l.read(places, {at[0], column})));
+    Scalar isBox = l.getScalar(l.sizes.materialize(at[1] == 2));
+    Scalar box = l.read(picks, place);
+    return choose(isBox, box, l.read(places, at));
+  });
+}
+
 Value NmsBuilder::build() {
   Value keys = l.generate(extents, ranking.getKeyType(), [&](Indices at) {
     return getKey(l.read(op.getScores(), at));
   });
+  if (l.options.strategy == Strategy::Portable)
+    return suppressInRounds(keys);
   Shape lines{select(limit == 0, 0, extents[0]), extents[1]};
   Value picks = createScratch(l, join(lines, limit), l.elementType);
   Value counts = createScratch(l, lines, l.elementType);

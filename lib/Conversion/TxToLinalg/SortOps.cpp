@@ -11,17 +11,16 @@ using namespace mlir::tx;
 /// about `1.4k` keys of a shuffled line pass it.
 static Scalar findCut(Lowering &l, const Ranking &ranking, const KeyLine &line,
                       Size k, Size groups) {
-  int64_t lanes = getLanes(l);
   Sorter minima(l, ranking, groups);
-  forRange(l, {0, groups, lanes}, minima.withEntries(), [&](Size group) {
-    minima.setKey(group, line.read(l, group, lanes));
+  forRange(l, {0, groups, kLoopLanes}, minima.withEntries(), [&](Size group) {
+    minima.setKey(group, line.read(l, group, kLoopLanes));
   });
   Steps rounds{groups, line.length / groups * groups, groups};
   forRange(l, rounds, minima.withEntries(), [&](Size first) {
-    forRange(l, {0, groups, lanes}, minima.withEntries(), [&](Size group) {
-      Scalar key = line.read(l, first + group, lanes);
-      minima.setKey(
-          group, key.create<arith::MinSIOp>(key, minima.getKey(group, lanes)));
+    forRange(l, {0, groups, kLoopLanes}, minima.withEntries(), [&](Size group) {
+      Scalar key = line.read(l, first + group, kLoopLanes);
+      minima.setKey(group, key.create<arith::MinSIOp>(
+                               key, minima.getKey(group, kLoopLanes)));
     });
   });
   minima.sort(groups);
@@ -31,7 +30,7 @@ static Scalar findCut(Lowering &l, const Ranking &ranking, const KeyLine &line,
 /// Gives `sorter` entries among which are the first `k`, and returns how many.
 static Size takeCandidates(Lowering &l, Sorter &sorter, const Ranking &ranking,
                            const KeyLine &line, Size k) {
-  Size groups = divideCeil(k * 2, getLanes(l)) * getLanes(l);
+  Size groups = divideCeil(k * 2, kLoopLanes) * kLoopLanes;
   Condition isSelective = groups * 2 <= line.length;
   if (isSameSize(k, line.length) || isSelective.is(false)) {
     sorter.takeAll(line);
@@ -71,7 +70,7 @@ static Value lowerSort(Lowering &l, OpTy op, typename OpTy::Adaptor adaptor) {
         return ranking.getKey(
             l.read(adaptor.getInput(), getPosition(at.drop_back(), at.back())));
       });
-  if (l.options.strategy == Strategy::Gpu) {
+  if (l.options.strategy != Strategy::Cpu) {
     Value positions = sortByMerging(l, keys, join(lines, n), k).positions;
     return l.generate(l.shape, l.elementType, [&](Indices at) {
       Shape line(at);
@@ -92,6 +91,14 @@ static Value lowerSort(Lowering &l, OpTy op, typename OpTy::Adaptor adaptor) {
   return result;
 }
 
+/// The position in a slice that is `steps` from its end.
+static Shape countBack(ArrayRef<Size> slice, Indices steps) {
+  Shape at;
+  for (auto [size, step] : llvm::zip_equal(slice, steps))
+    at.push_back(size - 1 - step);
+  return at;
+}
+
 /// Sorts the slices along `axis` lexicographically: stably by each of their
 /// elements in turn, from the last to the first.
 static void sortSlices(Lowering &l, Sorter &sorter, const Ranking &ranking,
@@ -100,9 +107,7 @@ static void sortSlices(Lowering &l, Sorter &sorter, const Ranking &ranking,
   forRange(l, {0, n}, sorter.withEntries(),
            [&](Size i) { sorter.setPosition(i, i); });
   forEachPosition(l, slice, sorter.with(), [&](Indices steps) {
-    Shape at;
-    for (auto [size, step] : llvm::zip_equal(slice, steps))
-      at.push_back(size - 1 - step);
+    Shape at = countBack(slice, steps);
     forRange(l, {0, n}, sorter.withEntries(), [&](Size i) {
       at[axis] = sorter.getPosition(i);
       sorter.setKey(i, ranking.getKey(l.read(input, at)));
@@ -137,6 +142,70 @@ static void numberByAppearance(Lowering &l, Value &firsts) {
   });
 }
 
+/// The positions of the slices, in the order that `sortSlices` gives them.
+static Value mergeSlices(Lowering &l, const Ranking &ranking, Value input,
+                         int64_t axis, ArrayRef<Size> slice) {
+  Size n = l.shape[0];
+  Value order = l.generate(n, l.elementType, [&](Indices rank) {
+    return l.getScalar(rank[0]).to(l.elementType);
+  });
+  // A vector needs no loop, in which IREE would lose track of a dynamic size.
+  Shape extents = slice.size() == 1 ? Shape{1} : Shape(slice);
+  forEachPosition(l, extents, {&order}, [&](Indices steps) {
+    Shape at = countBack(slice, steps);
+    Value keys = l.generate(n, ranking.getKeyType(), [&](Indices rank) {
+      at[axis] = l.getSize(l.read(order, rank));
+      return ranking.getKey(l.read(input, at));
+    });
+    Value sources = sortByMerging(l, keys, n, n).positions;
+    order = l.generate(n, l.elementType, [&](Indices rank) {
+      return l.read(order, l.getSize(l.read(sources, rank)));
+    });
+  });
+  return order;
+}
+
+/// Numbers the runs of equal slices by counting their starts, in the order of
+/// their ranks if `isSorted`, and else of their positions.
+static Value numberByScans(Lowering &l, const Ranking &ranking, Value input,
+                           int64_t axis, ArrayRef<Size> slice, bool isSorted) {
+  Size n = l.shape[0];
+  auto lookUp = [&](Value table, Size i) {
+    return l.getSize(l.read(table, i));
+  };
+  auto toElement = [&](Size i) { return l.getScalar(i).to(l.elementType); };
+  Value order = mergeSlices(l, ranking, input, axis, slice);
+  Value ranks =
+      findLastUpdates(l, n, n, [&](Size rank) { return lookUp(order, rank); });
+  Value isStart = l.generate(n, l.elementType, [&](Indices rank) {
+    Size i = lookUp(order, rank[0]);
+    Condition equal = areEqualSlices(l, input, axis, slice, i,
+                                     lookUp(order, max(rank[0] - 1, 0)));
+    return toElement(select(equal && rank[0] > 0, 0, 1));
+  });
+  auto scan = [&](const std::function<Size(Size)> &getTerm,
+                  decltype(Scan::merge) merge) {
+    auto getElement = [&](Indices at) { return toElement(getTerm(at[0])); };
+    return scanInLevels(l, {{n}, 0, toElement(0), getElement, std::move(merge)},
+                        l.elementType);
+  };
+  Value counts = scan(
+      [&](Size i) { return lookUp(isStart, isSorted ? i : lookUp(ranks, i)); },
+      [](Scalar lhs, Scalar rhs) { return lhs + rhs; });
+  Value starts;
+  if (!isSorted)
+    starts = scan([&](Size rank) { return rank * lookUp(isStart, rank); },
+                  [](Scalar lhs, Scalar rhs) {
+                    return lhs.create<arith::MaxSIOp>(lhs, rhs);
+                  });
+  return l.generate(n, l.elementType, [&](Indices at) {
+    Size rank = lookUp(ranks, at[0]);
+    return l.read(counts,
+                  isSorted ? rank : lookUp(order, lookUp(starts, rank))) -
+           1.0;
+  });
+}
+
 static Value lowerUnique(Lowering &l, UniqueOp op, UniqueOp::Adaptor adaptor) {
   Value input = adaptor.getInput();
   if (isKnownEmpty(l.sizes.getShape(input)))
@@ -145,6 +214,8 @@ static Value lowerUnique(Lowering &l, UniqueOp op, UniqueOp::Adaptor adaptor) {
   Size n = l.shape[0];
   Shape slice = replaceAt(l.sizes.getShape(input), axis, min(n, 1));
   Ranking ranking(op.getInput(), Order::Smallest);
+  if (l.options.strategy == Strategy::Portable)
+    return numberByScans(l, ranking, input, axis, slice, op.getSorted());
   Sorter sorter(l, ranking, n);
   sortSlices(l, sorter, ranking, input, axis, slice);
 

@@ -49,7 +49,7 @@ Scalar Ranking::createLastKey(Lowering &l) const {
 
 Sorter::Sorter(Lowering &l, const Ranking &ranking, Size capacity)
     : l(l), capacity(capacity),
-      keys(createScratch(l, {2, capacity + (getLanes(l) - 1)},
+      keys(createScratch(l, {2, capacity + (kLoopLanes - 1)},
                          ranking.getKeyType())),
       positions(
           createScratch(l, {2, capacity},
@@ -116,11 +116,10 @@ void Sorter::distribute(Size count, Value &slots,
 
 /// Compares all pairs. An entry's bucket is the number of smaller keys.
 void Sorter::sortByRanks(Size count, int64_t maxCount) {
-  int64_t lanes = getLanes(l);
   Type i32 = l.builder.getI32Type();
   Value ranks = createScratch(l, Size(maxCount), i32);
-  forRange(l, {0, count, lanes}, {&ranks}, [&](Size first) {
-    Scalar own = getKey(first, lanes);
+  forRange(l, {0, count, kLoopLanes}, {&ranks}, [&](Size first) {
+    Scalar own = getKey(first, kLoopLanes);
     Scalar rank = own.constant(0, i32);
     forRange(l, {0, count}, {&rank}, [&](Size other) {
       Scalar isAfter = own > getKey(other);
@@ -171,9 +170,9 @@ void Sorter::sortByDigits(Size count) {
 
 void Sorter::sort(Size count) {
   // Up to here, comparing all pairs is the faster.
-  int64_t maxShort = getLanes(l) == 1 ? 32 : 128;
-  if ((capacity <= maxShort).is(true))
-    return sortByRanks(count, maxShort);
-  ifThen(l, count <= maxShort, with(), [&] { sortByRanks(count, maxShort); });
-  ifThen(l, count > maxShort, with(), [&] { sortByDigits(count); });
+  constexpr int64_t kMaxShort = 128;
+  if ((capacity <= kMaxShort).is(true))
+    return sortByRanks(count, kMaxShort);
+  ifThen(l, count <= kMaxShort, with(), [&] { sortByRanks(count, kMaxShort); });
+  ifThen(l, count > kMaxShort, with(), [&] { sortByDigits(count); });
 }

@@ -104,3 +104,11 @@ func.func @few_indices_are_searched_at_once(%x: tensor<9xf32>, %i: tensor<100xi6
   %0 = tx.gather %x[%i] axis 0 : tensor<9xf32>, tensor<100xi64> -> tensor<100xf32>
   return %0 : tensor<100xf32>
 }
+
+// CHECK-LABEL: @scan_carries_its_totals(
+// CHECK:         scf.for {{.+}} -> (tensor<1x20x30xf32>, vector<8xf64>)
+// CHECK:         arith.addf {{.+}} : vector<8xf64>
+func.func @scan_carries_its_totals(%x: tensor<20x30xf32>) -> tensor<20x30xf32> {
+  %0 = tx.scan sum %x axis 0 : tensor<20x30xf32>
+  return %0 : tensor<20x30xf32>
+}

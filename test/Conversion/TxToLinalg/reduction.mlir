@@ -50,16 +50,6 @@ func.func @arg_reduce_checks_its_axis(%x: tensor<?x7xf32>) -> tensor<7xi64> {
   return %0 : tensor<7xi64>
 }
 
-// CHECK-LABEL: @scan_carries_its_total(
-// CHECK:         scf.for %[[J:.+]] = %c0 to %c30
-// CHECK:         scf.for %[[I:.+]] = %c0 to %c20 {{.+}} -> (tensor<1x20x30xf32>, f64)
-// CHECK:         tensor.extract %{{.+}}[%c0, %[[I]], %[[J]]]
-// CHECK:         arith.addf {{.+}} : f64
-func.func @scan_carries_its_total(%x: tensor<20x30xf32>) -> tensor<20x30xf32> {
-  %0 = tx.scan sum %x axis 0 : tensor<20x30xf32>
-  return %0 : tensor<20x30xf32>
-}
-
 // CHECK-LABEL: @matmul_has_a_contiguous_inner_loop(
 // CHECK:         cf.assert {{.+}} columns
 // CHECK:         iterator_types = ["parallel", "reduction", "parallel"]

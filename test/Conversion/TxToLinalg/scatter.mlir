@@ -1,15 +1,15 @@
 // Stock mlir-opt does not know tx, so it parses the output only if none is left.
-// RUN: tensor-opt %s --convert-tx-to-linalg -o %t
+// RUN: tensor-opt %s --convert-tx-to-linalg=strategy=cpu -o %t
 // RUN: mlir-opt %t --canonicalize --cse | FileCheck %s
 
 // CHECK-LABEL: @long_slices_are_kernels(
 // CHECK:         cf.assert {{.+}} is out of range for axis 0
 // CHECK:         scf.for {{.+}} iter_args(%[[X:.+]] = %arg0)
 // CHECK:           %[[ROW:.+]] = linalg.generic
-// CHECK:           tensor.insert_slice %[[ROW]] into %[[X]][%{{.+}}, 0] [1, 64] [1, 1]
-func.func @long_slices_are_kernels(%x: tensor<9x64xf32>, %i: tensor<4x1xi32>, %u: tensor<4x64xf32>) -> tensor<9x64xf32> {
-  %0 = tx.scatter_nd replace %x[%i], %u : tensor<9x64xf32>, tensor<4x1xi32>, tensor<4x64xf32> -> tensor<9x64xf32>
-  return %0 : tensor<9x64xf32>
+// CHECK:           tensor.insert_slice %[[ROW]] into %[[X]][%{{.+}}, 0] [1, 70000] [1, 1]
+func.func @long_slices_are_kernels(%x: tensor<9x70000xf32>, %i: tensor<4x1xi32>, %u: tensor<4x70000xf32>) -> tensor<9x70000xf32> {
+  %0 = tx.scatter_nd replace %x[%i], %u : tensor<9x70000xf32>, tensor<4x1xi32>, tensor<4x70000xf32> -> tensor<9x70000xf32>
+  return %0 : tensor<9x70000xf32>
 }
 
 // CHECK-LABEL: @short_slices_are_loops(
@@ -28,8 +28,8 @@ func.func @short_slices_are_loops(%x: tensor<9x3xui8>, %i: tensor<4x1xi32>, %u: 
 // CHECK:         scf.for
 // CHECK:           %[[NEW:.+]] = arith.ori
 // CHECK:           tensor.insert %[[NEW]]
-func.func @sum_of_booleans_is_or(%x: tensor<9xi1>, %i: tensor<4xi32>, %u: tensor<4xi1>) -> tensor<9xi1> {
-  %0 = tx.scatter_elements sum %x[%i], %u axis 0 : tensor<9xi1>, tensor<4xi32>, tensor<4xi1> -> tensor<9xi1>
+func.func @sum_of_booleans_is_or(%x: tensor<9xi1>, %i: tensor<40xi32>, %u: tensor<40xi1>) -> tensor<9xi1> {
+  %0 = tx.scatter_elements sum %x[%i], %u axis 0 : tensor<9xi1>, tensor<40xi32>, tensor<40xi1> -> tensor<9xi1>
   return %0 : tensor<9xi1>
 }
 

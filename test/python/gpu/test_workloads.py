@@ -33,18 +33,22 @@ def get_text(name):
     return str(tensor_opt.import_model(source))
 
 
-@pytest.mark.spread(3)
-@pytest.mark.parametrize("name", NAMES)
-def test_values(name, gpu):
+def check_values(name, device):
     function, inputs = make(name)
     expected = np.asarray(function(*inputs))
-    (actual,) = run(get_text(name), inputs, gpu)
+    (actual,) = run(get_text(name), inputs, device)
     if name in EXACT:
         assert_matches(actual, expected)
     else:
         # The tolerance is for data in [0, 1].
         scale = max(abs(expected).max(), 1)
         assert_matches(actual / scale, expected / scale, "blend")
+
+
+@pytest.mark.spread(3)
+@pytest.mark.parametrize("name", NAMES)
+def test_values(name, gpu):
+    check_values(name, gpu)
 
 
 @pytest.mark.parametrize("name", NAMES)
