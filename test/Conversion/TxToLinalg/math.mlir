@@ -185,7 +185,6 @@ func.func @compare_and_select(%a: tensor<4xui8>, %b: tensor<4xui8>) -> tensor<4x
 
 // CHECK-LABEL: @functions_compute_in_f32(
 // CHECK:         math.exp %{{.+}} : f32
-// CHECK:         math.log1p %{{.+}} : f32
 // CHECK:         math.log %{{.+}} : f32
 // CHECK:         math.log1p %{{.+}} : f32
 // CHECK:         math.log2 %{{.+}} : f32

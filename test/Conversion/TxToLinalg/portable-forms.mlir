@@ -1,6 +1,7 @@
 // IREE miscompiles a `tensor.insert` of rank 2 or more, so these ops are kernels.
 // RUN: tensor-opt %s --convert-tx-to-linalg | mlir-opt --canonicalize --cse \
 // RUN:   | FileCheck %s --implicit-check-not=tensor.insert --implicit-check-not=tx.ascending
+// RUN: tensor-opt %s --convert-tx-to-linalg=strategy=cpu | FileCheck %s --check-prefix=CPU
 
 // CHECK-LABEL: @sort_merges(
 // CHECK:         scf.for
@@ -45,6 +46,7 @@ func.func @nms_works_in_rounds(%b: tensor<?x?x4xf32>, %s: tensor<?x?x?xf32>, %k:
 // CHECK-LABEL: @two_dynamic_factors(
 // CHECK-NOT:     tensor.expand_shape
 // CHECK:         linalg.generic
+// CPU:           tensor.expand_shape {{.+}} into tensor<?x?xf32>
 // CHECK-LABEL: @one_dynamic_factor(
 // CHECK:         tensor.expand_shape
 func.func @two_dynamic_factors(%x: tensor<?xf32>, %m: index, %n: index) -> tensor<?x?xf32> {
@@ -59,6 +61,7 @@ func.func @one_dynamic_factor(%x: tensor<?xf32>, %m: index) -> tensor<?x4xf32> {
 // CHECK-LABEL: @expm1_keeps_its_digits(
 // CHECK-NOT:     math.expm1
 // CHECK:         math.log
+// CPU:           math.expm1
 func.func @expm1_keeps_its_digits(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = tx.expm1 %x : tensor<4xf32>
   return %0 : tensor<4xf32>
