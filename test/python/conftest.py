@@ -23,6 +23,11 @@ drivers.install()
 
 ON_GPUS_TOO = ("test_cases.py", "test_control_flow.py", "test_known_faults.py")
 SWEEP_SPREAD_ON_GPUS = 48
+# The rest of the sweep is about our own schedules.
+ON_STOCK_MLIR = [
+    f"test_{family}.py"
+    for family in ("filters", "index", "math", "reductions", "sampling", "selection", "shape")
+]
 
 
 def pytest_addoption(parser):
@@ -38,6 +43,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "spread(n): without --long, a GPU takes one test in n")
+    config.addinivalue_line("markers", "huge_axes: stock MLIR would count through them")
     config.addinivalue_line("markers", "long: runs only with --long")
 
 
@@ -54,7 +60,8 @@ def selected_devices(node):
     known = list(DEVICES)
     if is_sweep(node):
         known += TARGETS
-    if "sweep" in node.fixturenames:
+    is_of_ops = "sweep" in node.fixturenames and node.path.name in ON_STOCK_MLIR
+    if is_of_ops and not node.get_closest_marker("huge_axes"):
         known.append(STOCK)
     if is_sweep(node) or node.path.name in ON_GPUS_TOO:
         known += GPUS

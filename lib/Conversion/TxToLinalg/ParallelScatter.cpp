@@ -15,6 +15,35 @@ constexpr int64_t kMaxComparedUpdates = 8;
 /// updates to an element.
 constexpr int64_t kMaxRoundLength = 8192;
 
+/// A stable sort by target puts the updates of each in a run.
+static SortedLines sortUpdates(Lowering &l, Size targets, Size count,
+                               function_ref<Size(Size)> getTarget) {
+  Type keyType = getCountType(l, targets);
+  Value keys = l.generate(count, keyType, [&](Indices at) {
+    return l.getScalar(getTarget(at[0])).to(keyType);
+  });
+  return sortByMerging(l, keys, count, count);
+}
+
+/// Each target searches for the end of its run.
+static Value searchLastUpdates(Lowering &l, Size targets, Size count,
+                               const SortedLines &sorted) {
+  Type type = getElementTypeOrSelf(sorted.positions);
+  Size bits = countBits(l, count);
+  return l.generate(targets, type, [&](Indices at) {
+    Scalar target = l.getScalar(at[0]).to(getElementTypeOrSelf(sorted.keys));
+    Size end = findPartition(l, count, bits, [&](Size i) {
+      return l.read(sorted.keys, i) <= target;
+    });
+    Scalar last = l.getScalar(Size(-1)).to(type);
+    ifThen(l, end > 0, {&last}, [&] {
+      Scalar isOwn = l.read(sorted.keys, end - 1) >= target;
+      last = choose(isOwn, l.read(sorted.positions, end - 1), last);
+    });
+    return last;
+  });
+}
+
 Value tx::findLastUpdates(Lowering &l, Size targets, Size count,
                           function_ref<Size(Size)> getTarget) {
   Type i32 = l.builder.getI32Type();
@@ -25,19 +54,17 @@ Value tx::findLastUpdates(Lowering &l, Size targets, Size count,
         last = select(getTarget(update) == at[0], update, last);
       return l.getScalar(last).to(i32);
     });
-  bool isGpu = l.options.strategy == Strategy::Gpu;
-  if (isGpu)
-    l.sizes.require(count <= INT32_MAX,
-                    "has {} indices, but on a GPU the limit is 2^31 - 1",
-                    count);
-  Type type = isGpu ? i32 : getCountType(l, count);
-  Value lasts = l.createFill(targets, l.getScalar(Size(-1)).to(type));
+  if (l.options.strategy == Strategy::Portable)
+    return searchLastUpdates(l, targets, count,
+                             sortUpdates(l, targets, count, getTarget));
+  l.sizes.require(count <= INT32_MAX,
+                  "has {} indices, but on a GPU the limit is 2^31 - 1", count);
+  Value lasts = l.createFill(targets, l.getScalar(Size(-1)).to(i32));
   forRange(l, {0, count}, {&lasts}, [&](Size update) {
     Size target = getTarget(update);
-    write(l, lasts, target, l.getScalar(update).to(type));
+    write(l, lasts, target, l.getScalar(update).to(i32));
   });
-  if (isGpu)
-    lasts.getDefiningOp()->setAttr(kAscendingAttr, l.builder.getUnitAttr());
+  lasts.getDefiningOp()->setAttr(kAscendingAttr, l.builder.getUnitAttr());
   return lasts;
 }
 
@@ -114,13 +141,10 @@ Size ScatterBuilder::countRounds(Value starts) {
   return rounds;
 }
 
-/// A stable sort by target puts the updates of each in a run.
 Value ScatterBuilder::merge() {
   Type keyType = getCountType(l, targets);
-  Value keys = l.generate(updates, keyType, [&](Indices at) {
-    return l.getScalar(getTarget(at[0])).to(keyType);
-  });
-  SortedLines sorted = sortByMerging(l, keys, updates, updates);
+  SortedLines sorted = sortUpdates(
+      l, targets, updates, [&](Size update) { return getTarget(update); });
   Type countType = getCountType(l, updates);
   Size bits = countBits(l, updates);
   Value starts = l.generate(targets + 1, countType, [&](Indices at) {

@@ -50,7 +50,7 @@ func.func @no_indices(%x: tensor<9xf32>, %i: tensor<0xi64>) -> tensor<0xf32> {
 
 // CHECK-LABEL: @invert_permutation(
 // CHECK:         cf.assert {{.+}} is out of range for a permutation
-// CHECK:         tensor.insert
+// CHECK-NOT:     tensor.insert
 // CHECK:         cf.assert {{.+}} is repeated
 func.func @invert_permutation(%p: tensor<?xi32>) -> tensor<?xi32> {
   %0 = tx.invert_permutation %p : tensor<?xi32>

@@ -1,4 +1,4 @@
-// IREE miscompiles a `tensor.insert` of rank 2 or more, so these ops are kernels.
+// IREE interprets or miscompiles a `tensor.insert`, so these ops are kernels.
 // RUN: tensor-opt %s --convert-tx-to-linalg | mlir-opt --canonicalize --cse \
 // RUN:   | FileCheck %s --implicit-check-not=tensor.insert --implicit-check-not=tx.ascending
 // RUN: tensor-opt %s --convert-tx-to-linalg=strategy=cpu | FileCheck %s --check-prefix=CPU
@@ -20,14 +20,14 @@ func.func @scan_adds_in_f64(%x: tensor<20x30xf32>) -> tensor<20x30xf32> {
 }
 
 // CHECK-LABEL: @scatter_notes_the_last_updates(
-// CHECK:         tensor.insert {{.+}} : tensor<9xi32>
+// CHECK:         linalg.generic {{.+}} : tensor<9xi32>
 func.func @scatter_notes_the_last_updates(%x: tensor<9x3xf32>, %i: tensor<20x1xi32>, %u: tensor<20x3xf32>) -> tensor<9x3xf32> {
   %0 = tx.scatter_nd replace %x[%i], %u : tensor<9x3xf32>, tensor<20x1xi32>, tensor<20x3xf32> -> tensor<9x3xf32>
   return %0 : tensor<9x3xf32>
 }
 
 // CHECK-LABEL: @unique_inverts_its_order(
-// CHECK:         tensor.insert {{.+}} : tensor<50xi32>
+// CHECK:         linalg.generic {{.+}} : tensor<50xi32>
 func.func @unique_inverts_its_order(%x: tensor<50x2xf32>) -> tensor<50xi64> {
   %0 = tx.unique %x axis 0 : tensor<50x2xf32> -> tensor<50xi64>
   return %0 : tensor<50xi64>

@@ -139,7 +139,7 @@ class Stock:
         return "stock" if self.checks == "assert" else f"stock-{self.checks}"
 
     def takes(self, test, is_long):
-        return zlib.crc32(test.encode()) % (4 if is_long else 64) == 0
+        return zlib.crc32(test.encode()) % (4 if is_long else 32) == 0
 
     def _compile(self, text, inputs, dtypes):
         lowered = optimize(text, f"--convert-tx-to-linalg=checks={self.checks}")

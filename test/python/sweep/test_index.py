@@ -100,6 +100,7 @@ def test_insert_slice_at_the_extremes(sweep):
     sweep(cases)
 
 
+@pytest.mark.huge_axes
 def test_empty_tensors_with_huge_axes_take_no_time(sweep):
     x = np.zeros((2**55, 0), np.uint8)
     indices = np.zeros(x.shape, np.int32)

@@ -88,6 +88,7 @@ def test_strided_slice_at_the_extremes(sweep, rng):
     )
 
 
+@pytest.mark.huge_axes
 def test_empty_tensors_with_huge_axes_take_no_time(sweep):
     huge = 2**55
     x, fill = np.zeros((huge, 0), np.uint8), np.zeros((), np.uint8)
