@@ -2,6 +2,7 @@
 
 #include "tensor-opt/Compiler/AheadOfTime.h"
 
+#include "FloatModeGuard.h"
 #include "ForkGuard.h"
 #include "Header.h"
 #include "Link.h"
@@ -91,6 +92,7 @@ static llvm::Expected<T>
 withEntry(const Source &source, const CompileOptions &options,
           function_ref<FailureOr<T>(func::FuncOp)> compile) {
   ForkGuard guard;
+  FloatModeGuard floatMode;
   Session session(source.getName());
   if (llvm::Error error = session.showRemarks(options.remarks))
     return error;

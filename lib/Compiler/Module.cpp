@@ -3,6 +3,7 @@
 #include "tensor-opt/Compiler/Module.h"
 
 #include "Archive.h"
+#include "FloatModeGuard.h"
 #include "ForkGuard.h"
 #include "Passes.h"
 #include "Session.h"
@@ -19,6 +20,7 @@ static llvm::Expected<T>
 withIr(const Source &source, const LoadOptions &options,
        function_ref<llvm::Expected<T>(ModuleOp, const Session &)> use) {
   ForkGuard guard;
+  FloatModeGuard floatMode;
   Session session(source.getName());
   OwningOpRef<ModuleOp> module =
       loadModule(source, session.getContext(), options);

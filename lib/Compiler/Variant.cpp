@@ -2,6 +2,7 @@
 
 #include "Variant.h"
 
+#include "FloatModeGuard.h"
 #include "ForkGuard.h"
 #include "Session.h"
 
@@ -44,6 +45,7 @@ llvm::Expected<std::shared_ptr<const Variant>>
 Variant::compile(const Source &source, const ModelOptions &options,
                  ArrayRef<Assumption> assumptions) {
   ForkGuard guard;
+  FloatModeGuard floatMode;
   std::shared_ptr<Variant> variant(new Variant);
   variant->assumptions = assumptions;
   variant->session = std::make_unique<Session>(source.getName());

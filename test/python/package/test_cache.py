@@ -124,6 +124,31 @@ def test_the_options_are_in_the_key():
             assert tensor_opt.compile(source, **keywords).compile_count == count, keywords
 
 
+@pytest.mark.parametrize("simplifies", [False, True], ids=["compile", "run_passes"])
+def test_a_caller_that_flushes_subnormals_leaves_no_trace(simplifies):
+    import torch
+
+    Path("tiny.mlir").write_text("""func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+      %c = tx.constant dense<1.0e-20> : tensor<2xf32>
+      %tiny = tx.mul %c, %c : tensor<2xf32>
+      %y = tx.add %x, %tiny : tensor<2xf32>
+      return %y : tensor<2xf32>
+    }""")
+    small = np.float32([1e-20, 1e-20])
+    assert torch.set_flush_denormal(True)
+    try:
+        source = "tiny.mlir"
+        if simplifies:
+            source = tensor_opt.import_model(source).run_passes("tx-simplify")
+        tensor_opt.compile(source)
+        assert not (small * small).view("u4").any()
+    finally:
+        torch.set_flush_denormal(False)
+    model = tensor_opt.compile(source)
+    assert model.compile_count == 0
+    assert model(np.zeros(2, "f4")).tobytes() == (small * small).tobytes()
+
+
 def test_variants_are_cached():
     for axes, count in ([0, 1], 2), ([1, 2, 0], 1):
         model = tensor_opt.compile(unsqueeze_onnx())
