@@ -33,6 +33,9 @@ def process(image: Path, model: tensor_opt.Model, drafts: Path) -> Path | str:
     """
     try:
         with Image.open(image) as opened:
+            # Converting these would clip them, and not scale them.
+            if opened.mode.startswith(("I", "F")):
+                return f"its pixels have more than 8 bits (mode {opened.mode})"
             upright = ImageOps.exif_transpose(opened) or opened
             results = model(np.asarray(upright.convert("RGB")))
     except (OSError, tensor_opt.Error) as error:

@@ -89,9 +89,11 @@ def test_a_worker_is_killed(photos):
 def test_unreadable_images_are_reported(photos):
     Path("photos/text.jpg").write_text("no image")
     Path("photos/short.PNG").write_bytes(Path("photos/00.png").read_bytes()[:200])
+    Image.fromarray(np.full((4, 4), 1000, "u2")).save("photos/deep.png")
     Path("photos/notes.txt").touch()
     done = python("map_images.py", "m.onnx", "photos", "out", "--workers=1")
-    assert (done.returncode, done.stdout) == (1, "24 of 26 images are done, in out\n"), done.stderr
-    for part in "photos/text.jpg: cannot identify", "photos/short.PNG: ", "100%", "26/26":
+    assert (done.returncode, done.stdout) == (1, "24 of 27 images are done, in out\n"), done.stderr
+    for part in "photos/text.jpg: cannot identify", "photos/short.PNG: ", "100%", "27/27":
         assert part in done.stderr
+    assert "photos/deep.png: its pixels have more than 8 bits" in done.stderr
     check_outputs(photos)
