@@ -20,6 +20,11 @@ function(tx_set_flags target)
     $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>>:-fno-rtti>
     # ccache can reuse only a precompiled header without a timestamp.
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  # Keeps the builder's folders out of the assertions of what is shipped.
+  if(NOT TX_BUILD_TESTS)
+    target_compile_options(${target} PRIVATE
+      -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -ffile-prefix-map=${PROJECT_BINARY_DIR}/=)
+  endif()
 endfunction()
 
 add_library(TxPrecompiled OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)

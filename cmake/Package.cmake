@@ -79,7 +79,7 @@ set(config ${PROJECT_BINARY_DIR}/CMakeFiles/TensorOptConfig)
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/TensorOptConfig.cmake.in ${config}.cmake
   INSTALL_DESTINATION ${destination} PATH_VARS CMAKE_INSTALL_INCLUDEDIR
   NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-write_basic_package_version_file(${config}Version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${config}Version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT TensorOptTargets NAMESPACE TensorOpt:: DESTINATION ${destination})
 install(FILES ${config}.cmake ${config}Version.cmake
   ${CMAKE_CURRENT_LIST_DIR}/TensorOptDependencies.cmake DESTINATION ${destination})

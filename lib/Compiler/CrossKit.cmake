@@ -40,7 +40,7 @@ function(tx_add_cross_kit variable)
   file(CONFIGURE OUTPUT ${folder}/Runtime.cpp CONTENT "${unit}" @ONLY)
   set(members ${folder}/Runtime.o)
   add_custom_command(OUTPUT ${folder}/Runtime.o
-    COMMAND ${compiler} -std=c++20 -O2 -fPIC -ffp-contract=off
+    COMMAND ${compiler} -std=c++20 -O2 -fPIC -ffp-contract=off -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
       $<IF:$<BOOL:${TX_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>
       -I${PROJECT_SOURCE_DIR}/include -idirafter ${TX_VULKAN_INCLUDE_DIR}
       -MD -MF ${folder}/Runtime.d -c ${folder}/Runtime.cpp -o ${folder}/Runtime.o

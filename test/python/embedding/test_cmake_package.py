@@ -168,7 +168,7 @@ def test_each_component_links_alone(consume):
     [
         ("Compiler", NO_LLD, "Compiler needs lld's libraries"),
         ("Dialekt", {}, "no component Dialekt"),
-        ("Dialect", {"VERSION": "0.0"}, 'compatible with requested version "0.0"'),
+        ("Dialect", {"VERSION": "99"}, 'compatible with requested version "99"'),
     ],
 )
 def test_refusal(consume, component, settings, message):
