@@ -1,6 +1,7 @@
 tx_add_library(TxReference
   AffineGrid.cpp
   CropAndResize.cpp
+  Dense.cpp
   Elements.cpp
   GridSample.cpp
   Index.cpp

@@ -4,7 +4,6 @@
 
 #include "Combine.h"
 #include "Lines.h"
-#include "tensor-opt/Reference/Error.h"
 
 using llvm::Expected;
 
@@ -56,41 +55,6 @@ Expected<Tensor> scan(const Tensor &input, Combiner combiner, int64_t axis,
     });
     return cast(*result, input.getElementType());
   });
-}
-
-Expected<Tensor> matmul(const Tensor &lhs, const Tensor &rhs) {
-  int64_t rows = lhs.getRank() - 2;
-  int64_t columns = rows + 1;
-  for (int64_t batch = 0; batch < rows; ++batch)
-    if (lhs.getShape()[batch] != rhs.getShape()[batch])
-      return makeError("operands have sizes {} and {} on batch axis {}",
-                       lhs.getShape()[batch], rhs.getShape()[batch], batch);
-  int64_t depth = lhs.getShape()[columns];
-  if (depth != rhs.getShape()[rows])
-    return makeError("lhs has {} columns, but rhs has {} rows", depth,
-                     rhs.getShape()[rows]);
-
-  Expected<Tensor> right = widenFloats(rhs);
-  if (!right)
-    return right;
-  SmallVector<int64_t> shape(lhs.getShape());
-  shape[columns] = rhs.getShape()[columns];
-  auto multiply = [&]<typename T>(const Tensor &left, T) {
-    return computeElements<T>(left.getElementType(), shape, [&](Position at) {
-      SmallVector<int64_t> inLeft(at);
-      SmallVector<int64_t> inRight(at);
-      T total = 0;
-      for (int64_t k = 0; k < depth; ++k) {
-        inLeft[columns] = inRight[rows] = k;
-        total = combine(Combiner::Sum, total,
-                        combine(Combiner::Prod, elementAt<T>(left, inLeft),
-                                elementAt<T>(*right, inRight)));
-      }
-      return total;
-    });
-  };
-  Expected<Tensor> result = withWideElements(lhs, multiply);
-  return result ? cast(*result, lhs.getElementType()) : result.takeError();
 }
 
 } // namespace mlir::tx::ref

@@ -281,4 +281,36 @@ def CpuSetTargetPass : Pass<"tx-cpu-set-target", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+def CpuTileProductsPass : Pass<"tx-cpu-tile-products", "::mlir::ModuleOp"> {
+  let summary = "Compute matrix products and convolutions in register tiles";
+  let description = [{
+  }];
+  let options = vectorOptions;
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def MergeTasksPass : Pass<"tx-merge-tasks", "::mlir::ModuleOp"> {
+  let summary = "Keep one of each set of equal tasks";
+  let description = [{
+  }];
+  let dependentDialects = [];
+}
+
+def CpuProfilePass : Pass<"tx-cpu-profile", "::mlir::ModuleOp"> {
+  let summary = "Time each task";
+  let description = [{
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect"
+  ];
+}
+
 #endif // TENSOR_OPT_CODEGEN_PASSES_TD

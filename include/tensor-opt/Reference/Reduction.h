@@ -13,7 +13,6 @@ llvm::Expected<Tensor> reduce(const Tensor &input, Combiner combiner,
                               llvm::ArrayRef<int64_t> axes);
 llvm::Expected<Tensor> scan(const Tensor &input, Combiner combiner,
                             int64_t axis, bool exclusive, bool reverse);
-llvm::Expected<Tensor> matmul(const Tensor &lhs, const Tensor &rhs);
 
 } // namespace mlir::tx::ref
 

@@ -9,10 +9,12 @@ tx_add_library(TxCodegenCpu
   LookAhead.cpp
   LoopNest.cpp
   MergeLoops.cpp
+  MergeTasks.cpp
   Outline.cpp
   Pipeline.cpp
   Prefetcher.cpp
   PrefetchRows.cpp
+  Profile.cpp
   RowBuffers.cpp
   RowGroup.cpp
   RowRing.cpp
@@ -20,6 +22,7 @@ tx_add_library(TxCodegenCpu
   Schedule.cpp
   ShareLoops.cpp
   Target.cpp
+  TileProducts.cpp
   Unswitch.cpp
   VectorGathers.cpp
   Vectorize.cpp

@@ -4,6 +4,7 @@
 
 using namespace mlir;
 using namespace mlir::tx;
+using tx::detail::buildInferred;
 
 namespace {
 /// A list of integers and values, as an op stores it.
@@ -24,21 +25,6 @@ struct MixedList {
   SmallVector<int64_t> statics;
 };
 } // namespace
-
-/// Runs the generated builder, and infers the result type. If that fails the
-/// type is a stand-in, and the verifier tells why.
-template <typename OpTy, typename... Args>
-static void buildInferred(OpBuilder &builder, OperationState &state,
-                          Value input, Args &&...args) {
-  OpTy::build(builder, state, input.getType(), input,
-              std::forward<Args>(args)...);
-  SmallVector<Type> types;
-  if (succeeded(OpTy::inferReturnTypes(
-          builder.getContext(), std::nullopt, state.operands,
-          state.attributes.getDictionary(builder.getContext()),
-          state.getRawProperties(), state.regions, types)))
-    state.types.front() = types.front();
-}
 
 /// Null for the default, which then stays out of the printed form.
 static FloatAttr makeExtrapolationAttr(OpBuilder &builder, float value) {

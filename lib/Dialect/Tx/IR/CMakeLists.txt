@@ -3,6 +3,9 @@ tx_add_library(TxDialect
   Bytecode.cpp
   ConstantFold.cpp
   Constants.cpp
+  DenseEvaluate.cpp
+  DenseFolds.cpp
+  DenseOps.cpp
   Dialect.cpp
   Folds.cpp
   IndexFolds.cpp

@@ -17,6 +17,21 @@ LogicalResult inferTensorType(StringRef opName, std::optional<Location> loc,
                               SmallVectorImpl<Type> &types);
 bool areCompatibleTypes(TypeRange lhs, TypeRange rhs);
 
+/// Runs the generated builder, and infers the result type. If that fails the
+/// type is a stand-in, and the verifier tells why.
+template <typename OpTy, typename... Args>
+void buildInferred(OpBuilder &builder, OperationState &state, Value input,
+                   Args &&...args) {
+  OpTy::build(builder, state, input.getType(), input,
+              std::forward<Args>(args)...);
+  SmallVector<Type> types;
+  if (succeeded(OpTy::inferReturnTypes(
+          builder.getContext(), std::nullopt, state.operands,
+          state.attributes.getDictionary(builder.getContext()),
+          state.getRawProperties(), state.regions, types)))
+    state.types.front() = types.front();
+}
+
 /// The rule of every elementwise op.
 FailureOr<Shape> inferCommonShape(SizeBuilder &b, ValueRange operands);
 

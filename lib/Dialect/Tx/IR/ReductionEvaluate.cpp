@@ -1,4 +1,4 @@
-// Runs the reductions and matmul on the reference.
+// Runs the reductions on the reference.
 
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Reference/Reduction.h"
@@ -20,10 +20,6 @@ Expected<Tensor> ArgReduceOp::evaluate(ArrayRef<Tensor> operands) {
 Expected<Tensor> ScanOp::evaluate(ArrayRef<Tensor> operands) {
   return ref::scan(operands[0], getCombiner(), getAxis(), getExclusive(),
                    getReverse());
-}
-
-Expected<Tensor> MatmulOp::evaluate(ArrayRef<Tensor> operands) {
-  return ref::matmul(operands[0], operands[1]);
 }
 
 } // namespace mlir::tx

@@ -1,4 +1,4 @@
-// Folders and patterns of the reductions and matmul.
+// Folders and patterns of the reductions.
 
 #include "Detail.h"
 
@@ -43,10 +43,6 @@ OpFoldResult ScanOp::fold(FoldAdaptor adaptor) {
       keepsSingleElement(getCombiner(), getInput()))
     if (OpFoldResult input = foldToValue(*this, getInput()))
       return input;
-  return foldToConstant(*this, adaptor.getOperands());
-}
-
-OpFoldResult MatmulOp::fold(FoldAdaptor adaptor) {
   return foldToConstant(*this, adaptor.getOperands());
 }
 

@@ -1,4 +1,4 @@
-// Shape rules of the ops that combine elements along axes, matmul among them.
+// Shape rules of the ops that combine elements along axes.
 
 #include "Detail.h"
 
@@ -49,22 +49,4 @@ FailureOr<Shape> ScanOp::inferShape(SizeBuilder &b, Adaptor op) {
       failed(checkCombiner(b, op.getCombiner(), op.getInput())))
     return failure();
   return b.getShape(op.getInput());
-}
-
-FailureOr<Shape> MatmulOp::inferShape(SizeBuilder &b, Adaptor op) {
-  int64_t rank = getRank(op.getLhs());
-  if (rank < 2 || rank != getRank(op.getRhs()))
-    return b.fail("operands have ranks " + Twine(rank) + " and " +
-                  Twine(getRank(op.getRhs())) +
-                  ", but need one rank of at least 2");
-  Shape shape = b.getShape(op.getLhs());
-  Shape rhs = b.getShape(op.getRhs());
-  for (int64_t axis : llvm::seq(rank - 2))
-    shape[axis] = b.requireEqual(
-        shape[axis], rhs[axis],
-        "operands have sizes {} and {} on batch axis " + Twine(axis));
-  b.requireEqual(shape.back(), rhs[rank - 2],
-                 "lhs has {} columns, but rhs has {} rows");
-  shape.back() = rhs.back();
-  return shape;
 }

@@ -3,7 +3,9 @@ tx_add_library(TxTransforms
   ConcatRules.cpp
   ElementwiseRules.cpp
   EqualTraces.cpp
+  FoldWeights.cpp
   GatherRules.cpp
+  KeepLayout.cpp
   LayoutPropagation.cpp
   Layouts.cpp
   RefineShapes.cpp

@@ -15,6 +15,7 @@
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
 #include "tensor-opt/Dialect/Tx/IR/SliceBounds.h"
 #include "tensor-opt/Reference/Modes.h"
+#include "tensor-opt/Reference/Slide.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Dialect.h.inc"
 

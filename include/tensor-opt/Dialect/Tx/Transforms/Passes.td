@@ -34,4 +34,18 @@ def RefineShapesPass : Pass<"tx-refine-shapes", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::tx::TxDialect"];
 }
 
+def FoldWeightsPass : Pass<"tx-fold-weights", "::mlir::ModuleOp"> {
+  let summary = "Compute what depends on constants alone, and fold scales into weights";
+  let description = [{
+  }];
+  let dependentDialects = ["::mlir::tx::TxDialect"];
+}
+
+def KeepLayoutPass : Pass<"tx-keep-layout", "::mlir::ModuleOp"> {
+  let summary = "Keep channels last from one layer to the next";
+  let description = [{
+  }];
+  let dependentDialects = ["::mlir::tx::TxDialect"];
+}
+
 #endif // TENSOR_OPT_DIALECT_TX_TRANSFORMS_PASSES_TD
