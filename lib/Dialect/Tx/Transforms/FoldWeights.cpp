@@ -1,5 +1,6 @@
 // `--tx-fold-weights`.
 
+#include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 namespace mlir::tx {

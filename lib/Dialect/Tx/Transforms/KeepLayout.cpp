@@ -1,5 +1,6 @@
 // `--tx-keep-layout`.
 
+#include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 namespace mlir::tx {
