@@ -20,18 +20,19 @@ static void writeRow(Lowering &l, Value &rows, Size row, Indices entries) {
 static Size readLastCount(Lowering &l, Value counts, Size n) {
   Type type = getElementTypeOrSelf(counts);
   // After a branch on the host, IREE would allocate as if the count were 0.
-  bool kernelTests = l.options.strategy == Strategy::Portable;
+  bool isPortable = l.options.strategy == Strategy::Portable;
   Size total = 0;
-  ifThen(l, kernelTests ? Condition(true) : n > 0, {&total}, [&] {
+  ifThen(l, isPortable ? Condition(true) : n > 0, {&total}, [&] {
     Value last = l.generate({}, type, [&](Indices) {
       Scalar count = l.getScalar(Size(0)).to(type);
-      ifThen(l, kernelTests ? n > 0 : Condition(true), {&count},
+      ifThen(l, isPortable ? n > 0 : Condition(true), {&count},
              [&] { count = l.read(counts, n - 1); });
       return count;
     });
     total = l.getSize(l.read(last, {}));
   });
-  return total;
+  // IREE misplaces a tensor that a loop carries if its size has no bound.
+  return isPortable ? clampIndex(total, n + 1) : total;
 }
 
 /// Each row searches the running counts of `mask` for its own number.

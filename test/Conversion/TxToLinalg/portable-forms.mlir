@@ -42,6 +42,16 @@ func.func @nms_works_in_rounds(%b: tensor<?x?x4xf32>, %s: tensor<?x?x?xf32>, %k:
   return %0 : tensor<?x3xi64>
 }
 
+// IREE needs the bound.
+// CHECK-LABEL: @count_has_a_bound(
+// CHECK:         %[[READ:.+]] = arith.maxsi %{{.+}}, %c0 : index
+// CHECK-NEXT:    %[[COUNT:.+]] = arith.minsi %[[READ]], %c50 : index
+// CHECK:         tensor.empty(%[[COUNT]]) : tensor<?x1xi64>
+func.func @count_has_a_bound(%x: tensor<50xi1>) -> tensor<?x1xi64> {
+  %0 = tx.nonzero %x : tensor<50xi1> -> tensor<?x1xi64>
+  return %0 : tensor<?x1xi64>
+}
+
 // Stock passes crash on an expansion into two dynamic sizes, but not into one.
 // CHECK-LABEL: @two_dynamic_factors(
 // CHECK-NOT:     tensor.expand_shape

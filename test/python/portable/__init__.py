@@ -182,9 +182,11 @@ def _read_result(file, dtype):
 
 @dataclass(frozen=True)
 class Iree:
-    """The tools in IREE's wheels. Results must be tensors."""
+    """The tools in IREE's wheels. Results must be tensors. With `aligns`, buffers keep IREE's
+    default alignment, which the manual turns off for the sake of dynamic sizes."""
 
     checks: str = "assert"
+    aligns: bool = False
 
     def __str__(self):
         return "iree" if self.checks == "assert" else f"iree-{self.checks}"
@@ -194,6 +196,8 @@ class Iree:
         dtypes, tools = _get_dtypes(text), Path(sys.executable).parent
         lowered = optimize(text, f"--convert-tx-to-linalg=checks={self.checks}")
         flags = get_documented_flags("iree-compile linalg.mlir")
+        if self.aligns:
+            flags.remove("--iree-stream-resource-min-offset-alignment=1")
         with tempfile.TemporaryDirectory() as name:
             code = Path(name, "model.vmfb")
             _call(tools / "iree-compile", "-", *flags, "-o", code, data=lowered.encode())

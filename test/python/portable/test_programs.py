@@ -1,7 +1,5 @@
 """What the workloads lack: other types, dynamic sizes, control flow, and ops that select."""
 
-from contextlib import nullcontext
-
 import numpy as np
 import pytest
 from harness import assert_matches, run
@@ -45,10 +43,7 @@ def test_stock(is_dynamic, rng):
 @pytest.mark.parametrize("is_dynamic", [False, True], ids=["static", "dynamic"])
 @pytest.mark.parametrize("name", CASES)
 def test_iree(name, is_dynamic, rng):
-    # The manual lists this limit.
-    is_wrong = name == "nms" and is_dynamic
-    with pytest.raises(AssertionError, match="result 0 on iree") if is_wrong else nullcontext():
-        check([CASES[name](rng)], lambda: is_dynamic, [Iree()])
+    check([CASES[name](rng)], lambda: is_dynamic, [Iree()])
 
 
 @pytest.mark.long

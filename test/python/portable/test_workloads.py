@@ -5,16 +5,15 @@ from gpu.test_workloads import NAMES, check_values
 
 from portable import Iree, Stock
 
+IREE_ASSERT = Iree("assert", aligns=True)
+IREE_CLAMP = Iree("clamp", aligns=True)
 SPREAD = {
-    "letterbox": Iree("clamp"),
-    "nms": Iree("assert"),
-    "roi_align": Iree("assert"),
+    "letterbox": IREE_CLAMP,
+    "nms": IREE_ASSERT,
+    "roi_align": IREE_ASSERT,
     "flow_warp": Stock("clamp"),
     "pyramid_roi_pool": Stock("assert"),
 }
-
-# The manual lists these.
-MISCOMPILED = [("pyramid_roi_pool", Iree("clamp"))]
 
 
 @pytest.mark.parametrize(
@@ -22,17 +21,9 @@ MISCOMPILED = [("pyramid_roi_pool", Iree("clamp"))]
     [
         pytest.param(name, compiler, marks=() if SPREAD.get(name) == compiler else pytest.mark.long)
         for name in NAMES
-        for compiler in (Stock("assert"), Stock("clamp"), Iree("assert"), Iree("clamp"))
-        if (name, compiler) not in MISCOMPILED
+        for compiler in (Stock("assert"), Stock("clamp"), IREE_ASSERT, IREE_CLAMP)
     ],
     ids=str,
 )
 def test_values(name, compiler):
     check_values(name, compiler)
-
-
-@pytest.mark.long
-@pytest.mark.parametrize(("name", "compiler"), MISCOMPILED, ids=str)
-def test_listed_limit_still_holds(name, compiler):
-    with pytest.raises(AssertionError, match="Not equal to tolerance"):
-        check_values(name, compiler)
