@@ -225,3 +225,29 @@ func.func @elements_of_rows_that_may_be_empty_stay(%x: tensor<5x?xf32>, %i: tens
   %1 = tx.gather_elements %x[%0] axis 0 : tensor<5x?xf32>, tensor<4x?xi64> -> tensor<4x?xf32>
   return %1 : tensor<4x?xf32>
 }
+
+// CHECK-LABEL: @scatter_of_whole_rows(
+// CHECK: %[[TUPLES:.*]] = tx.reshape %arg1 to [3, 1]
+// CHECK: tx.scatter_nd sum %arg0[%[[TUPLES]]], %arg2 wrap_negative
+func.func @scatter_of_whole_rows(%x: tensor<5x2x4xi32>, %i: tensor<3xi64>, %u: tensor<3x2x4xi32>) -> tensor<5x2x4xi32> {
+  %0 = tx.broadcast %i to [3, 2, 4] axes [0] : tensor<3xi64> -> tensor<3x2x4xi64>
+  %1 = tx.scatter_elements sum %x[%0], %u axis 0 wrap_negative
+      : tensor<5x2x4xi32>, tensor<3x2x4xi64>, tensor<3x2x4xi32> -> tensor<5x2x4xi32>
+  return %1 : tensor<5x2x4xi32>
+}
+
+// CHECK-LABEL: @scatters_of_parts_of_rows_stay(
+// CHECK: tx.broadcast
+// CHECK: tx.scatter_elements
+// CHECK: tx.broadcast
+// CHECK: tx.scatter_elements
+// CHECK: tx.scatter_elements
+func.func @scatters_of_parts_of_rows_stay(%x: tensor<3x4xf32>, %y: tensor<3x3xf32>, %i: tensor<3xi64>)
+    -> (tensor<3x4xf32>, tensor<3x3xf32>, tensor<3x3xf32>) {
+  %0 = tx.broadcast %i to [3, 3] axes [0] : tensor<3xi64> -> tensor<3x3xi64>
+  %1 = tx.scatter_elements replace %x[%0], %y axis 0 : tensor<3x4xf32>, tensor<3x3xi64>, tensor<3x3xf32> -> tensor<3x4xf32>
+  %2 = tx.broadcast %i to [3, 3] axes [1] : tensor<3xi64> -> tensor<3x3xi64>
+  %3 = tx.scatter_elements replace %y[%2], %y axis 0 : tensor<3x3xf32>, tensor<3x3xi64>, tensor<3x3xf32> -> tensor<3x3xf32>
+  %4 = tx.scatter_elements replace %y[%0], %y axis 1 : tensor<3x3xf32>, tensor<3x3xi64>, tensor<3x3xf32> -> tensor<3x3xf32>
+  return %1, %3, %4 : tensor<3x4xf32>, tensor<3x3xf32>, tensor<3x3xf32>
+}

@@ -181,6 +181,39 @@ struct ConvertGatherElementsToGather : OpRewritePattern<GatherElementsOp> {
   }
 };
 
+// scatter_elements(x, broadcast i, u) -> scatter_nd(x, i, u) (along axis 0; the
+// other axes are as long as those of x, and only repeat i, at least once)
+struct ConvertScatterElementsToRows : OpRewritePattern<ScatterElementsOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(ScatterElementsOp op,
+                                PatternRewriter &rewriter) const override {
+    auto broadcast = getValidProducer<BroadcastOp>(op.getIndices());
+    if (!broadcast || op.getAxis() != 0 || isKnownInvalid(op) ||
+        llvm::any_of(getDataAxes(broadcast),
+                     [](int64_t axis) { return axis > 0; }))
+      return failure();
+    SmallVector<SizeExpr> shape = SizeExpr::getShape(broadcast);
+    SmallVector<SizeExpr> whole = SizeExpr::getShape(op.getInput());
+    whole.front() = shape.front();
+    if (shape.size() < 2 || shape != whole)
+      return failure();
+    if (!(multiplyAll(ArrayRef(shape).drop_front()) - 1).isNonNegative())
+      return rewriter.notifyMatchFailure(op, "may not reach a bad index");
+
+    Savings savings;
+    Value tuples =
+        planBroadcast(broadcast, {shape.front(), 1}, getDataAxes(broadcast),
+                      savings)(rewriter, op.getLoc());
+    replaceWithCast(rewriter, op,
+                    ScatterNdOp::create(rewriter, getLocationNaming(op),
+                                        op.getInput(), tuples, op.getUpdates(),
+                                        op.getCombiner(),
+                                        op.getWrapNegative()));
+    return success();
+  }
+};
+
 // gather(x, i) -> reshape(slice x) (i is an iota, or constant and evenly
 // spaced; on an axis of unknown size, of one sign)
 struct ConvertGatherToSlice : OpRewritePattern<GatherOp> {
@@ -362,7 +395,8 @@ struct FoldInverseOfIota : OpRewritePattern<InvertPermutationOp> {
 
 void tx::populateGatherPatterns(RewritePatternSet &patterns) {
   patterns.add<ConvertGatherNdToGather, ConvertGatherElementsToGather,
-               ConvertGatherToSlice, ConvertGatherToBroadcast, ComposeGathers,
-               ComposeGatherOfSlice, CancelInverseGathers, FoldGatherOfInverse,
-               FoldInverseOfIota>(patterns.getContext());
+               ConvertScatterElementsToRows, ConvertGatherToSlice,
+               ConvertGatherToBroadcast, ComposeGathers, ComposeGatherOfSlice,
+               CancelInverseGathers, FoldGatherOfInverse, FoldInverseOfIota>(
+      patterns.getContext());
 }

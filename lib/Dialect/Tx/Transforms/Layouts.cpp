@@ -88,10 +88,35 @@ static SmallVector<int64_t> permuteList(ArrayRef<OpFoldResult> list,
 void Transposition::relabel(Operation *op) const {
   auto map = [&](int64_t axis) { return *mapAxis(axis); };
   llvm::TypeSwitch<Operation *>(op)
-      .Case<ConcatOp, GatherOp>([&](auto op) { op.setAxis(map(op.getAxis())); })
+      .Case<ConcatOp, GatherOp, GatherElementsOp, ScatterElementsOp,
+            ArgReduceOp, ScanOp>(
+          [&](auto op) { op.setAxis(map(op.getAxis())); })
       // The list keeps its order, which is that of the blends.
-      .Case<ResizeOp, CropAndResizeOp, GridSampleOp, RoiAlignOp>(
+      .Case<ResizeOp, CropAndResizeOp, GridSampleOp, RoiAlignOp, PoolOp,
+            ReduceOp>(
           [&](auto op) { op.setAxes(llvm::map_to_vector(op.getAxes(), map)); })
+      // These two take the layout of their result.
+      .Case([&](ReshapeOp op) {
+        op.setStaticSizes(
+            permuteList(op.getMixedSizes(), permutation, op.getSizesMutable()));
+      })
+      .Case([&](BroadcastOp op) {
+        op.setStaticSizes(
+            permuteList(op.getMixedSizes(), permutation, op.getSizesMutable()));
+        SmallVector<int64_t> axes = llvm::map_to_vector(op.getAxes(), map);
+        llvm::sort(axes);
+        op.setAxes(axes);
+      })
+      .Case([&](TileOp op) {
+        op.setStaticMultiples(permuteList(op.getMixedMultiples(), permutation,
+                                          op.getMultiplesMutable()));
+      })
+      .Case([&](InsertSliceOp op) {
+        op.setStaticStarts(permuteList(op.getMixedStarts(), permutation,
+                                       op.getStartsMutable()));
+        op.setStaticStrides(permuteList(op.getMixedStrides(), permutation,
+                                        op.getStridesMutable()));
+      })
       .Case([&](SliceOp op) {
         op.setStaticStarts(permuteList(op.getMixedStarts(), permutation,
                                        op.getStartsMutable()));

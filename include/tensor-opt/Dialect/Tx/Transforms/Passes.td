@@ -37,13 +37,39 @@ def RefineShapesPass : Pass<"tx-refine-shapes", "::mlir::ModuleOp"> {
 def FoldWeightsPass : Pass<"tx-fold-weights", "::mlir::ModuleOp"> {
   let summary = "Compute what depends on constants alone, and fold scales into weights";
   let description = [{
+    Replaces the ops that depend on constants alone by the interpreter's values,
+    at sizes that `--canonicalize` leaves alone. Large results are
+    `dense_resource` blobs. It keeps an op that fails, a broadcast, tile or iota,
+    a result that has both more than 2^18 elements and more than the constants
+    that it is computed from, and a product or pool of more than 2^24 terms.
+
+    It then folds constant scales and shifts for each channel, such as a batch
+    norm, into the `tx.conv` or `tx.matmul` that they follow:
+
+        (conv(x, w) + a) * s + b  ->  conv(x, w * s) + (a * s + b)
+
+    That changes rounding. It is done for `f32` and `f64`, if all readers of `w`
+    have the same scale, no weight underflows, and all stays finite.
   }];
+  let options = [
+    Option<"scales", "scales", "bool", "true",
+           "Fold scales into weights; without that, the pass is bit-exact">
+  ];
   let dependentDialects = ["::mlir::tx::TxDialect"];
 }
 
 def KeepLayoutPass : Pass<"tx-keep-layout", "::mlir::ModuleOp"> {
   let summary = "Keep channels last from one layer to the next";
   let description = [{
+    In each function that has a `tx.conv` or a `tx.pool`, chooses the order in
+    which every op stores its result, so that few elements are transposed. An
+    op takes the order of its operands, unless its users want another that is
+    cheaper to reach before it, as before an enlargement. A pool or a sampler
+    never gives up channels last. Arguments, results and the values that a
+    branch or a loop yields keep their order.
+
+    It takes linear time, and keeps every bit of the results but for the order
+    of a float sum. Run `--canonicalize` first, for `tx.strided_slice`.
   }];
   let dependentDialects = ["::mlir::tx::TxDialect"];
 }
