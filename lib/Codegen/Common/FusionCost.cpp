@@ -10,6 +10,7 @@
 #include "tensor-opt/Codegen/Common/Access.h"
 #include "tensor-opt/Codegen/Common/Branches.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -201,6 +202,23 @@ static int64_t countFusedOps(linalg::GenericOp producer, Operation *consumer) {
          std::ssize(getEvaluations(producer, consumer)) * added;
 }
 
+/// Whether a GPU runs the kernel in tiles, if it has the shape for them.
+static bool hasFactors(linalg::GenericOp kernel) {
+  return llvm::any_of(
+      kernel.getBody()->getOps<scf::ForOp>(),
+      [](scf::ForOp loop) { return loop->hasAttr(kFactorsAttr); });
+}
+
+/// A tile's thread has many copies of all else in the kernel, and runs any
+/// other loop alone.
+static bool spoilsTiles(linalg::GenericOp producer,
+                        linalg::GenericOp consumer) {
+  constexpr int64_t kMaxTiledOps = 256;
+  return (hasFactors(producer) || hasFactors(consumer)) &&
+         ((hasLoop(producer) && hasLoop(consumer)) ||
+          countFusedOps(producer, consumer) > kMaxTiledOps);
+}
+
 /// On a GPU, a kernel that has taken all it can still has room for the views
 /// behind its reads, which would be the most costly to store.
 static int64_t getMaxOps(linalg::GenericOp producer, Machine machine) {
@@ -220,11 +238,12 @@ static SmallVector<Step> getSteps(const AccessAnalysis &accesses,
 
 bool tx::isFreeToFuse(linalg::GenericOp producer,
                       ArrayRef<Operation *> consumers, Machine machine) {
-  if (consumers.size() != 1 || hasBranches(producer))
+  // The branches around a factor go wherever its loop does.
+  if (consumers.size() != 1 || (hasBranches(producer) && !hasFactors(producer)))
     return false;
   auto consumer = cast<linalg::GenericOp>(consumers.front());
   SmallVector<Evaluation> evaluations = getEvaluations(producer, consumer);
-  if (evaluations.size() != 1 ||
+  if (evaluations.size() != 1 || spoilsTiles(producer, consumer) ||
       countFusedOps(producer, consumer) > kMaxKernelOps)
     return false;
   tensor::ExtractOp read = evaluations.front().front();
@@ -300,6 +319,8 @@ tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
     if (int64_t ops = countFusedOps(producer, consumer);
         ops > getMaxOps(producer, machine))
       return llvm::formatv("fused, a kernel would have {0} ops", ops);
+    if (spoilsTiles(producer, cast<linalg::GenericOp>(consumer)))
+      return "fused, it would be too much for a tile";
     if (!isGpu && hasBranches(producer))
       if (auto reason = addVersionCosts(rewriter, cost, producer, consumer))
         return reason;

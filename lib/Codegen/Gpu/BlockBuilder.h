@@ -29,6 +29,7 @@ public:
   Size onDevice(Value index) { return deviceSizes.get(index); }
   Size onDevice(Size size) { return onDevice(hostSizes.materialize(size)); }
   Value materialize(Size size) { return deviceSizes.materialize(size); }
+  Value materialize(Condition test) { return deviceSizes.materialize(test); }
   Size getBlock() { return onDevice(device.getBlockNumber()); }
   Size getThread() { return onDevice(device.getThreadNumber()); }
 

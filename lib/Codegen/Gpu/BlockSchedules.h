@@ -13,6 +13,10 @@ namespace mlir::tx {
 /// kernel has none.
 LogicalResult formBlockReduction(linalg::GenericOp kernel);
 
+/// Shares the factors of a loop with `kFactorsAttr` within a tile of results.
+/// Fails unless each factor serves several of the kernel's iterations.
+LogicalResult formTiledProduct(linalg::GenericOp kernel);
+
 /// Reads in one order and writes in another, a tile at a time. Fails unless the
 /// kernel's rows cross those of an input.
 LogicalResult formTiledTranspose(linalg::GenericOp kernel);

@@ -20,6 +20,7 @@ tx_add_library(TxCodegenGpu
   Math/Exponentials.cpp
   Math/Halves.cpp
   Math/Powers.cpp
+  MergeKernels.cpp
   NarrowIndices.cpp
   Nvvm.cpp
   Pipeline.cpp
@@ -34,6 +35,7 @@ tx_add_library(TxCodegenGpu
   SpirvVectors.cpp
   ThreadItems.cpp
   ThreadSchedule.cpp
+  TiledProduct.cpp
   TiledTranspose.cpp
   ToPtx.cpp
   ToSpirv.cpp

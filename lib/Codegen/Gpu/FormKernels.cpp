@@ -26,7 +26,8 @@ static void formKernel(linalg::GenericOp kernel) {
   if (llvm::is_contained(getLoopSizes(kernel), 0))
     return;
   collapseLoops(kernel);
-  if (failed(formBlockReduction(kernel)) && failed(formTiledTranspose(kernel)))
+  if (failed(formTiledProduct(kernel)) && failed(formBlockReduction(kernel)) &&
+      failed(formTiledTranspose(kernel)))
     formPlainKernel(kernel);
 }
 

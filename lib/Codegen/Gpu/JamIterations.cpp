@@ -6,24 +6,24 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
 namespace {
-struct IterationCopy {
-  ValueRange indices;
-  IRMapping mapping;
-};
 using Copies = ArrayRef<IterationCopy *>;
 
 class IterationJammer {
 public:
-  IterationJammer(ImplicitLocOpBuilder &b, Block &entry)
-      : b(b), simplifier(entry, /*hasNoStores=*/true) {}
+  explicit IterationJammer(ImplicitLocOpBuilder &b)
+      : b(b), simplifier(b.getInsertionBlock()
+                             ->getParent()
+                             ->getParentOfType<gpu::GPUFuncOp>()
+                             .front(),
+                         /*hasNoStores=*/true) {}
 
+  void cloneOp(Operation &op, Copies copies);
   /// Returns what the copies yield, one after the other.
   SmallVector<Value> cloneBlock(Block &block, Copies copies);
 
@@ -130,22 +130,31 @@ void IterationJammer::cloneWithRegions(Operation *op, Copies copies) {
   }
 }
 
-SmallVector<Value> IterationJammer::cloneBlock(Block &block, Copies copies) {
-  for (Operation &op : block.without_terminator()) {
-    if (op.getNumRegions() != 0) {
-      cloneWithRegions(&op, copies);
-      continue;
-    }
-    auto index = dyn_cast<linalg::IndexOp>(op);
-    for (IterationCopy *copy : copies) {
-      IRMapping &mapping = copy->mapping;
-      if (index)
-        mapping.map(index.getResult(), copy->indices[index.getDim()]);
-      else
-        mapping.map(op.getResults(), simplifier.simplify(b.clone(op, mapping)));
-    }
+void IterationJammer::cloneOp(Operation &op, Copies copies) {
+  if (op.getNumRegions() != 0)
+    return cloneWithRegions(&op, copies);
+  auto index = dyn_cast<linalg::IndexOp>(op);
+  for (IterationCopy *copy : copies) {
+    IRMapping &mapping = copy->mapping;
+    if (index)
+      mapping.map(index.getResult(), copy->indices[index.getDim()]);
+    else
+      mapping.map(op.getResults(), simplifier.simplify(b.clone(op, mapping)));
   }
+}
+
+SmallVector<Value> IterationJammer::cloneBlock(Block &block, Copies copies) {
+  for (Operation &op : block.without_terminator())
+    cloneOp(op, copies);
   return lookUpInCopies(copies, block.getTerminator()->getOperands());
+}
+
+void tx::jamOps(ImplicitLocOpBuilder &b, ArrayRef<Operation *> ops,
+                MutableArrayRef<IterationCopy> copies) {
+  IterationJammer jammer(b);
+  auto all = llvm::to_vector(llvm::make_pointer_range(copies));
+  for (Operation *op : ops)
+    jammer.cloneOp(*op, all);
 }
 
 SmallVector<SmallVector<Value>>
@@ -154,12 +163,8 @@ tx::jamIterations(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
   SmallVector<IterationCopy, 0> copies;
   for (const SmallVector<Value> &indices : iterations)
     copies.push_back({indices, {}});
-  auto function =
-      b.getInsertionBlock()->getParent()->getParentOfType<gpu::GPUFuncOp>();
-  SmallVector<Value> yielded =
-      IterationJammer(b, function.front())
-          .cloneBlock(*kernel.getBody(),
-                      llvm::to_vector(llvm::make_pointer_range(copies)));
+  SmallVector<Value> yielded = IterationJammer(b).cloneBlock(
+      *kernel.getBody(), llvm::to_vector(llvm::make_pointer_range(copies)));
   size_t count = kernel.getOutputs().size();
   SmallVector<SmallVector<Value>> elements;
   for (size_t k : llvm::seq(copies.size()))

@@ -28,6 +28,7 @@ void tx::buildGpuPipeline(OpPassManager &manager, GpuTarget target,
   addAddressPasses(functions);
   manager.addPass(createGpuMapBuffersPass());
 
+  manager.addPass(createGpuMergeKernelsPass());
   OpPassManager &kernels = manager.nest<gpu::GPUModuleOp>();
   addCleanup(kernels);
   kernels.addPass(createGpuExpandMathPass({target}));

@@ -204,9 +204,10 @@ void Tiler::forEachBatch(const Side &fast,
 
   OpBuilder::InsertionGuard guard(b.device);
   if (batch < steps) {
-    Value begin = b.materialize(0);
-    Value end = b.materialize(steps);
-    auto loop = scf::ForOp::create(b.device, begin, end, b.materialize(batch));
+    Value begin = b.materialize(Size(0));
+    Value end = b.materialize(Size(steps));
+    auto loop =
+        scf::ForOp::create(b.device, begin, end, b.materialize(Size(batch)));
     b.device.setInsertionPointToStart(loop.getBody());
     line = line + b.onDevice(loop.getInductionVar()) * linesInStep;
   }

@@ -40,12 +40,21 @@ def GpuFormKernelsPass : Pass<"tx-gpu-form-kernels", "::mlir::ModuleOp"> {
     Each kernel that is marked `tx.device` becomes a `gpu.launch_func` of a
     function in `gpu.module @kernels`, on flat buffers and a grid of one axis.
 
-    A thread runs the iterations that share taps or vectors. Transpositions and
-    long reductions go through shared memory. Indices take 32 bits where that
-    gives the same result; with dynamic sizes the host chooses among up to three
-    versions of a function.
+    A thread runs the iterations that share taps or vectors. Transpositions, long
+    reductions and the factors of matrix products go through shared memory.
+    Indices take 32 bits where that gives the same result; with dynamic sizes
+    the host chooses among up to three versions of a function.
   }];
   let dependentDialects = kernelDialects # ["::mlir::ub::UBDialect"];
+}
+
+def GpuMergeKernelsPass : Pass<"tx-gpu-merge-kernels", "::mlir::ModuleOp"> {
+  let summary = "Keep one of each set of equal GPU functions";
+  let description = [{
+    Of the functions in a `gpu.module` that differ only in their names and
+    locations, the first stays and takes the launches of the others. Buffers are
+    parameters, so layers that differ only in their weights share a function.
+  }];
 }
 
 def GpuExpandMathPass : Pass<"tx-gpu-expand-math"> {

@@ -1,0 +1,454 @@
+// A kernel with a sum of products, as a matrix product. Its rows are the loops
+// on which only one factor depends, and its columns are those of the other. A
+// block computes a tile, a slab of steps at a time: its threads put both
+// factors in shared memory, and then each adds to a few totals in registers.
+// Whatever was fused runs where a factor is computed, or a total is stored.
+
+#include "BlockBuilder.h"
+#include "BlockSchedules.h"
+#include "JamIterations.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
+#include "tensor-opt/Codegen/Common/Access.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
+#include "tensor-opt/Conversion/Attributes.h"
+
+#include <array>
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::tx;
+
+/// The neighbours that a thread takes at once, which make a vector of `f32`.
+constexpr int64_t kRun = 4;
+/// With slabs of `f64`, the largest tile takes 17 KB of shared memory.
+constexpr int64_t kMaxTileSide = 64;
+constexpr int64_t kSlabSteps = 16;
+/// Smaller matrices would leave most of a warp idle.
+constexpr int64_t kMinTileElements = 64;
+/// A thread takes fewer rows, rather than leave a block fewer threads.
+constexpr int64_t kMinTileThreads = 64;
+
+namespace {
+struct Factor {
+  Value value;
+  /// What it is computed from, inside the loop and before it.
+  SmallVector<Operation *> ops;
+  /// The kernel's loops on which it alone depends.
+  SmallVector<size_t> loops;
+  /// How many of their iterations are in a tile.
+  int64_t tileLength = 0;
+};
+
+/// `total = add(total, multiply(rows, columns))`, or with operands swapped.
+struct Product {
+  scf::ForOp loop;
+  Operation *add;
+  Operation *multiply;
+  Factor rows;
+  /// Has the innermost loop, so that a thread's neighbours are stored together.
+  Factor columns;
+};
+
+/// Loops that count as one, and the part of them that a block is at.
+struct Span {
+  /// On the host.
+  Shape sizes;
+  int64_t length;
+  Size first;
+};
+
+/// An iteration of a span. Past the end it repeats another's position.
+struct Place {
+  Shape position;
+  Condition exists;
+};
+
+/// What one thread puts in shared memory of one factor, for each slab.
+struct Share {
+  const Factor *factor;
+  Value buffer;
+  /// The first entry of each of its runs along the side, in the tile.
+  SmallVector<std::pair<Size, Size>> starts;
+  SmallVector<SmallVector<Place>> places;
+  /// One of these is 1.
+  int64_t sideRun = 1;
+  int64_t stepRun = 1;
+};
+
+class ProductTiler {
+public:
+  ProductTiler(linalg::GenericOp kernel, const Product &product,
+               int64_t threadRows);
+
+  void run();
+
+private:
+  SmallVector<Place> getPlaces(const Span &span, Size offset, int64_t count);
+  void moveTo(Shape &position, const Factor &factor, const Place &place);
+  IterationCopy startCopy(ArrayRef<Size> position);
+
+  Share planShare(const Factor &factor, const Span &side);
+  void stage(const Share &share);
+  SmallVector<Value> loadRun(const Share &share, Size step, Size first,
+                             int64_t count);
+  SmallVector<Value> addSlab(ArrayRef<Share> shares, ValueRange totals);
+  void finish(ValueRange totals);
+
+  linalg::GenericOp kernel;
+  Product product;
+  int64_t threadRows;
+  int64_t threads;
+  BlockBuilder b;
+  Span rows;
+  Span columns;
+  Span steps;
+  /// The block's place in the other loops. The entries of its spans are 0.
+  Shape origin;
+  /// Of the thread's totals, in the tile.
+  Size firstRow;
+  Size firstColumn;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Finding the matrices
+//===----------------------------------------------------------------------===//
+
+/// Fills in `ops`, and all the loops longer than 1 on which they depend. Fails
+/// if they need the total.
+static LogicalResult trace(linalg::GenericOp kernel, scf::ForOp loop,
+                           Factor &factor) {
+  DenseSet<Value> needed{factor.value};
+  llvm::SmallBitVector moves(kernel.getNumLoops());
+  for (Block *block : {loop.getBody(), kernel.getBody()}) {
+    for (Operation &op : llvm::reverse(*block)) {
+      if (llvm::none_of(op.getResults(),
+                        [&](Value result) { return needed.contains(result); }))
+        continue;
+      factor.ops.push_back(&op);
+      op.walk([&](Operation *inner) {
+        needed.insert_range(inner->getOperands());
+        if (auto index = dyn_cast<linalg::IndexOp>(inner))
+          moves.set(index.getDim());
+      });
+    }
+  }
+  std::ranges::reverse(factor.ops);
+  for (size_t moving : moves.set_bits())
+    if (getLoopSizes(kernel)[moving] != 1)
+      factor.loops.push_back(moving);
+  return failure(needed.contains(loop.getRegionIterArg(0)));
+}
+
+/// Absent if folding has left the loop with another form than it was given.
+static std::optional<Product> readProduct(linalg::GenericOp kernel,
+                                          scf::ForOp loop) {
+  Value end = loop.getUpperBound();
+  if (loop.getNumResults() != 1 || !isZeroInteger(loop.getLowerBound()) ||
+      !isOneInteger(loop.getStep()) ||
+      !matchPattern(loop.getInitArgs()[0], m_Constant()) ||
+      (kernel.getRegion().isAncestor(end.getParentRegion()) &&
+       !getConstantIntValue(end)))
+    return std::nullopt;
+  Value total = loop.getRegionIterArg(0);
+  Operation *add = loop.getYieldedValues()[0].getDefiningOp();
+  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
+      !llvm::is_contained(add->getOperands(), total))
+    return std::nullopt;
+  Operation *multiply =
+      add->getOperand(add->getOperand(0) == total).getDefiningOp();
+  if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(multiply))
+    return std::nullopt;
+
+  Factor rows{multiply->getOperand(0), {}, {}};
+  Factor columns{multiply->getOperand(1), {}, {}};
+  if (failed(trace(kernel, loop, rows)) || failed(trace(kernel, loop, columns)))
+    return std::nullopt;
+  for (size_t shared : SmallVector<size_t>(rows.loops)) {
+    if (!llvm::is_contained(columns.loops, shared))
+      continue;
+    llvm::erase(rows.loops, shared);
+    llvm::erase(columns.loops, shared);
+  }
+  if (rows.loops.empty() || columns.loops.empty())
+    return std::nullopt;
+  if (rows.loops.back() > columns.loops.back())
+    std::swap(rows, columns);
+  return Product{loop, add, multiply, std::move(rows), std::move(columns)};
+}
+
+/// The longest side, unless half of it covers the matrix with much less waste.
+static int64_t chooseTileLength(linalg::GenericOp kernel,
+                                const Factor &factor) {
+  double size = estimateIterations(llvm::map_to_vector(
+      factor.loops, [&](size_t loop) { return getLoopSizes(kernel)[loop]; }));
+  auto cover = [&](int64_t side) {
+    auto length = static_cast<double>(side);
+    return std::ceil(size / length) * length;
+  };
+  int64_t side = kMaxTileSide;
+  while (side > kRun && cover(side / 2) <= 0.75 * cover(side))
+    side /= 2;
+  return side;
+}
+
+/// Whether the factor goes on in memory along its side, and not along the
+/// steps.
+static bool liesAlongSide(linalg::GenericOp kernel, const Factor &factor) {
+  AccessAnalysis along(*kernel.getBody(),
+                       getDirection(kernel.getNumLoops(), factor.loops.back()));
+  auto visit = [&](memref::LoadOp load) {
+    return isShuffled(along.getStride(load.getMemRefType(), load.getIndices()))
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return llvm::any_of(factor.ops, [&](Operation *op) {
+    return op->walk(visit).wasInterrupted();
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Building the block
+//===----------------------------------------------------------------------===//
+
+/// How many of `count` neighbours, from a multiple of it on, are sure to differ
+/// only in the last loop.
+static int64_t countAligned(const Span &span, int64_t count) {
+  return std::gcd(count, span.sizes.back().getConstant().value_or(1));
+}
+
+/// An entry in shared memory. Rows stay aligned, but start in other banks.
+static Size locate(const Factor &factor, Size step, Size index) {
+  return step * (factor.tileLength + kRun) + index;
+}
+
+ProductTiler::ProductTiler(linalg::GenericOp kernel, const Product &product,
+                           int64_t threadRows)
+    : kernel(kernel), product(product), threadRows(threadRows),
+      threads(product.rows.tileLength / threadRows *
+              (product.columns.tileLength / kRun)),
+      b(kernel, "product", threads) {}
+
+SmallVector<Place> ProductTiler::getPlaces(const Span &span, Size offset,
+                                           int64_t count) {
+  Size size = countElements(span.sizes);
+  int64_t together = countAligned(span, count);
+  SmallVector<Place> places;
+  for (int64_t start = 0; start < count; start += together) {
+    Size index = span.first + offset + start;
+    Condition exists = true;
+    if (!(size % span.length).is(0)) {
+      exists = index < b.onDevice(size);
+      index = min(index, b.onDevice(size - together));
+    }
+    Shape position = b.unflatten(index, span.sizes);
+    for (int64_t k : llvm::seq(together)) {
+      Size &last = places.emplace_back(position, exists).position.back();
+      last = last + k;
+    }
+  }
+  return places;
+}
+
+void ProductTiler::moveTo(Shape &position, const Factor &factor,
+                          const Place &place) {
+  for (auto [loop, index] : llvm::zip_equal(factor.loops, place.position))
+    position[loop] = index;
+}
+
+IterationCopy ProductTiler::startCopy(ArrayRef<Size> position) {
+  return {llvm::map_to_vector(position,
+                              [&](Size index) { return b.materialize(index); }),
+          {}};
+}
+
+/// Neighbouring threads take runs that are neighbours in memory.
+Share ProductTiler::planShare(const Factor &factor, const Span &side) {
+  Share share{&factor,
+              b.addShared(*locate(factor, kSlabSteps, 0).getConstant(),
+                          factor.value.getType()),
+              {},
+              {}};
+  int64_t entries = side.length * kSlabSteps / threads;
+  bool isAlongSide = liesAlongSide(kernel, factor);
+  const Span &fast = isAlongSide ? side : steps;
+  int64_t run = countAligned(fast, std::min(kRun, entries));
+  (isAlongSide ? share.sideRun : share.stepRun) = run;
+  int64_t threadsInLine = fast.length / run;
+  Size own = b.getThread() % threadsInLine * run;
+  Size firstLine = b.getThread() / threadsInLine;
+  for (int64_t k : llvm::seq(entries / run)) {
+    Size line = firstLine + k * (threads / threadsInLine);
+    auto [step, index] = share.starts.emplace_back(isAlongSide ? line : own,
+                                                   isAlongSide ? own : line);
+    share.places.push_back(getPlaces(side, index, share.sideRun));
+  }
+  return share;
+}
+
+/// Steps past the end are 0 in both factors, so they add nothing.
+void ProductTiler::stage(const Share &share) {
+  const Factor &factor = *share.factor;
+  SmallVector<IterationCopy, 0> copies;
+  SmallVector<std::pair<Size, Condition>> entries;
+  for (auto [start, places] : llvm::zip_equal(share.starts, share.places)) {
+    auto [firstStep, firstIndex] = start;
+    Size corner = locate(factor, firstStep, firstIndex);
+    SmallVector<Place> ownSteps = getPlaces(steps, firstStep, share.stepRun);
+    for (int64_t k : llvm::seq(share.stepRun)) {
+      for (int64_t index : llvm::seq(share.sideRun)) {
+        Shape position = origin;
+        moveTo(position, factor, places[index]);
+        copies.emplace_back(startCopy(position))
+            .mapping.map(product.loop.getInductionVar(),
+                         b.materialize(ownSteps[k].position.front()));
+        entries.emplace_back(corner + locate(factor, k, index),
+                             ownSteps[k].exists);
+      }
+    }
+  }
+  jamOps(b.device, factor.ops, copies);
+
+  Value zero = arith::ConstantOp::create(
+      b.device, b.device.getZeroAttr(factor.value.getType()));
+  for (auto [copy, entry] : llvm::zip_equal(copies, entries)) {
+    Value element = b.device.createOrFold<arith::SelectOp>(
+        b.materialize(entry.second), copy.mapping.lookupOrDefault(factor.value),
+        zero);
+    b.storeShared(element, share.buffer, entry.first);
+  }
+}
+
+SmallVector<Value> ProductTiler::loadRun(const Share &share, Size step,
+                                         Size first, int64_t count) {
+  Size start = locate(*share.factor, step, first);
+  return llvm::map_to_vector(llvm::seq(count), [&](int64_t k) -> Value {
+    return memref::LoadOp::create(b.device, share.buffer,
+                                  b.materialize(start + k));
+  });
+}
+
+/// Enters a loop, whose body the caller ends.
+static scf::ForOp enterLoop(BlockBuilder &b, Size count, ValueRange totals) {
+  Value begin = b.materialize(Size(0));
+  Value end = b.materialize(count);
+  auto loop =
+      scf::ForOp::create(b.device, begin, end, b.materialize(Size(1)), totals);
+  b.device.setInsertionPointToStart(loop.getBody());
+  return loop;
+}
+
+static ValueRange leaveLoop(BlockBuilder &b, scf::ForOp loop,
+                            ValueRange totals) {
+  scf::YieldOp::create(b.device, totals);
+  b.device.setInsertionPointAfter(loop);
+  return loop.getResults();
+}
+
+SmallVector<Value> ProductTiler::addSlab(ArrayRef<Share> shares,
+                                         ValueRange totals) {
+  scf::ForOp loop = enterLoop(b, kSlabSteps, totals);
+  Size step = b.onDevice(loop.getInductionVar());
+  SmallVector<Value> ofRows = loadRun(shares[0], step, firstRow, threadRows);
+  SmallVector<Value> ofColumns = loadRun(shares[1], step, firstColumn, kRun);
+  SmallVector<Value> sums;
+  for (auto [k, total] : llvm::enumerate(loop.getRegionIterArgs())) {
+    IRMapping term;
+    term.map(product.rows.value, ofRows[k / kRun]);
+    term.map(product.columns.value, ofColumns[k % kRun]);
+    term.map(product.loop.getRegionIterArg(0), total);
+    b.device.clone(*product.multiply, term);
+    sums.push_back(b.device.clone(*product.add, term)->getResult(0));
+  }
+  return leaveLoop(b, loop, sums);
+}
+
+/// Runs the rest of the kernel on each of the thread's totals.
+void ProductTiler::finish(ValueRange totals) {
+  SmallVector<Place> ownRows = getPlaces(rows, firstRow, threadRows);
+  SmallVector<Place> ownColumns = getPlaces(columns, firstColumn, kRun);
+  SmallVector<IterationCopy, 0> copies;
+  for (auto [k, total] : llvm::enumerate(totals)) {
+    Shape position = origin;
+    moveTo(position, product.rows, ownRows[k / kRun]);
+    moveTo(position, product.columns, ownColumns[k % kRun]);
+    copies.emplace_back(startCopy(position))
+        .mapping.map(product.loop.getResult(0), total);
+  }
+  SmallVector<Operation *> rest(
+      llvm::make_pointer_range(kernel.getBody()->without_terminator()));
+  llvm::erase(rest, product.loop);
+  jamOps(b.device, rest, copies);
+
+  // The stores of a run follow one another, to become a vector.
+  auto together = static_cast<size_t>(countAligned(columns, kRun));
+  ValueRange elements = kernel.getBody()->getTerminator()->getOperands();
+  for (size_t k = 0; k < copies.size(); k += together) {
+    b.ifThen(ownRows[k / kRun].exists && ownColumns[k % kRun].exists, [&] {
+      for (auto [element, output] :
+           llvm::zip_equal(elements, kernel.getOutputs()))
+        for (const IterationCopy &copy : ArrayRef(copies).slice(k, together))
+          memref::StoreOp::create(b.device,
+                                  copy.mapping.lookupOrDefault(element), output,
+                                  copy.indices);
+    });
+  }
+}
+
+void ProductTiler::run() {
+  // The columns come last, so that neighbouring blocks share their rows.
+  Shape grid = b.getLoopSizes(kernel);
+  for (auto [factor, span] :
+       {std::pair(&product.rows, &rows), {&product.columns, &columns}}) {
+    for (size_t loop : factor->loops)
+      span->sizes.push_back(std::exchange(grid[loop], 1));
+    span->length = factor->tileLength;
+    grid.push_back(countPieces(countElements(span->sizes), span->length));
+  }
+  origin = b.unflatten(b.getBlock(), grid);
+  for (Span *span : {&columns, &rows})
+    span->first = origin.pop_back_val() * span->length;
+  steps = {{b.onHost(product.loop.getUpperBound())}, kSlabSteps, 0};
+  firstRow = b.getThread() / (columns.length / kRun) * threadRows;
+  firstColumn = b.getThread() % (columns.length / kRun) * kRun;
+
+  std::array shares{planShare(product.rows, rows),
+                    planShare(product.columns, columns)};
+  SmallVector<Value> initial(
+      threadRows * kRun,
+      b.device.clone(*product.loop.getInitArgs()[0].getDefiningOp())
+          ->getResult(0));
+  scf::ForOp slabs = enterLoop(
+      b, b.onDevice(countPieces(steps.sizes.front(), kSlabSteps)), initial);
+  steps.first = b.onDevice(slabs.getInductionVar()) * kSlabSteps;
+  for (const Share &share : shares)
+    stage(share);
+  gpu::BarrierOp::create(b.device);
+  SmallVector<Value> totals = addSlab(shares, slabs.getRegionIterArgs());
+  gpu::BarrierOp::create(b.device);
+  finish(leaveLoop(b, slabs, totals));
+  b.launch(countElements(grid));
+}
+
+LogicalResult tx::formTiledProduct(linalg::GenericOp kernel) {
+  for (auto loop : kernel.getBody()->getOps<scf::ForOp>()) {
+    std::optional<Product> product =
+        loop->hasAttr(kFactorsAttr) ? readProduct(kernel, loop) : std::nullopt;
+    if (!product)
+      continue;
+    for (Factor *factor : {&product->rows, &product->columns})
+      factor->tileLength = chooseTileLength(kernel, *factor);
+    int64_t elements = product->rows.tileLength * product->columns.tileLength;
+    if (elements < kMinTileElements)
+      continue;
+    ProductTiler(
+        kernel, *product,
+        std::clamp<int64_t>(elements / kRun / kMinTileThreads, 1, kRun))
+        .run();
+    return success();
+  }
+  return failure();
+}
