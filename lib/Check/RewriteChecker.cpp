@@ -14,6 +14,7 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Rewrite/PatternApplicator.h"
+#include "tensor-opt/Dialect/Tx/IR/InexactRewrite.h"
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -42,6 +43,8 @@ private:
                const PassExecutionAction &action);
   void runPattern(function_ref<void()> transform,
                   const tracing::Action &action);
+  void runInexact(function_ref<void()> transform,
+                  const tracing::Action &action);
   std::optional<Snapshot> update(Operation *function);
   void catchUp(Operation *function);
   void replayFolds(Snapshot &replay, const Snapshot &actual);
@@ -63,6 +66,8 @@ void RewriteChecker::Handler::handle(function_ref<void()> transform,
     runPass(transform, *pass);
   else if (action.getTag() == ApplyPatternAction::tag)
     runPattern(transform, action);
+  else if (action.getTag() == InexactRewriteAction::tag)
+    runInexact(transform, action);
   else
     transform();
   if (passes.empty())
@@ -106,6 +111,19 @@ void RewriteChecker::Handler::runPattern(function_ref<void()> transform,
   record(rule, root,
          judgeChange(*before, *functions[function].snapshot, root, checker.seed)
              .value_or(Verdict::unchecked("it replaced no value in use")));
+}
+
+void RewriteChecker::Handler::runInexact(function_ref<void()> transform,
+                                         const tracing::Action &action) {
+  auto *op = cast<Operation *>(action.getContextIRUnits().front());
+  Operation *function = op->getParentOfType<FunctionOpInterface>();
+  if (!function)
+    return transform();
+  catchUp(function);
+  transform();
+  if (update(function))
+    record(action.getTag().str(), function,
+           Verdict::unchecked("it may change rounding"));
 }
 
 /// Renews the snapshot of `function` if it has changed, and returns the old

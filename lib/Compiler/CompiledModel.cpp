@@ -4,11 +4,13 @@
 
 #include "ForkGuard.h"
 #include "Link.h"
+#include "ResidentMemory.h"
 
 #include "tensor-opt/Compiler/Executable.h"
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Runtime/Arguments.h"
 #include "tensor-opt/Runtime/GpuExecutor.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -43,7 +45,16 @@ static llvm::Expected<Assumption> meetDemands(const InputDemands &demands,
 CompiledModel::CompiledModel(std::shared_ptr<runtime::Runtime> runtime,
                              Source source, ModelOptions options)
     : Model(options.device, std::move(runtime)), source(std::move(source)),
-      options(std::move(options)) {}
+      sourceFile(SourceFile::adopt(this->source)), options(std::move(options)) {
+}
+
+void CompiledModel::shedMemory() const {
+  if (!SourceFile::isWorthwhile(source))
+    return;
+  if (sourceFile)
+    sourceFile->evict();
+  shedCompilerMemory();
+}
 
 llvm::Expected<std::unique_ptr<CompiledModel>>
 CompiledModel::createEmpty(Source source, ModelOptions options) {
@@ -111,6 +122,7 @@ llvm::Expected<VariantPtr>
 CompiledModel::makeVariant(ArrayRef<Assumption> assumptions,
                            InputDemands &further) {
   ForkGuard guard;
+  llvm::scope_exit shed([&] { shedMemory(); });
   ModelOptions assumed = assume(assumptions);
   if (!cache)
     cache.emplace(source, options);

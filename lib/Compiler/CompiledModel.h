@@ -4,6 +4,7 @@
 #define TENSOR_OPT_LIB_COMPILER_COMPILEDMODEL_H
 
 #include "CodeCache.h"
+#include "SourceFile.h"
 #include "Variant.h"
 
 #include "tensor-opt/Compiler/Model.h"
@@ -68,9 +69,13 @@ private:
   llvm::Expected<VariantPtr> makeVariant(ArrayRef<Assumption> assumptions,
                                          InputDemands &further);
   llvm::Expected<VariantPtr> restoreVariant(Decoder &decoder);
+  /// After the source has been read.
+  void shedMemory() const;
 
   /// For further variants, and for a machine that cannot run these.
   Source source;
+  /// Null unless the source is large.
+  std::shared_ptr<SourceFile> sourceFile;
   ModelOptions options;
   /// Made on demand, since a restored model may never need the source's hash.
   std::optional<CodeCache> cache;

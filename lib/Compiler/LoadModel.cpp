@@ -7,6 +7,7 @@
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Parser/Parser.h"
 #include "tensor-opt/Compiler/Views.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
@@ -47,13 +48,13 @@ static LogicalResult bindInput(func::FuncOp entry, StringRef name,
 
   OpBuilder builder(entry.getBody());
   Location loc = input->getLoc();
-  TypedAttr attr = toAttribute(value, type);
   Value constant;
-  if (auto elements = dyn_cast<ElementsAttr>(attr);
-      elements && !elements.getElementType().isIndex())
-    constant = ConstantOp::create(builder, loc, elements);
+  if (isa<TensorType>(type) && !getElementTypeOrSelf(type).isIndex())
+    constant = ConstantOp::create(builder, loc,
+                                  shareAsAttr(builder.getContext(), value));
   else
-    constant = arith::ConstantOp::create(builder, loc, attr);
+    constant =
+        arith::ConstantOp::create(builder, loc, toAttribute(value, type));
   if (constant.getType() != type)
     constant = tensor::CastOp::create(builder, loc, type, constant);
   input->replaceAllUsesWith(constant);

@@ -1,6 +1,6 @@
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 tx_add_library(TxIO
-  Image.cpp ImageContainer.cpp Npy.cpp OutputFiles.cpp Stb.cpp Strided.cpp TensorFile.cpp
+  Image.cpp ImageContainer.cpp Npy.cpp OutputFiles.cpp Stb.cpp TensorFile.cpp
   LINK TxReference)
 target_include_directories(TxIO SYSTEM PRIVATE ${STB_INCLUDE_DIR})

@@ -3,7 +3,8 @@
 #include "tensor-opt/IO/Image.h"
 
 #include "ImageContainer.h"
-#include "Strided.h"
+
+#include "tensor-opt/Reference/Strided.h"
 
 #include <climits>
 #include <memory>

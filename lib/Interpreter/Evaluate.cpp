@@ -7,6 +7,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Reference/Error.h"
@@ -67,7 +68,9 @@ static bool isChoice(Operation *op) {
 
 static Results dispatch(Operation *op, ArrayRef<Tensor> operands) {
   if (Attribute constant; matchPattern(op, m_Constant(&constant)))
-    return single(toTensor(constant));
+    return single(isa<DenseResourceElementsAttr>(constant)
+                      ? viewTensor(constant)
+                      : toTensor(constant));
   if (isChoice(op))
     return single(operands[operands[0].getElements<uint8_t>().front() ? 1 : 2]);
   return TypeSwitch<Operation *, Results>(op)

@@ -13,4 +13,5 @@ tx_add_library(TxReference
   RoiAlign.cpp
   Selection.cpp
   Shape.cpp
+  Strided.cpp
   Tensor.cpp)

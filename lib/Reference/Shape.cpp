@@ -5,6 +5,7 @@
 #include "Elements.h"
 #include "tensor-opt/Reference/Error.h"
 #include "tensor-opt/Reference/Math.h"
+#include "tensor-opt/Reference/Strided.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -17,17 +18,14 @@ using llvm::Expected;
 
 namespace mlir::tx::ref {
 
-/// A tensor of `shape` that holds elements of `input`. For each position of
-/// the result, `index` gives the input's index on one of its axes.
-static Expected<Tensor>
-rearrange(const Tensor &input, ArrayRef<int64_t> shape,
-          function_ref<int64_t(Position at, size_t axis)> index) {
-  SmallVector<int64_t> from(input.getRank());
-  return copyElements(input.getElementType(), shape, [&](Position at) {
-    for (size_t axis = 0; axis < from.size(); ++axis)
-      from[axis] = index(at, axis);
-    return locate(input, from);
-  });
+/// How many elements apart the neighbours on each axis are. All 0 if there are
+/// none, since the other sizes may then have any product.
+static SmallVector<int64_t> getSteps(const Tensor &tensor) {
+  SmallVector<int64_t> steps(tensor.getRank());
+  int64_t step = tensor.getNumElements() == 0 ? 0 : 1;
+  for (size_t axis = steps.size(); axis-- > 0;)
+    steps[axis] = std::exchange(step, step * tensor.getShape()[axis]);
+  return steps;
 }
 
 Expected<Tensor> iota(ElementType type, ArrayRef<int64_t> sizes, int64_t axis) {
@@ -47,15 +45,13 @@ Expected<Tensor> reshape(const Tensor &input, ArrayRef<int64_t> sizes) {
 }
 
 Expected<Tensor> transpose(const Tensor &input, ArrayRef<int64_t> permutation) {
-  SmallVector<int64_t> shape;
-  SmallVector<size_t> destination(permutation.size());
-  for (auto [to, from] : llvm::enumerate(permutation)) {
+  SmallVector<int64_t> inputSteps = getSteps(input);
+  SmallVector<int64_t> shape, steps;
+  for (int64_t from : permutation) {
     shape.push_back(input.getShape()[from]);
-    destination[from] = to;
+    steps.push_back(inputSteps[from]);
   }
-  return rearrange(input, shape, [&](Position at, size_t axis) {
-    return at[destination[axis]];
-  });
+  return copyStrided(input.getElementType(), shape, input.getData(), steps);
 }
 
 Expected<Tensor> broadcast(const Tensor &input, ArrayRef<int64_t> sizes,
@@ -66,9 +62,11 @@ Expected<Tensor> broadcast(const Tensor &input, ArrayRef<int64_t> sizes,
     if (size != 1 && size != sizes[axes[axis]])
       return makeError("cannot broadcast axis {} of size {} to size {}", axis,
                        size, sizes[axes[axis]]);
-  return rearrange(input, sizes, [&](Position at, size_t axis) {
-    return input.getShape()[axis] == 1 ? 0 : at[axes[axis]];
-  });
+  SmallVector<int64_t> steps(sizes.size(), 0);
+  for (auto [axis, size, step] :
+       llvm::zip_equal(axes, input.getShape(), getSteps(input)))
+    steps[axis] = size == 1 ? 0 : step;
+  return copyStrided(input.getElementType(), sizes, input.getData(), steps);
 }
 
 static llvm::Error checkRanges(const Tensor &input, ArrayRef<int64_t> starts,
@@ -95,9 +93,14 @@ Expected<Tensor> slice(const Tensor &input, ArrayRef<int64_t> starts,
                        ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides) {
   if (llvm::Error error = checkRanges(input, starts, sizes, strides))
     return error;
-  return rearrange(input, sizes, [&](Position at, size_t axis) {
-    return starts[axis] + at[axis] * strides[axis];
-  });
+  if (llvm::is_contained(sizes, 0))
+    return Tensor::allocate(input.getElementType(), sizes);
+  SmallVector<int64_t> steps = getSteps(input);
+  // A stride that is never taken may be of any size.
+  for (auto [step, size, stride] : llvm::zip_equal(steps, sizes, strides))
+    step *= size == 1 ? 0 : stride;
+  return copyStrided(input.getElementType(), sizes, locate(input, starts),
+                     steps);
 }
 
 llvm::Error overwriteSlice(const Tensor &target, const Tensor &update,
@@ -283,8 +286,11 @@ Expected<Tensor> tile(const Tensor &input, ArrayRef<int64_t> multiples) {
                        axis);
     shape.push_back(n * multiple);
   }
-  return rearrange(input, shape, [&](Position at, size_t axis) {
-    return at[axis] % input.getShape()[axis];
+  SmallVector<int64_t> from(shape.size());
+  return copyElements(input.getElementType(), shape, [&](Position at) {
+    for (size_t axis = 0; axis < from.size(); ++axis)
+      from[axis] = at[axis] % input.getShape()[axis];
+    return locate(input, from);
   });
 }
 

@@ -16,7 +16,8 @@ using Observer = function_ref<llvm::Error(Operation *, ArrayRef<Tensor>)>;
 bool isInterpretedFlow(Operation *op);
 
 /// Runs `function` on `inputs`; scalars are tensors of rank 0. An error starts
-/// with the op that raised it, as `describeOp` gives it.
+/// with the op that raised it, as `describeOp` gives it. A result may be a view
+/// of an input or of a `dense_resource`.
 llvm::Expected<SmallVector<Tensor>> interpret(func::FuncOp function,
                                               ArrayRef<Tensor> inputs,
                                               Observer observe = {});

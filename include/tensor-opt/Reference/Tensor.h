@@ -73,6 +73,9 @@ public:
   size_t getNumBytes() const { return getNumElements() * getByteWidth(type); }
   std::byte *getData() const { return static_cast<std::byte *>(data.get()); }
 
+  /// False for a view of memory that something else keeps alive.
+  bool ownsElements() const { return data.use_count() != 0; }
+
   template <typename T>
   llvm::MutableArrayRef<T> getElements() const {
     assert(sizeof(T) == getByteWidth(type));

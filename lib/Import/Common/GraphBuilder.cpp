@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Diagnostics.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Import/Common/Compositions.h"
 #include "tensor-opt/Import/Common/SmallTensors.h"
@@ -235,7 +236,7 @@ Value GraphBuilder::add(function_ref<FailureOr<Value>()> createOp) {
 
 Value GraphBuilder::getConstant(const Tensor &tensor) {
   return create<ConstantOp>(getTensorType(getContext(), tensor),
-                            toElementsAttr(getContext(), tensor));
+                            shareAsAttr(getContext(), tensor));
 }
 
 Value GraphBuilder::getScalar(Type elementType, double value) {

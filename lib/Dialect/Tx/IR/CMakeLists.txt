@@ -1,4 +1,5 @@
 tx_add_library(TxDialect
+  Blobs.cpp
   Builders.cpp
   Bytecode.cpp
   ConstantFold.cpp

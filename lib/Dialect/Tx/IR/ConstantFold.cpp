@@ -1,6 +1,7 @@
 // The one way by which an op becomes a constant.
 
 #include "mlir/IR/Matchers.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
@@ -49,16 +50,21 @@ static DenseElementsAttr getCommonElement(ArrayRef<Attribute> constants) {
 
 /// Null if an operand cannot be read or the op fails. Either is reported when
 /// the op runs.
-static DenseElementsAttr evaluate(Operation *op, ArrayRef<Attribute> operands) {
+static std::optional<Tensor> compute(Operation *op,
+                                     ArrayRef<Attribute> operands) {
   SmallVector<Tensor> values;
   for (Attribute operand : operands) {
-    std::optional<Tensor> value = llvm::expectedToOptional(toTensor(operand));
+    std::optional<Tensor> value = llvm::expectedToOptional(viewTensor(operand));
     if (!value)
       return {};
     values.push_back(std::move(*value));
   }
-  std::optional<Tensor> result =
-      llvm::expectedToOptional(cast<EvaluateOpInterface>(op).evaluate(values));
+  return llvm::expectedToOptional(
+      cast<EvaluateOpInterface>(op).evaluate(values));
+}
+
+static DenseElementsAttr evaluate(Operation *op, ArrayRef<Attribute> operands) {
+  std::optional<Tensor> result = compute(op, operands);
   return result ? toElementsAttr(op->getContext(), *result) : nullptr;
 }
 
@@ -99,7 +105,11 @@ OpFoldResult tx::detail::foldToConstant(Operation *op,
   if (!llvm::all_of(operands, isSmallConstant) || !isUnderCap(type) ||
       !hasProvedSizes(op))
     return {};
-  return evaluate(op, operands);
+  if (llvm::none_of(operands, llvm::IsaPred<DenseResourceElementsAttr>))
+    return evaluate(op, operands);
+  // The context would keep a dense attribute for as long as it lives.
+  std::optional<Tensor> result = compute(op, operands);
+  return result ? shareAsAttr(op->getContext(), *result) : nullptr;
 }
 
 DenseElementsAttr tx::detail::evaluateSearch(Operation *op) {

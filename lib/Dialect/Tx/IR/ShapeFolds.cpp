@@ -69,6 +69,16 @@ OpFoldResult BroadcastOp::fold(FoldAdaptor adaptor) {
   bool isIdentity =
       getInput().getType() == getType() &&
       getUnprovedAxes(getInput(), b.get(getStaticSizes(), getSizes())).empty();
+  // A bias must stay one number for each channel.
+  constexpr int64_t kMaxRepeatedFloats = 1024;
+  auto input = dyn_cast_if_present<ElementsAttr>(adaptor.getInput());
+  if (input && !isa<SplatElementsAttr>(input) &&
+      isa<FloatType>(input.getElementType()) &&
+      !(saturatingProduct(b.getShape(getResult())) <=
+        std::max(input.size(), kMaxRepeatedFloats))
+           .is(true) &&
+      !isIdentity)
+    return {};
   return foldCopy(*this, adaptor.getOperands(), isIdentity);
 }
 

@@ -1,5 +1,9 @@
-// `--tx-fold-weights`.
+// The driver of `--tx-fold-weights`.
 
+#include "FoldWeights.h"
+
+#include "mlir/IR/Iterators.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
@@ -11,8 +15,31 @@ namespace mlir::tx {
 using namespace mlir;
 using namespace mlir::tx;
 
+static void eraseUnusedOps(Operation *root) {
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if ((isa_and_present<TxDialect>(op->getDialect()) ||
+         op->hasTrait<OpTrait::ConstantLike>()) &&
+        isOpTriviallyDead(op))
+      op->erase();
+  });
+}
+
 namespace {
 struct FoldWeightsPass : tx::impl::FoldWeightsPassBase<FoldWeightsPass> {
-  void runOnOperation() override {}
+  using Base::Base;
+
+  void runOnOperation() override {
+    DenseSet<Attribute> own(llvm::from_range,
+                            tx::detail::precomputeConstants(getOperation()));
+    eraseUnusedOps(getOperation());
+    if (!scales)
+      return;
+    // Other modules may share the resources that this one came with.
+    tx::detail::foldScales(getOperation(), [&](Attribute weights) {
+      if (own.contains(weights))
+        releaseBlob(weights);
+    });
+    eraseUnusedOps(getOperation());
+  }
 };
 } // namespace

@@ -1,7 +1,7 @@
-// Row-major copies of elements that a file stores in another order.
+// Row-major copies of elements that lie in another order.
 
-#ifndef TENSOR_OPT_LIB_IO_STRIDED_H
-#define TENSOR_OPT_LIB_IO_STRIDED_H
+#ifndef TENSOR_OPT_REFERENCE_STRIDED_H
+#define TENSOR_OPT_REFERENCE_STRIDED_H
 
 #include "tensor-opt/Reference/Tensor.h"
 
@@ -16,4 +16,4 @@ llvm::Expected<Tensor> copyStrided(ElementType type,
 
 } // namespace mlir::tx
 
-#endif // TENSOR_OPT_LIB_IO_STRIDED_H
+#endif // TENSOR_OPT_REFERENCE_STRIDED_H
