@@ -10,6 +10,7 @@ tx_add_library(TxImportTensorFlow
   MatrixOps.cpp
   NmsOps.cpp
   Node.cpp
+  NormOps.cpp
   ProjectiveOps.cpp
   Proto.cpp
   ReductionOps.cpp
@@ -19,5 +20,6 @@ tx_add_library(TxImportTensorFlow
   ShapeOps.cpp
   SliceOps.cpp
   TensorData.cpp
+  WindowOps.cpp
   LINK TxImportCommon)
 tx_use_protozero(TxImportTensorFlow)

@@ -1,7 +1,8 @@
-// The ops that take the last two axes as a matrix.
+// Sums of products, and the ops that take the last two axes as a matrix.
 
 #include "Node.h"
 
+#include "tensor-opt/Import/Common/Einsum.h"
 #include "tensor-opt/Import/Common/Reductions.h"
 #include "tensor-opt/Import/Common/Selections.h"
 
@@ -30,14 +31,35 @@ static Values convertMatMul(GraphBuilder &b, Node &node) {
   return {matmul(b, lhs, orientMatrix(b, node.getInput(1, 2), turnsRhs))};
 }
 
-static Values convertBatchMatMul(GraphBuilder &b, Node &node) {
+/// In `type`, unless that is null.
+static Values multiplyBatches(GraphBuilder &b, Node &node, Type type) {
   bool turnsLhs = node.getFlag("adj_x");
   bool turnsRhs = node.getFlag("adj_y");
   node.ignore({"grad_x", "grad_y"});
   if (!node.takeInputs(2))
     return {};
-  Value lhs = orientMatrix(b, node.getInput(0), turnsLhs);
-  return {matmul(b, lhs, orientMatrix(b, node.getInput(1), turnsRhs))};
+  auto prepare = [&](size_t index, bool turns) {
+    Value matrix = orientMatrix(b, node.getInput(index), turns);
+    return type ? castTo(b, matrix, type) : matrix;
+  };
+  Value lhs = prepare(0, turnsLhs);
+  return {matmul(b, lhs, prepare(1, turnsRhs))};
+}
+
+static Values convertBatchMatMul(GraphBuilder &b, Node &node) {
+  return multiplyBatches(b, node, Type());
+}
+
+/// The operands may be narrower than the result.
+static Values convertBatchMatMulV3(GraphBuilder &b, Node &node) {
+  return multiplyBatches(b, node, node.getType("Tout"));
+}
+
+static Values convertEinsum(GraphBuilder &b, Node &node) {
+  StringRef equation = node.getString("equation");
+  if (!node.takeAtLeast(1))
+    return {};
+  return {einsum(b, equation, node.getInputs())};
 }
 
 static Values convertBandPart(GraphBuilder &b, Node &node) {
@@ -106,7 +128,10 @@ static Values convertDiagonal(GraphBuilder &b, Node &node) {
 }
 
 void tf::addMatrixConverters(Converters &converters) {
+  converters["BatchMatMul"] = {convertBatchMatMul};
   converters["BatchMatMulV2"] = {convertBatchMatMul};
+  converters["BatchMatMulV3"] = {convertBatchMatMulV3};
+  converters["Einsum"] = {convertEinsum};
   converters["MatMul"] = {convertMatMul};
   converters["MatrixBandPart"] = {convertBandPart};
   converters["MatrixDiagV3"] = {convertDiagonal};

@@ -124,6 +124,8 @@ void addSamplingConverters(Converters &converters);
 void addColorConverters(Converters &converters);
 void addGroupConverters(Converters &converters);
 void addMatrixConverters(Converters &converters);
+void addWindowConverters(Converters &converters);
+void addNormConverters(Converters &converters);
 void addProjectiveConverters(Converters &converters);
 void addSelectionConverters(Converters &converters);
 void addNmsConverters(Converters &converters);

@@ -26,6 +26,8 @@ static const Converters &getConverters() {
     addColorConverters(converters);
     addGroupConverters(converters);
     addMatrixConverters(converters);
+    addWindowConverters(converters);
+    addNormConverters(converters);
     addProjectiveConverters(converters);
     addSelectionConverters(converters);
     addNmsConverters(converters);

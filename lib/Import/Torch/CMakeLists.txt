@@ -5,9 +5,12 @@ tx_add_library(TxImportTorch
   IndexOps.cpp
   MathOps.cpp
   Node.cpp
+  NormOps.cpp
+  ProductOps.cpp
   ReductionOps.cpp
   SamplingOps.cpp
   SelectionOps.cpp
   ShapeOps.cpp
   SliceOps.cpp
+  WindowOps.cpp
   LINK TxImportCommon)

@@ -66,7 +66,8 @@ static const Converters &getConverters() {
     for (auto *add :
          {addFactoryConverters, addShapeConverters, addSliceConverters,
           addIndexConverters, addMathConverters, addReductionConverters,
-          addSelectionConverters, addSamplingConverters, addCheckConverters})
+          addSelectionConverters, addSamplingConverters, addProductConverters,
+          addWindowConverters, addNormConverters, addCheckConverters})
       add(all);
     return all;
   }();

@@ -153,6 +153,9 @@ void addMathConverters(Converters &converters);
 void addReductionConverters(Converters &converters);
 void addSelectionConverters(Converters &converters);
 void addSamplingConverters(Converters &converters);
+void addProductConverters(Converters &converters);
+void addWindowConverters(Converters &converters);
+void addNormConverters(Converters &converters);
 void addCheckConverters(Converters &converters);
 
 } // namespace mlir::tx::torch

@@ -1,4 +1,4 @@
-// The ops that combine the elements along axes, matrix products included.
+// The ops that combine the elements along axes.
 
 #include "Node.h"
 
@@ -141,45 +141,6 @@ static Results convertSoftmax(GraphBuilder &b, Node &node) {
   return {Function(b, terms, node.getInt("dim"))};
 }
 
-static Value multiply(GraphBuilder &b, Node &node, StringRef lhs,
-                      StringRef rhs) {
-  Value first = node.getOperand(lhs);
-  return matmul(b, first, node.getOperand(rhs));
-}
-
-static Results convertMatmul(GraphBuilder &b, Node &node) {
-  for (StringRef rhs : {"mat2", "tensor", "vec"})
-    if (node.has(rhs))
-      return {multiply(b, node, "self", rhs)};
-  return {multiply(b, node, "self", "other")};
-}
-
-/// `beta * self + alpha * product`. If `beta` is 0, a NaN in `self` stays out.
-static Results convertAddmm(GraphBuilder &b, Node &node) {
-  auto scale = [&](Value term, StringRef name) {
-    return node.getLiteral(name) == 1
-               ? term
-               : binary<MulOp>(b, term, node.getFactor(name));
-  };
-  Value product = node.has("mat1") ? multiply(b, node, "mat1", "mat2")
-                                   : multiply(b, node, "batch1", "batch2");
-  product = scale(product, "alpha");
-  Value bias = node.getOperand("self");
-  if (node.getLiteral("beta") == 0)
-    return {product};
-  return {binary<AddOp>(b, product, scale(bias, "beta"))};
-}
-
-static Results convertLinear(GraphBuilder &b, Node &node) {
-  Value input = node.getOperand("self");
-  Value weight = node.getOperand("weight");
-  if (getRank(weight) == 2)
-    weight = transpose(b, weight, {1, 0});
-  Value product = matmul(b, input, weight);
-  return {node.has("bias") ? binary<AddOp>(b, product, node.getOperand("bias"))
-                           : product};
-}
-
 void torch::addReductionConverters(Converters &converters) {
   converters["aten.all"] = convertQuantifier<Combiner::Min>;
   converters["aten.amax"] = convertExtreme<Combiner::Max>;
@@ -203,9 +164,4 @@ void torch::addReductionConverters(Converters &converters) {
   converters.add({"aten._log_softmax", "aten.log_softmax"},
                  convertSoftmax<logSoftmax>);
   converters.add({"aten._softmax", "aten.softmax"}, convertSoftmax<softmax>);
-
-  converters.add({"aten.addmm", "aten.baddbmm"}, convertAddmm);
-  converters.add({"aten.bmm", "aten.dot", "aten.matmul", "aten.mm", "aten.mv"},
-                 convertMatmul);
-  converters["aten.linear"] = convertLinear;
 }

@@ -207,19 +207,6 @@ static Results convertUpsample(GraphBuilder &b, Node &node) {
   return {upsample(b, node, How)};
 }
 
-static Results convertAdaptiveAverage(GraphBuilder &b, Node &node) {
-  Value input = node.getTensor("self");
-  Shape sizes = node.getSizes("output_size");
-  int64_t count = std::ssize(sizes);
-  if (!requireRank(b, input, "the input", {count + 1, count + 2}))
-    return {};
-  SmallVector<Target> targets;
-  for (auto [axis, size] :
-       llvm::zip(llvm::seq(getRank(input) - count, getRank(input)), sizes))
-    targets.push_back({axis, getDim(b, input, axis), size, {}});
-  return {resize(b, input, targets, {.kernel = Kernel::Average})};
-}
-
 /// The choice that an integer argument numbers.
 template <typename T>
 static T getNumbered(Node &node, StringRef name, ArrayRef<T> choices) {
@@ -299,10 +286,6 @@ void torch::addSamplingConverters(Converters &converters) {
       convertUpsample<Method::SmoothLinear>;
   converters["aten._upsample_bicubic2d_aa"] =
       convertUpsample<Method::SmoothCubic>;
-  converters.add({"aten._adaptive_avg_pool2d", "aten._adaptive_avg_pool3d",
-                  "aten.adaptive_avg_pool1d", "aten.adaptive_avg_pool2d",
-                  "aten.adaptive_avg_pool3d"},
-                 convertAdaptiveAverage);
   converters.add(
       {"aten.grid_sampler", "aten.grid_sampler_2d", "aten.grid_sampler_3d"},
       convertGridSampler);

@@ -18,6 +18,13 @@ SUPPORTED_OPS = frozenset(_core.torch_ops())
 UNDECLARED_VIEWS = {
     *("aten._unsafe_view", "aten.unsafe_split", "aten.unsafe_split_with_sizes", "aten.lift"),
 }
+# The layers of networks, none of which returns its operand.
+LAYERS = frozenset(
+    name
+    for name in SUPPORTED_OPS
+    if any(word in name for word in ("conv", "max_pool", ".avg_pool", "batch_norm", "attention"))
+    or name.endswith(("group_norm", "instance_norm", "layer_norm", "rms_norm", "linear"))
+)
 
 
 def prepare(program: ExportedProgram) -> ExportedProgram:
@@ -43,6 +50,9 @@ def _calls(module: fx.GraphModule) -> Iterator[fx.Node]:
 
 def _is_importable(node: fx.Node) -> bool:
     name = op_name(node.target)
+    # A batch norm writes only in training, which the importer refuses.
+    if node.target is torch.ops.aten._native_batch_norm_legit.default:
+        return True
     if isinstance(node.target, OpOverload) and node.target._schema.is_mutable:
         return name.endswith("_") and name[:-1] in SUPPORTED_OPS and _changes_unseen(node)
     return name in SUPPORTED_OPS or node.target is operator.getitem
@@ -64,4 +74,4 @@ def _owns_memory(node: fx.Node) -> bool:
         return False
     # An earlier in-place op is judged on its own. A composite op may return its operand.
     is_composite = op.has_kernel_for_dispatch_key(torch._C.DispatchKey.CompositeImplicitAutograd)
-    return op._schema.is_mutable or not (op.is_view or is_composite)
+    return op._schema.is_mutable or op_name(op) in LAYERS or not (op.is_view or is_composite)

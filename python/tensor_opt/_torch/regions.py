@@ -10,7 +10,7 @@ from torch._ops import OpOverload
 from torch.utils._pytree import tree_leaves
 
 from tensor_opt._torch.nodes import ELEMENT_TYPES, NUMBER_TYPES, example, op_name
-from tensor_opt._torch.prepare import SUPPORTED_OPS, UNDECLARED_VIEWS
+from tensor_opt._torch.prepare import LAYERS, SUPPORTED_OPS, UNDECLARED_VIEWS
 
 # PyTorch for ROCm calls AMD's GPUs "cuda" too.
 DEVICE_TYPES = ("cpu",) if torch.version.hip else ("cpu", "cuda")
@@ -21,11 +21,13 @@ SAMPLERS = (
 )
 # Without one, a region must save this many passes over memory, to pay for compiling and calling.
 MIN_PASSES = 3
-# BLAS is faster at the first; the others depend on strides or on the random generator, or only
-# hand a value to Python.
+# Here weights are inputs, which we could neither fold nor pack ahead, so layers and products stay
+# with PyTorch's libraries. The others depend on strides or on the random generator, or only hand a
+# value to Python.
 LEFT_TO_PYTORCH = {
+    *LAYERS,
     *("aten.mm", "aten.bmm", "aten.mv", "aten.dot", "aten.matmul"),
-    *("aten.addmm", "aten.baddbmm", "aten.linear"),
+    *("aten.addmm", "aten.addmv", "aten.addbmm", "aten.baddbmm", "aten.einsum"),
     *("aten.as_strided", "aten.as_strided_scatter"),
     *("aten.dropout", "aten.native_dropout", "aten._local_scalar_dense"),
 }
