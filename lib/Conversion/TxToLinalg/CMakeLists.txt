@@ -4,15 +4,22 @@ tx_add_library(TxToLinalg
   ChannelsLast.cpp
   Checks.cpp
   Combine.cpp
+  Convolution.cpp
+  Depthwise.cpp
   Filter.cpp
+  GpuProducts.cpp
   IndexOps.cpp
   Lanes.cpp
   Loops.cpp
   Lowering.cpp
   MathOps.cpp
+  Panels.cpp
   ParallelScan.cpp
   ParallelScatter.cpp
   ParallelSort.cpp
+  Phases.cpp
+  Pool.cpp
+  Products.cpp
   Reduce.cpp
   ReduceKernels.cpp
   ReduceLanes.cpp
@@ -31,4 +38,6 @@ tx_add_library(TxToLinalg
   Threads.cpp
   TxToLinalg.cpp
   Warps.cpp
+  Weights.cpp
+  Window.cpp
   LINK TxAnalysis TxDialect)

@@ -114,6 +114,8 @@ void addIndexLowerings(LoweringPatterns &patterns);
 void addScatterLowerings(LoweringPatterns &patterns);
 void addMathLowerings(LoweringPatterns &patterns);
 void addReductionLowerings(LoweringPatterns &patterns);
+void addConvLowering(LoweringPatterns &patterns);
+void addPoolLowering(LoweringPatterns &patterns);
 void addSortLowerings(LoweringPatterns &patterns);
 void addSearchLowerings(LoweringPatterns &patterns);
 void addResizeLowering(LoweringPatterns &patterns);

@@ -37,6 +37,8 @@ void tx::populateTxToLinalgPatterns(
   addScatterLowerings(lowerings);
   addMathLowerings(lowerings);
   addReductionLowerings(lowerings);
+  addConvLowering(lowerings);
+  addPoolLowering(lowerings);
   addSortLowerings(lowerings);
   addSearchLowerings(lowerings);
   addResizeLowering(lowerings);

@@ -79,6 +79,17 @@ static void printUniformTypes(OpAsmPrinter &printer, Operation *op, Type result,
     printer << FunctionType::get(op->getContext(), {operands...}, result);
 }
 
+/// In an `oilist`, the generated parser would expect `array<i64: 1, 2>`.
+static ParseResult parseWindowList(OpAsmParser &parser,
+                                   DenseI64ArrayAttr &list) {
+  return parser.parseCustomAttributeWithFallback(list);
+}
+
+static void printWindowList(OpAsmPrinter &printer, Operation *,
+                            DenseI64ArrayAttr list) {
+  printer.printStrippedAttrOrType(list);
+}
+
 #include "tensor-opt/Dialect/Tx/IR/Dialect.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES

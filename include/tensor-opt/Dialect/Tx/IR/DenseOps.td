@@ -79,8 +79,12 @@ def Tx_ConvOp : Tx_InferredOp<"conv", [SameOperandsAndResultElementType]> {
   let hasCanonicalizer = 1;
   let assemblyFormat = [{
     $input `,` $weights
-    oilist(`strides` $strides | `dilations` $dilations | `low` $low | `high` $high
-        | `input_dilations` $input_dilations | `groups` $groups)
+    oilist(`strides` custom<WindowList>($strides)
+        | `dilations` custom<WindowList>($dilations)
+        | `low` custom<WindowList>($low)
+        | `high` custom<WindowList>($high)
+        | `input_dilations` custom<WindowList>($input_dilations)
+        | `groups` $groups)
     attr-dict `:` type($input) `,` type($weights) `->` type($result)
   }];
 }
@@ -120,7 +124,10 @@ def Tx_PoolOp : Tx_InferredOp<"pool", [SameOperandsAndResultElementType]> {
   let hasCanonicalizer = 1;
   let assemblyFormat = [{
     `` $combiner $input `axes` $axes `window` $window
-    oilist(`strides` $strides | `dilations` $dilations | `low` $low | `high` $high)
+    oilist(`strides` custom<WindowList>($strides)
+        | `dilations` custom<WindowList>($dilations)
+        | `low` custom<WindowList>($low)
+        | `high` custom<WindowList>($high))
     attr-dict `:` type($input) `->` type($result)
   }];
 }
