@@ -8,6 +8,7 @@
 #include "tensor-opt/Codegen/Common/Access.h"
 #include "tensor-opt/Codegen/Common/Branches.h"
 #include "tensor-opt/Codegen/Common/Bytes.h"
+#include "tensor-opt/Conversion/TxToLinalg/Product.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -35,7 +36,7 @@ bool tx::isKernelWithInputs(linalg::GenericOp op) {
   };
   return op.getNumDpsInits() > 0 && op.isAllParallelLoops() &&
          llvm::all_of(op.getDpsInitsMutable(), isPlainOutput) &&
-         hasKernelBody(op);
+         !op->hasAttr(kProductAttr) && hasKernelBody(op);
 }
 
 bool tx::isKernel(Operation *op) {
@@ -69,14 +70,19 @@ double tx::estimateIterations(ArrayRef<int64_t> sizes) {
 static double estimateTrips(scf::ForOp loop) {
   // A block of a longer range ends early only once.
   Value end = loop.getUpperBound();
+  Value limit = end;
   if (auto clamp = end.getDefiningOp<arith::MinSIOp>())
-    end = clamp.getLhs();
+    std::tie(end, limit) = std::pair(clamp.getLhs(), clamp.getRhs());
   std::optional<Interval> length = boundDifference(loop.getLowerBound(), end);
   int64_t step =
       std::max<int64_t>(1, getConstantIntValue(loop.getStep()).value_or(1));
-  return std::max(1.0,
-                  (length ? static_cast<double>(length->max) : kTypicalSize) /
-                      static_cast<double>(step));
+  // The taps of a window start anywhere, but end by a constant.
+  double most = kTypicalSize;
+  if (length)
+    most = static_cast<double>(length->max);
+  else if (std::optional<int64_t> last = getConstantIntValue(limit))
+    most = std::min(most, static_cast<double>(*last));
+  return std::max(1.0, most / static_cast<double>(step));
 }
 
 double tx::estimateRuns(Operation *op) {

@@ -1,26 +1,34 @@
 tx_add_library(TxCodegenCpu
   BindRuntime.cpp
   CallLibm.cpp
+  Closure.cpp
+  ConvertBody.cpp
   DoubleMath.cpp
   EntryBinder.cpp
   EntryResults.cpp
+  Epilogue.cpp
   ExpandMath.cpp
   FormTasks.cpp
+  IndexEmitter.cpp
   LookAhead.cpp
   LoopNest.cpp
   MergeLoops.cpp
   MergeTasks.cpp
   Outline.cpp
+  OutlineLoops.cpp
   Pipeline.cpp
   Prefetcher.cpp
   PrefetchRows.cpp
+  Product.cpp
   Profile.cpp
+  RegisterTile.cpp
   RowBuffers.cpp
   RowGroup.cpp
   RowRing.cpp
   RuntimeCalls.cpp
   Schedule.cpp
   ShareLoops.cpp
+  Taps.cpp
   Target.cpp
   TileProducts.cpp
   Unswitch.cpp

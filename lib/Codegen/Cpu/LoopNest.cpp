@@ -2,6 +2,7 @@
 
 #include "LoopNest.h"
 
+#include "Taps.h"
 #include "Tasks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -80,8 +81,8 @@ void LoopNest::emit(SmallVector<Value> position, Value slot) {
     indices[loop] = counter;
   Value block = indices[lane];
   const Jam &jam = schedule.jam;
-  if (jam.transposes)
-    return emitTransposing(indices, block, slot);
+  if (jam.transposes || jam.overlaps)
+    return emitConsecutive(indices, block, slot);
   SmallVector<Value> jammed;
   if (jam.factor > 1)
     for (int64_t copy : llvm::seq(jam.factor))
@@ -91,7 +92,7 @@ void LoopNest::emit(SmallVector<Value> position, Value slot) {
 
 /// The rows of a group must be consecutive, so the last one moves back inside
 /// its axis. An axis that is shorter than one group goes row by row.
-void LoopNest::emitTransposing(SmallVector<Value> indices, Value block,
+void LoopNest::emitConsecutive(SmallVector<Value> indices, Value block,
                                Value slot) {
   OpBuilder::InsertionGuard guard(b);
   const Jam &jam = schedule.jam;
@@ -114,7 +115,9 @@ void LoopNest::emitTransposing(SmallVector<Value> indices, Value block,
   SmallVector<Value> jammed;
   for (int64_t copy : llvm::seq(jam.factor))
     jammed.push_back(b.createOrFold<arith::AddIOp>(first, constant(copy)));
-  emitLanes(indices, jammed, block, slot);
+  scf::ParallelOp lanes = emitLanes(indices, jammed, block, slot);
+  if (jam.overlaps)
+    shareTaps(lanes, first, latest);
 }
 
 std::pair<Value, Value> LoopNest::getLaneRange(Value block) {
@@ -131,8 +134,9 @@ std::pair<Value, Value> LoopNest::getLaneRange(Value block) {
 
 /// The lane loop. Its body runs at each of the `jammed` indices, if there are
 /// any, and at each index of the loops after it.
-void LoopNest::emitLanes(SmallVector<Value> indices, ValueRange jammed,
-                         Value block, Value slot) {
+scf::ParallelOp LoopNest::emitLanes(SmallVector<Value> indices,
+                                    ValueRange jammed, Value block,
+                                    Value slot) {
   auto [begin, end] = getLaneRange(block);
   auto loop = scf::ParallelOp::create(b, begin, end, constant(1));
   loop->setAttr(kIdempotentAttr, b.getUnitAttr());
@@ -157,6 +161,7 @@ void LoopNest::emitLanes(SmallVector<Value> indices, ValueRange jammed,
     store->moveBefore(loop.getBody()->getTerminator());
   if (jammed.empty() == (schedule.jam.factor == 1))
     prefetcher.emit(b, iterations, begin);
+  return loop;
 }
 
 void LoopNest::emitIteration(ValueRange indices, Value slot) {

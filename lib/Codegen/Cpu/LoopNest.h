@@ -7,6 +7,8 @@
 #include "RowBuffers.h"
 #include "Schedule.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 namespace mlir::tx {
 
 /// The outer loops count groups of jammed iterations, and blocks of the lane
@@ -32,9 +34,9 @@ public:
 private:
   Value constant(int64_t value);
   std::pair<Value, Value> getLaneRange(Value block);
-  void emitTransposing(SmallVector<Value> indices, Value block, Value slot);
-  void emitLanes(SmallVector<Value> indices, ValueRange jammed, Value block,
-                 Value slot);
+  void emitConsecutive(SmallVector<Value> indices, Value block, Value slot);
+  scf::ParallelOp emitLanes(SmallVector<Value> indices, ValueRange jammed,
+                            Value block, Value slot);
   void emitIteration(ValueRange indices, Value slot);
 
   ImplicitLocOpBuilder &b;

@@ -2,6 +2,8 @@
 
 #include "Schedule.h"
 
+#include "Taps.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tensor-opt/Codegen/Common/Access.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
@@ -18,6 +20,8 @@ constexpr int64_t kMinSharedOps = 8;
 constexpr int64_t kGatherOps = 8;
 /// A cache line of `f32`, and 128 bits of bytes.
 constexpr int64_t kTransposedRows = 16;
+/// Each window keeps a total in a register.
+constexpr int64_t kMaxWindows = 8;
 
 /// The most lanes that a vector has.
 constexpr int64_t kMinBlockSize = 64;
@@ -38,6 +42,7 @@ public:
         inner(body, getDirection(sizes.size(), lane)) {}
 
   std::optional<Jam> findTransposingJam(size_t firstLoop);
+  std::optional<Jam> findOverlappingJam(size_t firstLoop);
   Jam findSharingJam(size_t firstLoop);
   int64_t chooseTileWidth();
   int64_t chooseBlockSize(const Jam &jam);
@@ -87,6 +92,21 @@ std::optional<Jam> Scheduler::findTransposingJam(size_t firstLoop) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<Jam> Scheduler::findOverlappingJam(size_t firstLoop) {
+  // Half of the ops find the taps, and neighbours share those.
+  int64_t limit = std::min(kMaxWindows, 2 * maxFactor);
+  size_t loop = lane - 1;
+  if (lane <= firstLoop || limit < 2 || sizes[loop] == 1 ||
+      !hasOverlappingTaps(kernel, loop) || movesBranch(kernel, loop))
+    return std::nullopt;
+  int64_t factor =
+      ShapedType::isDynamic(sizes[loop])
+          ? std::min(limit, kMaxFactor)
+          : llvm::divideCeilSigned(sizes[loop],
+                                   llvm::divideCeilSigned(sizes[loop], limit));
+  return Jam{loop, factor, /*transposes=*/false, /*overlaps=*/true};
 }
 
 /// The vector ops that are the same in each iteration of `loop`.
@@ -180,6 +200,8 @@ Schedule tx::chooseSchedule(linalg::GenericOp kernel, size_t sharedLoops,
   std::optional<Jam> jam = scheduler.findTransposingJam(sharedLoops);
   if (jam && jam->factor != getLoopSizes(kernel)[jam->loop])
     return {*jam, scheduler.chooseTileWidth()};
+  if (!jam)
+    jam = scheduler.findOverlappingJam(sharedLoops);
   if (!jam)
     jam = scheduler.findSharingJam(mayJamShared ? 0 : sharedLoops);
   return {*jam, sharedLoops == 0 ? scheduler.chooseBlockSize(*jam) : 0};

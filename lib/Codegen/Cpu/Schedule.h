@@ -18,6 +18,8 @@ struct Jam {
   /// much of the lanes' work does not depend on the loop, as a sampler's taps
   /// do not on the channel, and is done once for the group.
   bool transposes = false;
+  /// The iterations have windows that overlap, and share the loads of those.
+  bool overlaps = false;
 };
 
 struct Schedule {
