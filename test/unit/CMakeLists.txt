@@ -17,7 +17,8 @@ tx_add_unit_test(ReferenceTests Reference/ReferenceTest.cpp LINK TxReference)
 tx_add_unit_test(InterpreterTests Interpreter/InterpreterTest.cpp LINK TxInterpreter)
 tx_add_unit_test(CompilerTests
   Compiler/BoundsTest.cpp Compiler/ExecutableTest.cpp Compiler/Program.cpp
-  Compiler/LoopBoundsTest.cpp Compiler/SelectionBoundsTest.cpp
+  Compiler/LoopBoundsTest.cpp Compiler/ProductBoundsTest.cpp
+  Compiler/SelectionBoundsTest.cpp Compiler/WindowBoundsTest.cpp
   LINK TxCompiler TxInterpreter)
 tx_add_unit_test(ControlFlowTests
   Compiler/Program.cpp ControlFlow/BuilderTest.cpp ControlFlow/CostTest.cpp

@@ -51,15 +51,14 @@ static bool isFinalAt(Value buffer, Operation *point) {
   return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
     if (isa<ViewLikeOpInterface>(user))
       return isFinalAt(user->getResult(0), point);
-    if (!isa<linalg::LinalgOp, memref::StoreOp>(user))
+    if (!isa<linalg::LinalgOp, memref::StoreOp, func::CallOp>(user))
       return isa<memref::LoadOp, memref::DimOp, func::ReturnOp>(user);
     Operation *write = point->getBlock()->findAncestorOpInBlock(*user);
     return !write || write->isBeforeInBlock(point);
   });
 }
 
-/// Whether `producer` would read the same values if it ran later.
-static bool canSink(linalg::GenericOp producer) {
+bool tx::canSink(linalg::GenericOp producer) {
   return llvm::all_of(getLoads(producer), [&](memref::LoadOp load) {
     Value root = memref::skipViewLikeOps(load.getMemref());
     bool isRoot =

@@ -23,6 +23,9 @@ struct RowGroup {
 /// once lie in any two halves that follow each other.
 inline constexpr int64_t kRingRows = 8;
 
+/// Whether `producer` would read the same values if it ran later.
+bool canSink(linalg::GenericOp producer);
+
 /// `consumer` is a kernel on memrefs with at least one loop.
 RowGroup findRowGroup(linalg::GenericOp consumer);
 

@@ -1,8 +1,10 @@
 // Lowerings of the ops that combine elements along axes, matmul among them.
 
 #include "Combine.h"
+#include "GpuProducts.h"
 #include "Lanes.h"
 #include "Parallel.h"
+#include "Products.h"
 #include "Reduce.h"
 #include "Sorter.h"
 
@@ -172,7 +174,9 @@ static Value lowerScan(Lowering &l, ScanOp op, ScanOp::Adaptor adaptor) {
 }
 
 /// The loops are batch, i, k, j, so that the innermost is contiguous.
-static Value lowerMatmul(Lowering &l, MatmulOp, MatmulOp::Adaptor adaptor) {
+static Value lowerMatmul(Lowering &l, MatmulOp op, MatmulOp::Adaptor adaptor) {
+  if (Value tiled = multiplyInTiles(l, op, adaptor))
+    return tiled;
   int64_t j = std::ssize(l.shape);
   int64_t k = j - 1;
   int64_t i = j - 2;
@@ -185,6 +189,12 @@ static Value lowerMatmul(Lowering &l, MatmulOp, MatmulOp::Adaptor adaptor) {
   loops.extents.insert(
       loops.extents.begin() + k,
       columns.getConstant() ? columns : l.sizes.getDim(adaptor.getRhs(), i));
+  // With only a few columns, lanes along the rows read memory in better order.
+  constexpr int64_t kMinGpuColumns = 8;
+  if (l.options.strategy == Strategy::Gpu && !isKnownEmpty(loops.extents) &&
+      !loops.isShort() && !(l.shape.back() < kMinGpuColumns).is(true))
+    return multiplyForGpu(l, adaptor.getLhs(), adaptor.getRhs(),
+                          loops.extents[k]);
 
   Type type = getTotalType(l, Combiner::Sum, loops.isShort());
   auto multiply = [&](ArrayRef<Scalar> x) {

@@ -1,0 +1,63 @@
+// The innermost loops of a product, as functions that all products share.
+
+#ifndef TENSOR_OPT_LIB_CODEGEN_CPU_REGISTERTILE_H
+#define TENSOR_OPT_LIB_CODEGEN_CPU_REGISTERTILE_H
+
+#include "IndexEmitter.h"
+#include "VectorTarget.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::tx {
+
+/// The sums that stay in registers: `rows` x `vectors` of them.
+struct RegisterTile {
+  /// More rows would leave too few registers for their addresses.
+  static constexpr int64_t kMaxRows = 8;
+
+  /// The tile that computes `rows` x `columns` sums of `element` soonest.
+  static RegisterTile choose(const VectorTarget &target, Type element,
+                             Size rows, Size columns);
+
+  int64_t getLanes() const { return type.getNumElements(); }
+  int64_t getPanelWidth() const;
+
+  VectorType type;
+  int64_t rows;
+  int64_t vectors;
+};
+
+/// A column of tiles, and the terms that it adds up. Buffers have one axis.
+struct TileColumn {
+  Size tiles;
+  Size taps;
+  Size depth;
+
+  /// `starts[tap * tapPitch + row]` says where in `input` that row's `depth`
+  /// elements start. If it is negative, they are those of `zeros`.
+  Value input;
+  Value zeros;
+  Value starts;
+  Size tapPitch;
+
+  /// Each panel has a row for each term, from `firstWeight` on in the first.
+  Value weights;
+  Size firstWeight;
+  Size panelPitch;
+  /// The same for the next column, whose weights are prefetched.
+  Size nextWeight;
+
+  Value sums;
+  Size firstSum;
+  Size rowPitch;
+  /// Whether `sums` holds those of earlier terms.
+  Condition continues;
+};
+
+/// Calls the function for `tile`, and adds it to `symbols` if need be.
+void emitTileColumn(IndexEmitter &e, SymbolTable &symbols,
+                    const RegisterTile &tile, TileColumn column);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_CODEGEN_CPU_REGISTERTILE_H
