@@ -39,12 +39,15 @@ def spread(names):
 
 
 @pytest.mark.parametrize("name", spread(ERRORS))
-def test_assert_gives_the_interpreters_message(name):
+def test_assert_blames_the_interpreters_op_in_the_words_of_cpu_code(name):
     program = Program([ERRORS[name][0]], is_dynamic=lambda: True)
-    expected = run_error(program.text, program.inputs, "interpreter")
     message = run_error(program.text, program.inputs, Stock()).strip()
-    # The files have other names, and a question mark stands for a value.
-    pattern = re.escape(message.replace("<stdin>", "model.mlir")).replace(r"\?", r"\S+")
+    message = message.replace("<stdin>", "model.mlir")
+    culprit, _ = message.split(": ", 1)
+    assert f"{culprit}: " in run_error(program.text, program.inputs, "interpreter")
+    expected = run_error(program.text, program.inputs, "cpu")
+    # A question mark stands for a value.
+    pattern = re.escape(message).replace(r"\?", r"\S+")
     assert re.search(pattern, expected), f"{message} is not {expected}"
 
 
