@@ -67,8 +67,11 @@ typedef struct TxOptions TxOptions;
 TxOptions *txOptionsCreate(void);
 /// "cpu", the default, "cuda", "vulkan" or "interpreter".
 TxError *txOptionsSetDevice(TxOptions *options, const char *device);
-/// Counts the caller. The default, 0, takes every CPU that the process may use.
+/// The most that compile and run the model. Counts the caller. The default, 0,
+/// takes every CPU that the process may use.
 void txOptionsSetThreads(TxOptions *options, unsigned threads);
+/// Shows the progress of a long compilation, if standard error is a terminal.
+void txOptionsShowProgress(TxOptions *options);
 /// The default is `main`, or else the only public function.
 void txOptionsSetEntry(TxOptions *options, const char *function);
 /// Appends a result by name, in place of those that the model declares.

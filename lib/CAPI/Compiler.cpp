@@ -7,6 +7,7 @@
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/Compiler/Module.h"
+#include "tensor-opt/Compiler/ResidentMemory.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Import/Torch.h"
 
@@ -142,7 +143,12 @@ TxError *txSourceAddConstant(TxSource *source, TxTensor constant) {
   return report(tensor.takeError());
 }
 
-void txSourceDestroy(TxSource *source) { delete source; }
+void txSourceDestroy(TxSource *source) {
+  bool wasLarge = source && isLarge(source->source);
+  delete source;
+  if (wasLarge)
+    trimHeap();
+}
 
 void txForEachTorchOp(void (*callback)(const char *name, void *userData),
                       void *userData) {
@@ -158,6 +164,10 @@ TxError *txOptionsSetDevice(TxOptions *options, const char *device) {
 
 void txOptionsSetThreads(TxOptions *options, unsigned threads) {
   options->options.threads = threads;
+}
+
+void txOptionsShowProgress(TxOptions *options) {
+  options->options.showsProgress = true;
 }
 
 void txOptionsSetEntry(TxOptions *options, const char *function) {

@@ -7,6 +7,7 @@
 #include "Header.h"
 #include "Link.h"
 #include "LinkKit.h"
+#include "Progress.h"
 #include "Session.h"
 
 #include "mlir/Parser/Parser.h"
@@ -71,13 +72,16 @@ static llvm::Expected<std::string> emitAssembly(ModuleOp module) {
 }
 
 static FailureOr<std::string> emitUnlinked(func::FuncOp entry,
+                                           Progress &progress,
                                            const AheadOfTimeOptions &options) {
   FailureOr<OwningOpRef<ModuleOp>> module =
-      lowerEntry(entry, options.device, options.cpu);
+      lowerEntry(entry, options.device, options.cpu,
+                 {.progress = &progress, .mayFreeBlobs = true});
   if (failed(module))
     return failure();
   if (options.artifact == Artifact::Ptx || options.artifact == Artifact::Spirv)
     return emitKernels(**module, options.artifact);
+  progress.begin("generating code");
   llvm::Expected<std::string> text = options.artifact == Artifact::LlvmIr
                                          ? emitLlvmIr(**module)
                                          : emitAssembly(**module);
@@ -90,9 +94,10 @@ static FailureOr<std::string> emitUnlinked(func::FuncOp entry,
 template <typename T>
 static llvm::Expected<T>
 withEntry(const Source &source, const CompileOptions &options,
-          function_ref<FailureOr<T>(func::FuncOp)> compile) {
+          function_ref<FailureOr<T>(func::FuncOp, Progress &)> compile) {
   ForkGuard guard;
   FloatModeGuard floatMode;
+  Progress progress(source.getName(), options);
   Session session(source.getName());
   if (llvm::Error error = session.showRemarks(options.remarks))
     return error;
@@ -100,7 +105,8 @@ withEntry(const Source &source, const CompileOptions &options,
       loadModel(source, session.getContext(), options);
   if (failed(model))
     return session.getError();
-  FailureOr<T> result = compile(model->entry);
+  session.useThreads(*model->module, options.threads);
+  FailureOr<T> result = compile(model->entry, progress);
   if (failed(result))
     return session.getError();
   return std::move(*result);
@@ -111,9 +117,12 @@ compileAndLink(const Source &source, const AheadOfTimeOptions &options) {
   // Before the time to compile is spent.
   if (llvm::Error error = LinkKit::get(options.cpu.triple).takeError())
     return error;
-  auto code = withEntry<ObjectCode>(source, options, [&](func::FuncOp entry) {
-    return ObjectCode::compile(entry, options.device, options.cpu);
-  });
+  auto code = withEntry<ObjectCode>(
+      source, options, [&](func::FuncOp entry, Progress &progress) {
+        return ObjectCode::compile(
+            entry, options.device, options.cpu,
+            {.progress = &progress, .mayFreeBlobs = true});
+      });
   if (!code)
     return code.takeError();
   std::string symbol = kLibrarySymbol.str();
@@ -137,9 +146,10 @@ compileAheadOfTime(const Source &source, const AheadOfTimeOptions &options) {
   if (options.artifact == Artifact::Library ||
       options.artifact == Artifact::Object)
     return compileAndLink(source, options);
-  auto text = withEntry<std::string>(source, options, [&](func::FuncOp entry) {
-    return emitUnlinked(entry, options);
-  });
+  auto text = withEntry<std::string>(
+      source, options, [&](func::FuncOp entry, Progress &progress) {
+        return emitUnlinked(entry, progress, options);
+      });
   if (!text)
     return text.takeError();
   return CompiledFiles{std::move(*text), std::nullopt};

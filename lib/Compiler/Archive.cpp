@@ -158,13 +158,21 @@ void Decoder::get(InputDemands &demands) {
 /// Only code for the host is stored, so the CPU is left out.
 void Encoder::put(const ObjectCode &code) {
   write(code.device, code.signature.inputs, code.signature.results,
-        code.object->getBuffer());
+        code.objects.size());
+  for (const auto &object : code.objects)
+    write(object->getBuffer());
+  write(code.weights.getBytes());
 }
 
 void Decoder::get(ObjectCode &code) {
-  StringRef object;
-  read(code.device, code.signature.inputs, code.signature.results, object);
-  code.object = llvm::MemoryBuffer::getMemBufferCopy(object);
+  read(code.device, code.signature.inputs, code.signature.results);
+  repeat([&] {
+    code.objects.push_back(
+        llvm::MemoryBuffer::getMemBufferCopy(getValue<StringRef>()));
+  });
+  if (llvm::Error error =
+          Weights::copy(getValue<StringRef>()).moveInto(code.weights))
+    fail(toString(std::move(error)));
 }
 
 } // namespace mlir::tx

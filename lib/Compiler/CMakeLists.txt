@@ -5,6 +5,12 @@ tx_add_library(TxCompiler
   Jit.cpp
   MachineCode.cpp
   ObjectCode.cpp
+  Printable.cpp
+  Profile.cpp
+  Progress.cpp
+  ResidentMemory.cpp
+  Shards.cpp
+  Weights.cpp
   LINK TxAnalysis TxCodegenGpu TxInitAll TxRuntime TxSignature)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/Embedded.cmake)
@@ -34,6 +40,7 @@ tx_add_library(TxModel
   Serialization.cpp
   Session.cpp
   Source.cpp
+  SourceFile.cpp
   StoredModel.cpp
   Variant.cpp
   LINK TxCompiler TxEmbedded TxImportOnnx TxImportTensorFlow TxImportTorch TxInterpreter TxIO

@@ -29,9 +29,11 @@ static Source dropUnusedName(Source source) {
 
 CodeCache::CodeCache(const Source &source, const ModelOptions &options)
     : cache(options.cache) {
-  // Remarks come only from compiling, and an unread file cannot be hashed.
+  // Remarks and profiles come only from compiling, and an unread file cannot be
+  // hashed.
   if (!cache.folder.empty() && options.device != Device::Interpreter &&
-      !options.remarks.handler && Origin::getCurrent().isThisBuild() &&
+      !options.remarks.handler && !options.isProfiled &&
+      Origin::getCurrent().isThisBuild() &&
       !llvm::is_contained(llvm::make_second_range(source.externalFiles),
                           nullptr))
     sourceHash = hashValues(dropUnusedName(source));

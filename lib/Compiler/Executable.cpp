@@ -20,9 +20,10 @@ struct Executable::Impl {
                                      inputs, results};
 };
 
-FailureOr<std::unique_ptr<Executable>> Executable::compile(func::FuncOp entry,
-                                                           Device device) {
-  FailureOr<ObjectCode> code = ObjectCode::compile(entry, device);
+FailureOr<std::unique_ptr<Executable>>
+Executable::compile(func::FuncOp entry, Device device,
+                    const CodeOptions &options) {
+  FailureOr<ObjectCode> code = ObjectCode::compile(entry, device, {}, options);
   if (failed(code))
     return failure();
   llvm::Expected<std::unique_ptr<Executable>> loaded = load(std::move(*code));
@@ -32,7 +33,8 @@ FailureOr<std::unique_ptr<Executable>> Executable::compile(func::FuncOp entry,
 }
 
 llvm::Expected<std::unique_ptr<Executable>> Executable::load(ObjectCode code) {
-  llvm::Expected<JitFunction> function = loadObject(*code.object, kEntrySymbol);
+  llvm::Expected<JitFunction> function =
+      loadObjects(code.objects, code.weights.getBytes().data(), kEntrySymbol);
   if (!function)
     return function.takeError();
   auto impl = std::make_unique<Impl>(std::move(code), std::move(*function));

@@ -1,9 +1,12 @@
-// Links an object into this process.
+// Links objects into this process.
 
 #include "Jit.h"
 
 #include "ForkGuard.h"
 
+#include "tensor-opt/Codegen/Cpu/Marks.h"
+#include "tensor-opt/Compiler/Profile.h"
+#include "tensor-opt/Compiler/Weights.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
 using namespace mlir;
@@ -15,14 +18,22 @@ static void destroyJit(orc::LLJIT *jit) {
   delete jit;
 }
 
-llvm::Expected<JitFunction> tx::loadObject(llvm::MemoryBufferRef object,
-                                           llvm::StringRef name) {
+llvm::Expected<JitFunction>
+tx::loadObjects(llvm::ArrayRef<std::unique_ptr<llvm::MemoryBuffer>> objects,
+                const void *weights, llvm::StringRef name) {
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
     return jit.takeError();
-  if (llvm::Error error =
-          (*jit)->addObjectFile(llvm::MemoryBuffer::getMemBuffer(
-              object, /*RequiresNullTerminator=*/false)))
+  for (const auto &object : objects)
+    if (llvm::Error error =
+            (*jit)->addObjectFile(llvm::MemoryBuffer::getMemBuffer(
+                *object, /*RequiresNullTerminator=*/false)))
+      return error;
+  if (llvm::Error error = (*jit)->getMainJITDylib().define(orc::absoluteSymbols(
+          {{(*jit)->mangleAndIntern(kProfileFunction),
+            orc::ExecutorSymbolDef::fromPtr(Profile::mark)},
+           {(*jit)->mangleAndIntern(kWeightsSymbol),
+            orc::ExecutorSymbolDef::fromPtr(weights)}})))
     return error;
   llvm::Expected<orc::ExecutorAddr> address = (*jit)->lookup(name);
   if (!address)

@@ -1,11 +1,12 @@
-// From an object file to machine code in this process.
+// From object files to machine code in this process.
 
 #ifndef TENSOR_OPT_LIB_COMPILER_JIT_H
 #define TENSOR_OPT_LIB_COMPILER_JIT_H
 
 #include "tensor-opt-c/Runtime.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
 
@@ -21,10 +22,11 @@ struct JitFunction {
   TxEntry address = nullptr;
 };
 
-/// Links `object`, whose target is the host, and finds the function `name` in
-/// it.
-llvm::Expected<JitFunction> loadObject(llvm::MemoryBufferRef object,
-                                       llvm::StringRef name);
+/// Links `objects`, whose target is the host, and finds the function `name` in
+/// them. `weights` is the address of `kWeightsSymbol`.
+llvm::Expected<JitFunction>
+loadObjects(llvm::ArrayRef<std::unique_ptr<llvm::MemoryBuffer>> objects,
+            const void *weights, llvm::StringRef name);
 
 } // namespace mlir::tx
 

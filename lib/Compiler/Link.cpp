@@ -151,8 +151,15 @@ llvm::Expected<Bytes> linkModel(const ObjectCode &code, LinkedForm form,
   llvm::Expected<Bytes> description = emitStoredModel(code);
   if (!description)
     return description.takeError();
-  SmallVector<StringRef> inputs = {code.object->getBuffer(),
-                                   (*description)->getBuffer()};
+  SmallVector<StringRef> inputs;
+  for (const auto &object : code.objects)
+    inputs.push_back(object->getBuffer());
+  inputs.push_back((*description)->getBuffer());
+  std::string weights;
+  if (!code.weights.getBytes().empty()) {
+    weights = code.weights.emitObject(inputs.front());
+    inputs.push_back(weights);
+  }
   inputs.append(kit->runtime);
   LinkerCommand command;
   command.add("--undefined=" + kLibrarySymbol);

@@ -2,7 +2,13 @@
 
 #include "tensor-opt/Compiler/MachineCode.h"
 
+#include "Progress.h"
+#include "Shards.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "tensor-opt/Codegen/Cpu/Marks.h"
 #include "tensor-opt/Codegen/Cpu/Target.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -20,6 +26,17 @@ using namespace mlir::tx;
 constexpr llvm::StringLiteral kPipeline =
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>)";
+
+/// Enough to take apart the descriptors of buffers, which fast instruction
+/// selection cannot.
+constexpr llvm::StringLiteral kGluePipeline = "function(early-cse,dce)";
+
+/// Whether no function of `module` is worth optimizing.
+static bool isGlue(ModuleOp module) {
+  return llvm::all_of(module.getOps<LLVM::LLVMFuncOp>(), [](auto function) {
+    return function.isExternal() || function->hasAttr(kGlueAttr);
+  });
+}
 
 /// Instruction selection calls this even to move a `bfloat`, and only recent C
 /// runtimes have it. A value that is a `bfloat` already keeps its bits.
@@ -42,8 +59,8 @@ static void defineBFloatTruncation(llvm::Module &module) {
   b.CreateRet(b.CreateBitCast(result, b.getBFloatTy()));
 }
 
-static llvm::Error optimize(llvm::Module &module,
-                            llvm::TargetMachine &machine) {
+static llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine,
+                            StringRef pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
@@ -56,7 +73,7 @@ static llvm::Error optimize(llvm::Module &module,
   builder.crossRegisterProxies(loops, functions, components, modules);
 
   llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, kPipeline))
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
     return error;
   passes.run(module, modules);
   return llvm::Error::success();
@@ -93,7 +110,8 @@ static llvm::Expected<OptimizedModule> translate(ModuleOp module,
   if (!machine)
     return machine.takeError();
   code->setDataLayout((*machine)->createDataLayout());
-  if (llvm::Error error = optimize(*code, **machine))
+  if (llvm::Error error = optimize(*code, **machine,
+                                   isGlue(module) ? kGluePipeline : kPipeline))
     return error;
   defineBFloatTruncation(*code);
   return OptimizedModule{std::move(code), std::move(*machine)};
@@ -141,6 +159,8 @@ emitAtLevel(ModuleOp module, llvm::CodeGenFileType form,
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
+  if (isGlue(module))
+    return emitAtLevel(module, form, llvm::CodeGenOptLevel::None);
   auto code = emitAtLevel(module, form, llvm::CodeGenOptLevel::Default);
   if (code)
     return code;
@@ -148,4 +168,26 @@ tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
   // of spilled sizes. The fast one recomputes nothing.
   llvm::consumeError(code.takeError());
   return emitAtLevel(module, form, llvm::CodeGenOptLevel::None);
+}
+
+llvm::Expected<std::vector<std::unique_ptr<llvm::MemoryBuffer>>>
+tx::emitObjects(ModuleOp module, Progress *progress) {
+  std::vector<OwningOpRef<ModuleOp>> shards = splitOffShards(module);
+  size_t count = shards.size() + 1;
+  if (progress)
+    progress->begin("generating code", count);
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects(count);
+  std::vector<std::string> errors(count);
+  // The entry may take longest, so it starts first.
+  parallelFor(module.getContext(), 0, count, [&](size_t k) {
+    ModuleOp part = k == 0 ? module : *shards[k - 1];
+    if (llvm::Error error = emitMachineCode(part).moveInto(objects[k]))
+      errors[k] = toString(std::move(error));
+    if (progress)
+      progress->finishStep();
+  });
+  for (auto [object, error] : llvm::zip_equal(objects, errors))
+    if (!object)
+      return llvm::createStringError(error);
+  return objects;
 }

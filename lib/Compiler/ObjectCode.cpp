@@ -2,11 +2,15 @@
 
 #include "tensor-opt/Compiler/ObjectCode.h"
 
+#include "Progress.h"
+
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Compiler/MachineCode.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
 
@@ -68,8 +72,36 @@ static LogicalResult checkLowered(ModuleOp module, Device device) {
   return success();
 }
 
-FailureOr<OwningOpRef<ModuleOp>>
-tx::lowerEntry(func::FuncOp entry, Device device, const CpuTarget &cpu) {
+namespace {
+struct PassCounter : PassInstrumentation {
+  explicit PassCounter(Progress &progress) : progress(progress) {}
+
+  void runAfterPass(Pass *, Operation *op) override {
+    if (!op->getParentOp())
+      progress.finishStep();
+  }
+
+  Progress &progress;
+};
+
+/// Only a pass that makes blobs is likely to have replaced others.
+struct BlobCollector : PassInstrumentation {
+  void runAfterPass(Pass *, Operation *op) override {
+    if (op->getParentOp())
+      return;
+    size_t count = countBlobs(op->getContext());
+    if (std::exchange(lastCount, count) != count)
+      releaseUnusedBlobs(op);
+  }
+
+  size_t lastCount = 0;
+};
+} // namespace
+
+FailureOr<OwningOpRef<ModuleOp>> tx::lowerEntry(func::FuncOp entry,
+                                                Device device,
+                                                const CpuTarget &cpu,
+                                                const CodeOptions &options) {
   assert(device != Device::Interpreter && "the interpreter needs no code");
   FailureOr<OwningOpRef<ModuleOp>> module = isolate(entry);
   if (failed(module))
@@ -77,26 +109,41 @@ tx::lowerEntry(func::FuncOp entry, Device device, const CpuTarget &cpu) {
   PassManager manager(entry.getContext());
   manager.addPass(createSymbolDCEPass());
   if (device == Device::Cpu)
-    buildCpuPipeline(manager, cpu);
+    buildCpuPipeline(manager, cpu, options.isProfiled);
   else
     buildGpuPipeline(
         manager, device == Device::Cuda ? GpuTarget::Cuda : GpuTarget::Vulkan,
         cpu);
+  if (options.progress) {
+    options.progress->begin("optimizing", manager.size());
+    manager.addInstrumentation(
+        std::make_unique<PassCounter>(*options.progress));
+  }
+  if (options.mayFreeBlobs)
+    manager.addInstrumentation(std::make_unique<BlobCollector>());
   if (failed(manager.run(**module)) || failed(checkLowered(**module, device)))
     return failure();
   return module;
 }
 
 FailureOr<ObjectCode> ObjectCode::compile(func::FuncOp entry, Device device,
-                                          const CpuTarget &cpu) {
+                                          const CpuTarget &cpu,
+                                          const CodeOptions &options) {
   FailureOr<Signature> signature = Signature::get(entry);
   if (failed(signature))
     return failure();
-  FailureOr<OwningOpRef<ModuleOp>> module = lowerEntry(entry, device, cpu);
+  FailureOr<OwningOpRef<ModuleOp>> module =
+      lowerEntry(entry, device, cpu, options);
   if (failed(module))
     return failure();
-  auto object = emitMachineCode(**module);
-  if (!object)
-    return entry.emitError(toString(object.takeError()));
-  return ObjectCode{device, cpu, std::move(*signature), std::move(*object)};
+  llvm::Expected<Weights> weights = Weights::extract(**module);
+  if (!weights)
+    return entry.emitError(toString(weights.takeError()));
+  if (options.mayFreeBlobs)
+    releaseUnusedBlobs(**module);
+  auto objects = emitObjects(**module, options.progress);
+  if (!objects)
+    return entry.emitError(toString(objects.takeError()));
+  return ObjectCode{device, cpu, std::move(*signature), std::move(*objects),
+                    std::move(*weights)};
 }

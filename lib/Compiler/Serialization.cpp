@@ -62,6 +62,8 @@ void CompiledModel::serialize(function_ref<void(StringRef)> sink) const {
         encoder.write(executable->getCode());
     }
   });
+  if (sourceFile)
+    sourceFile->evict();
 }
 
 llvm::Expected<CompiledModel::VariantPtr>
@@ -85,6 +87,7 @@ CompiledModel::restore(Decoder &decoder, const ModelOptions &settings) {
   ModelOptions options;
   options.threads = settings.threads;
   options.cache = settings.cache;
+  options.showsProgress = settings.showsProgress;
   Origin origin;
   decoder.read(source, options, options.device);
   decoder.read(origin.build, origin.triple, origin.cpu, origin.features);

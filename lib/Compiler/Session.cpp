@@ -4,6 +4,7 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Remarks.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/InitAll.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -67,6 +68,16 @@ llvm::Error Session::showRemarks(const RemarkOptions &options) {
           {options.filter, "", "", "", ""})))
     return getError();
   return llvm::Error::success();
+}
+
+void Session::useThreads(ModuleOp module, unsigned threads) {
+  constexpr int64_t kMinOps = 64;
+  unsigned cpus = llvm::hardware_concurrency().compute_thread_count();
+  threads = threads ? std::min(threads, cpus) : cpus;
+  // Remarks would come in any order.
+  if (threads == 1 || countOps(module) < kMinOps || context.getRemarkEngine())
+    return;
+  context.setThreadPool(pool.emplace(llvm::hardware_concurrency(threads)));
 }
 
 void Session::record(Diagnostic &diagnostic) {

@@ -7,13 +7,15 @@
 #include "mlir/IR/MLIRContext.h"
 #include "tensor-opt/Compiler/CompileOptions.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/ThreadPool.h"
 
+#include <optional>
 #include <string>
 
 namespace mlir::tx {
 
-/// Keeps the first error, since later ones follow from it. Starts no threads,
-/// and is for one thread at a time, under a `ForkGuard`.
+/// Keeps the first error, since later ones follow from it. Is
+/// for one thread at a time, under a `ForkGuard`.
 class Session {
 public:
   /// An error whose location names no line is put down to `modelName`.
@@ -23,12 +25,17 @@ public:
 
   llvm::Error showRemarks(const RemarkOptions &options);
 
+  /// Has up to `threads` compile `module`, if it is large enough to gain. They
+  /// live as long as the session, which must then end under the same guard.
+  void useThreads(ModuleOp module, unsigned threads);
+
   /// For use after a failure.
   llvm::Error getError() const;
 
 private:
   void record(Diagnostic &diagnostic);
 
+  std::optional<llvm::DefaultThreadPool> pool;
   MLIRContext context;
   std::string modelName;
   std::string message;

@@ -4,6 +4,7 @@
 
 #include "FloatModeGuard.h"
 #include "ForkGuard.h"
+#include "Progress.h"
 #include "Session.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -46,6 +47,11 @@ Variant::compile(const Source &source, const ModelOptions &options,
                  ArrayRef<Assumption> assumptions) {
   ForkGuard guard;
   FloatModeGuard floatMode;
+  if (options.isProfiled && options.device != Device::Cpu)
+    return llvm::createStringError(
+        "only kernels for the CPU can be profiled, not those of the device " +
+        Twine(getName(options.device)));
+  Progress progress(source.getName(), options);
   std::shared_ptr<Variant> variant(new Variant);
   variant->assumptions = assumptions;
   variant->session = std::make_unique<Session>(source.getName());
@@ -59,8 +65,10 @@ Variant::compile(const Source &source, const ModelOptions &options,
   if (options.device == Device::Interpreter)
     return variant;
 
-  FailureOr<std::unique_ptr<Executable>> executable =
-      Executable::compile(variant->model.entry, options.device);
+  variant->session->useThreads(*variant->model.module, options.threads);
+  FailureOr<std::unique_ptr<Executable>> executable = Executable::compile(
+      variant->model.entry, options.device,
+      {options.isProfiled, &progress, /*mayFreeBlobs=*/true});
   if (failed(executable))
     return variant->session->getError();
   variant->executable = std::move(*executable);

@@ -79,6 +79,7 @@ static void bindOptions(nb::module_ &m) {
       .def("__init__",
            [](Options *self) {
              new (self) Options{Owned<TxOptions>(txOptionsCreate())};
+             txOptionsShowProgress(self->get());
            })
       .def("set_device",
            [](Options &self, const nb::bytes &device) {

@@ -33,6 +33,7 @@ ModelFlags::ModelFlags(cl::OptionCategory &category, StringRef kinds,
 llvm::Error ModelFlags::apply(CompileOptions &options) const {
   options.outputs.assign(resultNames.begin(), resultNames.end());
   options.entry = entry;
+  options.showsProgress = true;
   if (remarks.getNumOccurrences())
     options.remarks = {
         remarks.empty() ? ".*" : remarks.getValue(),

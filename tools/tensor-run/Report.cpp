@@ -1,7 +1,8 @@
-// A result as one line.
+// A result as one line, and a profile as a table.
 
 #include "Report.h"
 
+#include "tensor-opt/Compiler/Printable.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/Support/Format.h"
 
@@ -30,6 +31,26 @@ void printSummary(const Tensor &tensor, raw_ostream &os) {
                                 os, !type.isUnsignedInteger());
                         });
   os << (count < tensor.getNumElements() ? ", ...]" : "]");
+}
+
+void printProfile(const Profile &profile, size_t calls, raw_ostream &os) {
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+  std::vector<Profile::Kernel> kernels = profile.getKernels();
+  Milliseconds total = {};
+  for (const Profile::Kernel &kernel : kernels)
+    total += kernel.time;
+  os << llvm::format("profile: total_ms=%.4f best_of=%zu\n", total.count(),
+                     calls)
+     << "        ms  share   calls  result and nodes\n";
+  for (const auto &[label, time, runs] : kernels) {
+    os << llvm::format("%10.4f %5.1f%% ", Milliseconds(time).count(),
+                       total.count() > 0 ? 100 * time / total : 0);
+    if (label.empty())
+      os << "      -  (between kernels)\n";
+    else
+      os << llvm::format_decimal(static_cast<int64_t>(runs), 7) << "  "
+         << makePrintable(label) << "\n";
+  }
 }
 
 } // namespace mlir::tx

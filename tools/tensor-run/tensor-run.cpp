@@ -42,14 +42,19 @@ struct Options {
       cl::cat(category)};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("count"),
-      cl::desc("Threads for compiled code (default: one for each CPU)"),
+      cl::desc(
+          "Threads that compile and run the model (default: one for each CPU)"),
       cl::cat(category)};
   cl::opt<bool> benchmark{"benchmark",
                           cl::desc("Times the compilation and repeated calls"),
                           cl::cat(category)};
+  cl::opt<bool> profile{"profile",
+                        cl::desc("Times each kernel over repeated calls"),
+                        cl::cat(category)};
   cl::opt<double> benchmarkSeconds{
       "benchmark-seconds", cl::value_desc("seconds"), cl::init(1),
-      cl::desc("How long --benchmark repeats the call (default: 1)"),
+      cl::desc(
+          "How long --benchmark and --profile repeat the call (default: 1)"),
       cl::cat(category)};
 };
 
@@ -104,6 +109,10 @@ static Expected<std::unique_ptr<Model>> loadLibrary(const Options &options,
   const ModelFlags &flags = options.flags;
   if (Error error = flags.checkUnused())
     return error;
+  if (options.profile)
+    return createStringError(
+        flags.model +
+        ": is compiled already, but --profile needs the model's source");
   auto model = Model::load(flags.model, options.threads);
   if (model && flags.device.getNumOccurrences() &&
       (*model)->getDevice() != device)
@@ -119,6 +128,7 @@ compileSource(const Options &options, Device device, Stopwatch &watch) {
   ModelOptions settings;
   settings.device = device;
   settings.threads = options.threads;
+  settings.isProfiled = options.profile;
   if (Error error = options.flags.apply(settings))
     return error;
   Expected<Source> source = Source::read(options.flags.model);
@@ -156,13 +166,13 @@ static Expected<Tensors> readInputs(const Options &options,
 
 /// The sorted times of whole calls, each of which allocates its results and
 /// drops them.
-static Expected<std::vector<double>>
-timeCalls(function_ref<Expected<Tensors>()> call, double seconds) {
+static Expected<std::vector<double>> timeCalls(function_ref<Error()> call,
+                                               double seconds) {
   std::vector<double> times;
   Stopwatch total;
   do {
     Stopwatch watch;
-    if (Error error = call().takeError())
+    if (Error error = call())
       return error;
     times.push_back(watch.getMilliseconds());
   } while (total.getMilliseconds() < 1000 * seconds &&
@@ -174,7 +184,8 @@ timeCalls(function_ref<Expected<Tensors>()> call, double seconds) {
 static Error benchmark(Model &model, ArrayRef<TxTensor> inputs,
                        const TxPlacement &placement, double seconds,
                        double compileTime) {
-  auto times = timeCalls([&] { return model.run(inputs, placement); }, seconds);
+  auto times = timeCalls(
+      [&] { return model.run(inputs, placement).takeError(); }, seconds);
   if (!times)
     return times.takeError();
   size_t count = times->size();
@@ -183,6 +194,17 @@ static Error benchmark(Model &model, ArrayRef<TxTensor> inputs,
       "calls={4}\n",
       model.getThreadCount(), compileTime, times->front(),
       ((*times)[(count - 1) / 2] + (*times)[count / 2]) / 2, count);
+  return Error::success();
+}
+
+static Error profile(Model &model, ArrayRef<TxTensor> inputs,
+                     const TxPlacement &placement, double seconds) {
+  Profile kernels;
+  auto call = [&] { return model.run(inputs, placement).takeError(); };
+  auto times = timeCalls([&] { return kernels.record(call); }, seconds);
+  if (!times)
+    return times.takeError();
+  printProfile(kernels, times->size(), llvm::outs());
   return Error::success();
 }
 
@@ -219,6 +241,10 @@ static Expected<Tensors> execute(const Options &options) {
   if (results && options.benchmark)
     if (Error error = benchmark(*model, inputs, placement,
                                 options.benchmarkSeconds, compileTime))
+      return error;
+  if (results && options.profile)
+    if (Error error =
+            profile(*model, inputs, placement, options.benchmarkSeconds))
       return error;
   return results;
 }

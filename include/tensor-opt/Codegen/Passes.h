@@ -16,7 +16,9 @@ namespace mlir::tx {
 #include "tensor-opt/Codegen/Passes.h.inc"
 
 /// From tx to the LLVM dialect, with each public function as an entry point.
-void buildCpuPipeline(OpPassManager &manager, const CpuTarget &target = {});
+/// `isProfiled` adds `--tx-cpu-profile`.
+void buildCpuPipeline(OpPassManager &manager, const CpuTarget &target = {},
+                      bool isProfiled = false);
 
 /// Registers that pipeline as `--tx-cpu-pipeline`.
 void registerCpuPipeline();

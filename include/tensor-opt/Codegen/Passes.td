@@ -284,6 +284,16 @@ def CpuSetTargetPass : Pass<"tx-cpu-set-target", "::mlir::ModuleOp"> {
 def CpuTileProductsPass : Pass<"tx-cpu-tile-products", "::mlir::ModuleOp"> {
   let summary = "Compute matrix products and convolutions in register tiles";
   let description = [{
+    Each `linalg.generic` on buffers that is marked `tx.product` becomes a task,
+    as a kernel does under `--tx-cpu-form-tasks`. Its items are blocks of rows
+    and columns. The innermost loops are private functions `@__tx_tile_RxC_T`,
+    which all products share and which keep `R` x `C` sums in registers. They
+    find each row's part of the input in a table, so windows and padding take no
+    copy.
+
+    If one elementwise kernel alone reads the result, it runs on each block while
+    that is in the cache, and the result is never stored. A missed-optimization
+    remark gives the reason where none does.
   }];
   let options = vectorOptions;
   let dependentDialects = [
@@ -298,18 +308,49 @@ def CpuTileProductsPass : Pass<"tx-cpu-tile-products", "::mlir::ModuleOp"> {
 def MergeTasksPass : Pass<"tx-merge-tasks", "::mlir::ModuleOp"> {
   let summary = "Keep one of each set of equal tasks";
   let description = [{
+    Private functions that differ only in their names and locations become one.
+    A task takes its buffers and weights as arguments, so layers of one kind and
+    shape share their code. A task that threads share is not merged with one
+    that is called directly.
   }];
-  let dependentDialects = [];
 }
 
 def CpuProfilePass : Pass<"tx-cpu-profile", "::mlir::ModuleOp"> {
-  let summary = "Time each task";
+  let summary = "Report the start and end of each kernel";
   let description = [{
+    Surrounds each call of a task in a public function, and each loop that calls
+    none, with calls of `__tx_profile`. The first passes a label, and the second
+    null. A label has the type of the last buffer that the kernel writes, and
+    the nodes or lines in the locations of its ops.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def CpuOutlineLoopsPass : Pass<"tx-cpu-outline-loops", "::mlir::ModuleOp"> {
+  let summary = "Move the loops of a long entry function into functions";
+  let description = [{
+    Each outermost loop that needs nothing of the runtime becomes a function,
+    whose call is marked `tx.sequential`. What is left computes sizes and makes
+    calls. It is marked `tx.glue`, and is compiled with little optimization,
+    whose time would grow faster than its length.
+  }];
+  let options = [
+    Option<"minOps", "min-ops", "int64_t", "1000",
+           "The length from which a public function counts as long">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def CpuConvertBodyPass : Pass<"tx-cpu-convert-body", "::mlir::func::FuncOp"> {
+  let summary = "Convert the ops of a function to the LLVM dialect";
+  let description = [{
+    Applies upstream's conversions to the ops that need no symbol of the module,
+    so that threads can share the functions. `--convert-to-llvm` does the rest.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::func::FuncDialect",
-    "::mlir::LLVM::LLVMDialect"
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 

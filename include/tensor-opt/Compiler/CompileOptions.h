@@ -21,6 +21,11 @@ struct RemarkOptions {
 struct CompileOptions : LoadOptions {
   Device device = Device::Cpu;
   RemarkOptions remarks;
+  /// The most that compile a model, and that run it in this process. Counts the
+  /// caller; 0 takes every CPU that the process may use.
+  unsigned threads = 0;
+  /// Of a long compilation, on standard error if that is a terminal.
+  bool showsProgress = false;
 };
 
 } // namespace mlir::tx

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "tensor-opt-c/Runtime.h"
 #include "tensor-opt-c/Tensor.h"
+#include "tensor-opt/Compiler/CodeOptions.h"
 #include "tensor-opt/Compiler/Device.h"
 #include "tensor-opt/Reference/Tensor.h"
 
@@ -23,7 +24,8 @@ public:
   /// Compiles `entry` and what it calls, leaving its module as it is. Reasons
   /// for a failure go to the context's diagnostic handler. Needs no driver.
   static FailureOr<std::unique_ptr<Executable>>
-  compile(func::FuncOp entry, Device device = Device::Cpu);
+  compile(func::FuncOp entry, Device device = Device::Cpu,
+          const CodeOptions &options = {});
   /// Links code that this build has compiled for this CPU.
   static llvm::Expected<std::unique_ptr<Executable>> load(ObjectCode code);
   ~Executable();

@@ -9,6 +9,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
+#include <vector>
 
 namespace llvm {
 class Module;
@@ -17,12 +18,19 @@ class TargetMachine;
 
 namespace mlir::tx {
 
+class Progress;
+
 /// Optimizes and compiles the output of `--tx-cpu-pipeline`, for the target
 /// that is recorded in it. The code is position-independent, and calls only the
 /// C library and the compiler's runtime.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 emitMachineCode(ModuleOp module,
                 llvm::CodeGenFileType form = llvm::CodeGenFileType::ObjectFile);
+
+/// The same as objects that link with each other, made on the threads of the
+/// context. Takes `module` apart.
+llvm::Expected<std::vector<std::unique_ptr<llvm::MemoryBuffer>>>
+emitObjects(ModuleOp module, Progress *progress = nullptr);
 
 /// The LLVM IR that the back end would get, as text.
 llvm::Expected<std::string> emitLlvmIr(ModuleOp module);

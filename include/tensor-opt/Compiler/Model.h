@@ -17,9 +17,10 @@ class Runtime;
 } // namespace runtime
 
 struct ModelOptions : CompileOptions {
-  /// Counts the caller; 0 takes every CPU that the process may use.
-  unsigned threads = 0;
   CacheOptions cache;
+  /// Has the kernels report to a `Profile`. Such a model is for the CPU, and is
+  /// neither cached nor saved.
+  bool isProfiled = false;
 };
 
 /// Safe to use from several threads, and in the child of a fork. The tensors of
@@ -40,7 +41,8 @@ public:
 
   /// Reads what `serialize` wrote, and so runs its code. A model that has its
   /// program is compiled again if its code is from another build, or needs
-  /// another CPU. Of `settings`, only the threads and the cache count.
+  /// another CPU. Of `settings`, only the threads, the cache and the progress
+  /// count.
   static llvm::Expected<std::unique_ptr<Model>>
   deserialize(StringRef bytes, const ModelOptions &settings);
 

@@ -8,7 +8,9 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "tensor-opt/Codegen/Cpu/Target.h"
+#include "tensor-opt/Compiler/CodeOptions.h"
 #include "tensor-opt/Compiler/Device.h"
+#include "tensor-opt/Compiler/Weights.h"
 #include "tensor-opt/Import/Options.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -33,17 +35,20 @@ struct Signature {
 /// A new module of the LLVM dialect, in which `entry` has become the `TxEntry`
 /// `kEntrySymbol`. A GPU's host code runs on `cpu`.
 FailureOr<OwningOpRef<ModuleOp>> lowerEntry(func::FuncOp entry, Device device,
-                                            const CpuTarget &cpu);
+                                            const CpuTarget &cpu,
+                                            const CodeOptions &options = {});
 
-/// That module as an object file, which does not need the MLIR context.
+/// That module as object files, which do not need the MLIR context.
 struct ObjectCode {
   static FailureOr<ObjectCode> compile(func::FuncOp entry, Device device,
-                                       const CpuTarget &cpu = {});
+                                       const CpuTarget &cpu = {},
+                                       const CodeOptions &options = {});
 
   Device device;
   CpuTarget cpu;
   Signature signature;
-  std::unique_ptr<llvm::MemoryBuffer> object;
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects;
+  Weights weights;
 };
 
 } // namespace mlir::tx

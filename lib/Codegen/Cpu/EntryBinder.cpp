@@ -1,5 +1,6 @@
 #include "tensor-opt/Codegen/Cpu/EntryBinder.h"
 
+#include "Closure.h"
 #include "Tasks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -75,19 +76,21 @@ Value EntryBinder::readInput(BlockArgument input) {
 
 /// Packs what the task captures into a closure, and has the task unpack it.
 void EntryBinder::launch(func::CallOp call) {
-  SmallVector<Value> captures = llvm::map_to_vector(
-      call.getOperands().drop_front(TaskParameter::FirstCapture),
-      [&](Value value) { return runtime.toLlvm(value); });
+  SmallVector<Value> fields;
+  for (Value value : call.getOperands().drop_front(TaskParameter::FirstCapture))
+    appendFields(b, runtime, value, fields);
   auto closureType = LLVM::LLVMStructType::getLiteral(
-      b.getContext(), llvm::to_vector(ValueRange(captures).getTypes()));
+      b.getContext(), llvm::to_vector(ValueRange(fields).getTypes()));
   auto getField = [&](Value closure, size_t k) -> Value {
     return LLVM::GEPOp::create(
         b, pointer, closureType, closure,
         ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(k)});
   };
-  Value closure = runtime.createSlot(closureType);
-  for (auto [k, capture] : llvm::enumerate(captures))
-    LLVM::StoreOp::create(b, capture, getField(closure, k));
+  Value &closure = closures[closureType];
+  if (!closure)
+    closure = runtime.createSlot(closureType);
+  for (auto [k, field] : llvm::enumerate(fields))
+    LLVM::StoreOp::create(b, field, getField(closure, k));
 
   Type index = b.getIndexType();
   FunctionType type = b.getFunctionType({pointer, index, index, index}, {});
@@ -96,6 +99,15 @@ void EntryBinder::launch(func::CallOp call) {
                       call.getOperand(TaskParameter::Cost));
 
   auto task = symbols.lookup<func::FuncOp>(call.getCallee());
+  // An earlier launch may have bound it.
+  if (task.getFunctionType() == type)
+    return;
+  size_t next = 0;
+  auto loadField = [&]() -> Value {
+    size_t k = next++;
+    return LLVM::LoadOp::create(b, closureType.getBody()[k],
+                                getField(task.getArgument(0), k));
+  };
   task->setAttr("llvm.linkage", LLVM::LinkageAttr::get(
                                     b.getContext(), LLVM::Linkage::Internal));
   changeSignature(b, task, type, [&](BlockArgument old) -> Value {
@@ -104,11 +116,7 @@ void EntryBinder::launch(func::CallOp call) {
       return task.getArgument(k + 1);
     if (k == TaskParameter::Cost)
       return arith::ConstantIndexOp::create(b, 0);
-    k -= TaskParameter::FirstCapture;
-    return runtime.fromLlvm(
-        LLVM::LoadOp::create(b, closureType.getBody()[k],
-                             getField(task.getArgument(0), k)),
-        old.getType());
+    return joinFields(b, runtime, converter, old.getType(), loadField);
   });
 }
 
@@ -131,7 +139,8 @@ LogicalResult EntryBinder::bindCall(func::CallOp call) {
 
 bool EntryBinder::needsContext(Operation *op) const {
   return isa<func::CallOp, func::ReturnOp, memref::AllocOp, memref::DeallocOp,
-             cf::AssertOp>(op);
+             cf::AssertOp>(op) &&
+         !op->hasAttr(kSequentialAttr);
 }
 
 LogicalResult EntryBinder::bind(Operation *op) {

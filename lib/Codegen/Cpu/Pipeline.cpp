@@ -28,7 +28,9 @@ void tx::addCleanup(OpPassManager &manager) {
 void tx::addKernelPasses(OpPassManager &manager, Strategy strategy) {
   manager.addPass(createInlinerPass());
   manager.addPass(createTxRaisePass());
+  manager.addPass(createKeepLayoutPass());
   manager.addPass(createSimplifyPass());
+  manager.addPass(createFoldWeightsPass());
   manager.addPass(createConvertTxToLinalgPass({strategy, Checks::Status}));
   manager.addPass(createConvertElementwiseToLinalgPass());
   manager.addPass(createConvertTensorToLinalgPass());
@@ -46,9 +48,16 @@ void tx::addKernelPasses(OpPassManager &manager, Strategy strategy) {
   manager.addNestedPass<func::FuncOp>(createMergeSiblingsPass());
 }
 
-void tx::addTaskPasses(OpPassManager &manager, const CpuTarget &target) {
+void tx::addTaskPasses(OpPassManager &manager, const CpuTarget &target,
+                       bool isProfiled) {
+  manager.addPass(createCpuTileProductsPass(
+      {target.triple, target.cpu, target.features, target.vectorBits}));
   manager.addPass(createCpuFormTasksPass());
   manager.addPass(createCpuShareLoopsPass());
+  manager.addPass(createCpuOutlineLoopsPass());
+  if (isProfiled)
+    manager.addPass(createCpuProfilePass());
+  manager.addPass(createMergeTasksPass());
 
   manager.addNestedPass<func::FuncOp>(createConvertLinalgToLoopsPass());
   manager.addNestedPass<func::FuncOp>(createConvertVectorToSCFPass());
@@ -82,9 +91,10 @@ void tx::addLlvmPasses(OpPassManager &manager, const CpuTarget &target) {
       createCpuSetTargetPass({target.triple, target.cpu, target.features}));
 }
 
-void tx::buildCpuPipeline(OpPassManager &manager, const CpuTarget &target) {
+void tx::buildCpuPipeline(OpPassManager &manager, const CpuTarget &target,
+                          bool isProfiled) {
   addKernelPasses(manager, Strategy::Cpu);
-  addTaskPasses(manager, target);
+  addTaskPasses(manager, target, isProfiled);
   OpPassManager &functions = manager.nest<func::FuncOp>();
   functions.addPass(createFreeBuffersPass());
   functions.addPass(createPlanWorkspacePass());

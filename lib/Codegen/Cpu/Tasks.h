@@ -11,6 +11,9 @@ namespace mlir::tx {
 /// Marks a call whose range may be split among threads.
 inline constexpr llvm::StringLiteral kParallelAttr = "tx.parallel";
 
+/// Marks a call of a loop that was moved out of an entry function.
+inline constexpr llvm::StringLiteral kSequentialAttr = "tx.sequential";
+
 /// A task's leading parameters, all of type `index`. What it captures follows.
 enum TaskParameter : uint8_t { Begin, End, Worker, Cost, FirstCapture };
 

@@ -38,6 +38,8 @@ private:
   func::FuncOp function;
   SymbolTable &symbols;
   EntryResults results;
+  /// By type. A launch returns before the next one starts.
+  DenseMap<Type, Value> closures;
 };
 
 } // namespace mlir::tx

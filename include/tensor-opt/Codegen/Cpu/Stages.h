@@ -15,7 +15,8 @@ void addCleanup(OpPassManager &manager);
 void addKernelPasses(OpPassManager &manager, Strategy strategy);
 
 /// From kernels to tasks with vectorized loops.
-void addTaskPasses(OpPassManager &manager, const CpuTarget &target);
+void addTaskPasses(OpPassManager &manager, const CpuTarget &target,
+                   bool isProfiled = false);
 
 /// The last work on the `scf` form, once buffers are freed. `functions` runs on
 /// each `func.func`.
