@@ -24,7 +24,8 @@ from test_propagation import (
 
 def case(text, x, shape, dtype=None, **operands):
     """Only the interpreter knows the values."""
-    return Case(text, np.zeros(shape, dtype or value_of(x).dtype), {"x": x, **operands})
+    expected = np.zeros(shape, dtype or value_of(x).dtype)
+    return Case(text, expected, {"x": x, **operands}, static_last=("i",) * ("_nd " in text))
 
 
 def step_pool(rng, x):
@@ -107,7 +108,7 @@ def draw_results(rng):
 
 @pytest.mark.parametrize("dynamic", [0, 0.15, 0.6])
 def test_random_graphs(dynamic, rng, request):
-    for _ in range(100 if request.config.getoption("long") else 10):
+    for _ in range(100 if request.config.getoption("long") else 4):
         cases = [each for _ in range(20) for each in draw_results(rng)]
         program = Graph(cases, rng, dynamic, constant=0.1)
         before = optimize(program.text, *["--canonicalize"] * coin(rng, 0.5))

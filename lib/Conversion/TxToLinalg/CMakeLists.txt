@@ -31,6 +31,7 @@ tx_add_library(TxToLinalg
   Sampler.cpp
   Scalar.cpp
   Scatters.cpp
+  SearchLimits.cpp
   SearchOps.cpp
   ShapeOps.cpp
   SortOps.cpp

@@ -1,6 +1,7 @@
 // The pass, and what it does to the ops around the tx ops.
 
 #include "Lowering.h"
+#include "SearchLimits.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -138,6 +139,7 @@ struct ConvertTxToLinalgPass
     converter.addSourceMaterialization(materialize);
     converter.addTargetMaterialization(materialize);
 
+    limitSearches(getOperation());
     if (strategy != Strategy::Portable)
       moveChannelsLast(getOperation());
     getOperation().walk([&](Operation *op) {
