@@ -4,6 +4,7 @@ import ctypes
 import gc
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -51,3 +52,15 @@ def measure_peak_megabytes(name: str, call: Call) -> float:
         sys.exit(f"error: {name} made a result of {result:.1f} MB in memory that it already held")
     # The kernel counts pages in batches, and so can miss a small result.
     return max(peak, result)
+
+
+def measure_resident_megabytes(prepare: Callable[[], Call]) -> float:
+    """The peak during the calls, with all that `prepare` has left: libraries, code and weights."""
+    before = _read_megabytes("VmRSS")
+    call = prepare()
+    gc.collect()
+    LIBC.malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    for _ in range(CALLS + 1):
+        call()
+    return _read_megabytes("VmHWM") - before

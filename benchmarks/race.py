@@ -42,14 +42,16 @@ def run_sections(wanted: set[str], settings: Settings) -> Results:
                     results.add(row)
                     missing.discard(row.name)
     if missing:
-        sys.exit(f"error: there is no section, workload or variation {', '.join(sorted(missing))}")
+        sys.exit(
+            f"error: there is no section, workload, variation, layer or network {', '.join(sorted(missing))}"
+        )
     results.foreign_load = foreign_load()
     return results
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    choices = f"a workload, a variation or a section: {', '.join(SECTIONS)}"
+    choices = f"a workload, a variation, a layer, a network or a section: {', '.join(SECTIONS)}"
     parser.add_argument("names", nargs="*", metavar="NAME", help=choices)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=7)

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from contest import OURS
-from results import Growth, Results, VariationRow, WorkloadRow
+from results import Growth, LayerRow, NetworkRow, Results, VariationRow, WorkloadRow
 from targets import Target, list_targets
 from timing import Settings
 
@@ -95,6 +95,31 @@ def _memory_cells(row: VariationRow) -> dict[str, str]:
     return {"Variation": f"`{row.name}`", **_growth_cells(row.peak_megabytes, ".1f")}
 
 
+def _network_cells(row: NetworkRow) -> dict[str, str]:
+    return {
+        "Network": f"`{row.name}`",
+        OURS: f"{row.ours:.1f} ms",
+        "ONNX Runtime": f"{row.peer:.1f} ms",
+        "Gain": f"{row.gain:.2f}x",
+        "Peak from a library": f"{row.loaded_peak:.0f} MB",
+        "After compiling": f"{row.compiled_peak:.0f} MB",
+        "ONNX Runtime's": f"{row.peer_peak:.0f} MB",
+        "First result": f"{row.compile_seconds:.1f} s",
+        "Error": f"{row.error:.1g}",
+    }
+
+
+def _layer_cells(row: LayerRow) -> dict[str, str]:
+    return {
+        "Layer": f"`{row.name}`",
+        OURS: f"{row.ours:.3f}",
+        "oneDNN": f"{row.onednn:.3f}",
+        "Gain": f"{row.gain:.2f}x",
+        "GFLOP/s": f"{row.operations / row.ours / 1e6:.0f}",
+        "Error": f"{row.error:.1g}",
+    }
+
+
 def _note_cells(rows: Sequence[WorkloadRow | VariationRow]) -> Iterable[dict[str, str]]:
     names = defaultdict(list)
     for row in rows:
@@ -113,6 +138,8 @@ def write_report(results: Results, settings: Settings) -> str:
         *_table("Workloads, in milliseconds", map(_workload_cells, results.workloads)),
         *_table("Variations at both sizes, in milliseconds", map(_time_cells, variations)),
         *_table("Peak memory of the variations, in megabytes", map(_memory_cells, variations)),
+        *_table("Networks", map(_network_cells, results.networks)),
+        *_table("Layers, in milliseconds", map(_layer_cells, results.layers)),
         *_table("Missing and inexact contestants", _note_cells([*results.workloads, *variations])),
     ]
     return "\n\n".join(blocks) + "\n"

@@ -66,13 +66,49 @@ class TinyCallRow:
     our_microseconds: dict[str, float]
 
 
-Row = WorkloadRow | VariationRow | TinyCallRow
+@dataclass
+class NetworkRow:
+    name: str
+    ours: float
+    peer: float
+    # Peak megabytes: in a process that has compiled the model or loaded its library, and the peer's.
+    compiled_peak: float
+    loaded_peak: float
+    peer_peak: float
+    # From the request to compile to the first result.
+    compile_seconds: float
+    error: float
+    # Another network, and Inductor's seconds for it.
+    inductor: tuple[str, float] | None = None
+
+    @property
+    def gain(self) -> float:
+        return self.peer / self.ours
+
+
+@dataclass
+class LayerRow:
+    name: str
+    ours: float
+    onednn: float
+    # Multiplications and additions, those of the padding included.
+    operations: int
+    error: float
+
+    @property
+    def gain(self) -> float:
+        return self.onednn / self.ours
+
+
+Row = WorkloadRow | VariationRow | LayerRow | NetworkRow | TinyCallRow
 
 
 @dataclass
 class Results:
     workloads: list[WorkloadRow] = field(default_factory=list)
     variations: list[VariationRow] = field(default_factory=list)
+    networks: list[NetworkRow] = field(default_factory=list)
+    layers: list[LayerRow] = field(default_factory=list)
     tiny_calls: list[TinyCallRow] = field(default_factory=list)
     # The share of the CPUs' time that other programs took.
     foreign_load: float = 0
@@ -83,5 +119,9 @@ class Results:
                 self.workloads.append(row)
             case VariationRow():
                 self.variations.append(row)
+            case NetworkRow():
+                self.networks.append(row)
+            case LayerRow():
+                self.layers.append(row)
             case TinyCallRow():
                 self.tiny_calls.append(row)

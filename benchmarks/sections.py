@@ -54,9 +54,29 @@ def _tiny_call(choose: Choose, settings: Settings) -> Iterator[Row]:
     return map(partial(race_tiny_call, settings=settings), choose(["tiny_call"]))
 
 
+def _networks(choose: Choose, settings: Settings) -> Iterator[Row]:
+    import torch_peers
+    from models import MODELS
+    from network_race import race_network
+
+    torch_peers.set_up(settings.threads)
+    return map(partial(race_network, settings=settings), choose(list(MODELS)))
+
+
+def _layers(choose: Choose, settings: Settings) -> Iterator[Row]:
+    import torch_peers
+    from layer_race import race_layer
+    from layers import LAYERS
+
+    torch_peers.set_up(settings.threads)
+    return map(partial(race_layer, settings=settings), choose(list(LAYERS)))
+
+
 SECTIONS = {
     "pytorch": _torch_workloads,
     "tensorflow": _tf_workloads,
     "variations": _variations,
     "tiny_call": _tiny_call,
+    "layers": _layers,
+    "networks": _networks,
 }

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from statistics import geometric_mean, median
 
 from contest import INDUCTOR, OURS
-from results import Growth, Results, TinyCallRow, VariationRow, WorkloadRow
+from results import Growth, LayerRow, NetworkRow, Results, TinyCallRow, VariationRow, WorkloadRow
 
 AGAINST_OPENCV = "resize_linear", "resize_cubic"
 NEAR_THE_LIMIT = "slice_reversed", "strided_slice", "yolo_focus", "swin_windows", "channels_last"
+# ONNX Runtime spends about half their time outside convolutions and products.
+MOSTLY_GLUE = "raft", "ssdlite"
 RELATIONS = {
     "at least": operator.ge,
     "at most": operator.le,
@@ -76,6 +78,35 @@ def _of_tiny_call(row: TinyCallRow) -> Iterator[Target]:
         yield Target(label, ours, "at most", eager + 5, "{:.1f} µs")
 
 
+def _of_networks(rows: Sequence[NetworkRow]) -> Iterator[Target]:
+    mean = geometric_mean(row.gain for row in rows)
+    yield Target(f"Networks against ONNX Runtime, mean of {len(rows)}", mean, "at least", 1)
+    worst = min(rows, key=lambda row: row.gain)
+    yield Target(f"The lowest, `{worst.name}`", worst.gain, "at least", 0.7)
+    for row in rows:
+        if row.name in MOSTLY_GLUE:
+            yield Target(f"`{row.name}` against ONNX Runtime", row.gain, "at least", 1.3)
+    for how, shares in {
+        "from a library": {row.name: row.loaded_peak / row.peer_peak for row in rows},
+        "after compiling": {row.name: row.compiled_peak / row.peer_peak for row in rows},
+    }.items():
+        name = max(shares, key=shares.__getitem__)
+        label = f"Peak memory {how} against ONNX Runtime's; the highest, `{name}`"
+        yield Target(label, shares[name], "at most", 1)
+    for row in rows:
+        if row.inductor:
+            other, seconds = row.inductor
+            label = f"Compiling `{row.name}`, against Inductor on `{other}`"
+            yield Target(label, row.compile_seconds, "under", seconds, "{:.1f} s")
+
+
+def _of_layers(rows: Sequence[LayerRow]) -> Iterator[Target]:
+    mean = geometric_mean(row.gain for row in rows)
+    yield Target(f"Layers against oneDNN, mean of {len(rows)}", mean, "at least", 1 / 1.2)
+    worst = min(rows, key=lambda row: row.gain)
+    yield Target(f"The lowest, `{worst.name}`", worst.gain, "at least", 1 / 1.2)
+
+
 def list_targets(results: Results) -> Iterator[Target]:
     """Those that the run has a figure for."""
     if results.workloads:
@@ -84,3 +115,7 @@ def list_targets(results: Results) -> Iterator[Target]:
         yield from _of_variations(results.variations)
     for row in results.tiny_calls:
         yield from _of_tiny_call(row)
+    if results.layers:
+        yield from _of_layers(results.layers)
+    if results.networks:
+        yield from _of_networks(results.networks)
