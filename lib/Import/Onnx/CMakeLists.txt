@@ -1,5 +1,6 @@
 tx_add_library(TxImportOnnx
   ActivationOps.cpp
+  AttentionOps.cpp
   ConstantOps.cpp
   ControlFlowOps.cpp
   DenseOps.cpp
@@ -9,7 +10,9 @@ tx_add_library(TxImportOnnx
   MathOps.cpp
   Node.cpp
   NodeOrder.cpp
+  NormOps.cpp
   Proto.cpp
+  QuantizeOps.cpp
   ReductionOps.cpp
   ResizeOps.cpp
   SamplingOps.cpp
@@ -18,5 +21,6 @@ tx_add_library(TxImportOnnx
   ShapeOps.cpp
   SliceOps.cpp
   TensorData.cpp
+  WindowOps.cpp
   LINK TxImportCommon)
 tx_use_protozero(TxImportOnnx)

@@ -2,6 +2,8 @@
 
 #include "Node.h"
 
+#include "tensor-opt/Import/Common/Einsum.h"
+
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::onnx;
@@ -49,7 +51,17 @@ static Results convertGemm(GraphBuilder &b, Node &node) {
   return {isExact ? compute(lhs) : computeAsFloat(b, lhs, compute)};
 }
 
+static Results convertEinsum(GraphBuilder &b, Node &node) {
+  StringRef equation = node.getString("equation");
+  if (!node.takeInputs(1, Node::kVariadic))
+    return {};
+  node.getCommonElementType();
+  // ONNX Runtime broadcasts any axis of size 1, which exported models rely on.
+  return {einsum(b, equation, node.getInputs(), {.isLenient = true})};
+}
+
 void onnx::addDenseConverters(Converters &converters) {
+  converters["Einsum"] = {12, convertEinsum, {Numbers}};
   converters["Gemm"] = {7, convertGemm, {Numbers}};
   converters["MatMul"] = {1, convertMatMul, {Numbers}};
 }

@@ -31,6 +31,17 @@ Node::Node(Scope &scope, const NodeProto &proto)
     b.fail("has no output");
 }
 
+bool Node::namesOutputFrom(size_t first) const {
+  return llvm::any_of(
+      llvm::drop_begin(proto.outputs, std::min(first, getNumOutputs())),
+      [](StringRef name) { return !name.empty(); });
+}
+
+Values Node::keepOutputs(Values results) const {
+  results.truncate(std::min(results.size(), getNumOutputs()));
+  return results;
+}
+
 static StringRef describe(AttributeProto::Type type) {
   switch (type) {
   case AttributeProto::Float:
@@ -84,6 +95,11 @@ bool Node::getFlag(StringRef name, bool fallback) {
 float Node::getFloat(StringRef name, std::optional<float> fallback) {
   const AttributeProto *attr = take(name, AttributeProto::Float, !fallback);
   return attr ? attr->f : fallback.value_or(0);
+}
+
+StringRef Node::getString(StringRef name) {
+  const AttributeProto *attr = take(name, AttributeProto::String, true);
+  return attr ? attr->s : StringRef();
 }
 
 ArrayRef<int64_t> Node::getInts(StringRef name) {

@@ -35,6 +35,10 @@ public:
 
   int64_t getOpset() const { return scope.getOpset(); }
   size_t getNumOutputs() const { return proto.outputs.size(); }
+  /// Whether some output from `first` on has a name, and so is not omitted.
+  bool namesOutputFrom(size_t first) const;
+  /// Drops the results of optional outputs that the node does not list.
+  Values keepOutputs(Values results) const;
   /// Makes the ops and errors that follow this node's, as after a subgraph.
   void becomeSource() { scope.setSource(proto); }
 
@@ -44,6 +48,7 @@ public:
   int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
   bool getFlag(StringRef name, bool fallback = false);
   float getFloat(StringRef name, std::optional<float> fallback = {});
+  StringRef getString(StringRef name);
   ArrayRef<int64_t> getInts(StringRef name);
   ArrayRef<float> getFloats(StringRef name);
   std::optional<SmallVector<int64_t>> getOptionalInts(StringRef name);
@@ -155,17 +160,21 @@ struct Converter {
 using Converters = llvm::StringMap<Converter>;
 
 void addActivationConverters(Converters &converters);
+void addAttentionConverters(Converters &converters);
 void addConstantConverters(Converters &converters);
 void addControlFlowConverters(Converters &converters);
 void addDenseConverters(Converters &converters);
 void addIndexConverters(Converters &converters);
 void addMathConverters(Converters &converters);
+void addNormConverters(Converters &converters);
+void addQuantizeConverters(Converters &converters);
 void addReductionConverters(Converters &converters);
 void addResizeConverters(Converters &converters);
 void addSamplingConverters(Converters &converters);
 void addSelectionConverters(Converters &converters);
 void addShapeConverters(Converters &converters);
 void addSliceConverters(Converters &converters);
+void addWindowConverters(Converters &converters);
 
 } // namespace mlir::tx::onnx
 

@@ -14,17 +14,21 @@ static const Converter *findConverter(const OpName &op) {
   static const Converters kConverters = [] {
     Converters converters;
     addActivationConverters(converters);
+    addAttentionConverters(converters);
     addConstantConverters(converters);
     addControlFlowConverters(converters);
     addDenseConverters(converters);
     addIndexConverters(converters);
     addMathConverters(converters);
+    addNormConverters(converters);
+    addQuantizeConverters(converters);
     addReductionConverters(converters);
     addResizeConverters(converters);
     addSamplingConverters(converters);
     addSelectionConverters(converters);
     addShapeConverters(converters);
     addSliceConverters(converters);
+    addWindowConverters(converters);
     return converters;
   }();
   auto found = kConverters.find(op.type);
@@ -201,8 +205,7 @@ Values Scope::call(const FunctionProto &function, const NodeProto &proto,
 
   Values results = callee.importBody();
   setSource(proto);
-  results.truncate(std::min(results.size(), node.getNumOutputs()));
-  return results;
+  return node.keepOutputs(results);
 }
 
 Values Scope::convert(const NodeProto &proto, Node &node) {

@@ -22,7 +22,16 @@ VISION_OPS = """
     ReduceLogSumExp ReduceSumSquare ArgMax ArgMin CumSum CumProd Softmax LogSoftmax Hardmax
     TopK NonMaxSuppression NonZero Compress Unique If Loop
 """.split()  # noqa: SIM905
-OPS = [*VISION_OPS, "Gemm", "MatMul"]
+# What whole networks add.
+LAYER_OPS = """
+    Conv ConvTranspose MatMul Gemm MaxPool AveragePool GlobalAveragePool GlobalMaxPool
+    BatchNormalization InstanceNormalization LayerNormalization GroupNormalization
+""".split()  # noqa: SIM905
+RARER_OPS = """
+    Attention DeformConv Einsum LpPool GlobalLpPool MaxUnpool LRN LpNormalization
+    MeanVarianceNormalization RMSNormalization Dropout QuantizeLinear DequantizeLinear
+""".split()  # noqa: SIM905
+OPS = [*VISION_OPS, *LAYER_OPS, *RARER_OPS]
 
 TYPE_NAMES = "float double float16 bfloat16 int64 int32 int16 int8 uint64 uint32 uint16 uint8 bool"
 DATA_TYPES = {name: TensorProto.DataType.Value(name.upper()) for name in TYPE_NAMES.split()}

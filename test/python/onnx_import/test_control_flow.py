@@ -142,7 +142,7 @@ def test_nodes_are_sorted_by_what_subgraphs_read():
 def test_constant_condition_builds_one_branch():
     model = parse("""main (float[2, 1] x) => (y) <bool c = {1}> {
       y = If(c) <then_branch = a () => (p) { p = Squeeze(x) },
-                 else_branch = b () => (q) { q = Conv(x, x) }>
+                 else_branch = b () => (q) { q = STFT(x, x) }>
     }""")
     text = str(tensor_opt.import_model(model))
     assert "scf.if" not in text
@@ -163,16 +163,16 @@ def test_pinned_size_resolves_branches_of_unequal_rank():
 
 def test_unsupported_ops_of_all_subgraphs_are_listed():
     model = parse("""main (bool c, float[2] x) => (y, z) {
-      y = If(c) <then_branch = a () => (p) { [first] p = Conv(x, x) },
+      y = If(c) <then_branch = a () => (p) { [first] p = STFT(x, x) },
                  else_branch = b () => (q) { [second] q = Det(x) }>
       z = Loop(, c, y) <body = body (int64 i, bool d, v) => (d, w) {
-        [scan] w = Scan<num_scan_inputs = 1, body = deep (u) => (t) { [third] t = LRN(u) }>(v)
+        [scan] w = Scan<num_scan_inputs = 1, body = deep (u) => (t) { [third] t = RNN(u) }>(v)
       }>
     }""")
     assert import_error(model).splitlines()[1:] == [
-        "  op Conv: node 'first'",
         "  op Det: node 'second'",
-        "  op LRN: node 'third'",
+        "  op RNN: node 'third'",
+        "  op STFT: node 'first'",
         "  op Scan: node 'scan'",
     ]
 

@@ -76,10 +76,10 @@ def test_inputs_and_initializers_as_outputs(device):
 
 def test_chosen_outputs_leave_out_the_other_nodes():
     model = scaled()
-    model.graph.node[1].op_type = "Conv"
+    model.graph.node[1].op_type = "Det"
     found = run(model, [np.float32([1, 2])], outputs=["v0_0", "c0", "x0"])
     assert [array.tolist() for array in found] == [[3, 8], [3, 4], [1, 2]]
-    assert "op Conv: node 'n1'" in import_error(model, outputs=["v1_0"])
+    assert "op Det: node 'n1'" in import_error(model, outputs=["v1_0"])
     assert "output 'gone': no node computes it" in import_error(model, outputs=["gone"])
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+import tensor_opt
 from onnx import numpy_helper
 from onnx.backend.test.runner import Runner
 from tensor_opt import onnx_backend
 
-from .ops import DATA_TYPES, OPS, VISION_OPS, op_types
+from .ops import DATA_TYPES, LAYER_OPS, OPS, VISION_OPS, op_types
 
 DATA = Path(onnx.__file__).parent / "backend" / "test" / "data" / "node"
 BACKENDS = {"cpu": onnx_backend.Backend, "interpreter": onnx_backend.InterpreterBackend}
@@ -29,6 +30,11 @@ def select_tests():
 TESTS = select_tests()
 # The branches of an If in this one have unequal ranks, so the input that picks one must be bound.
 NEEDS_BINDING = "test_affine_grid_3d_align_corners_expanded"
+# These expect NumPy's random numbers.
+RANDOM = {f"test_training_dropout{end}" for end in ("", "_mask", "_default", "_default_mask")}
+# This reads indices as if there were no `output_shape`. test_layers.py follows ONNX Runtime.
+DISPUTED = "test_maxunpool_export_with_output_shape"
+PASSING = [name for name in TESTS if name not in {*RANDOM, DISPUTED}]
 
 
 def load_tensors(folder, kind, count):
@@ -39,8 +45,8 @@ def load_tensors(folder, kind, count):
 
 def test_selection():
     assert sum(ops <= set(VISION_OPS) for ops in TESTS.values()) == 975
-    assert len(TESTS) == 1072
-    assert set().union(*TESTS.values()) == set(OPS)
+    assert sum(ops <= {*VISION_OPS, *LAYER_OPS} for ops in TESTS.values()) == 1172
+    assert set().union(*TESTS.values()) == set(OPS) - {"GlobalLpPool"}
 
 
 def check(name, device):
@@ -57,14 +63,20 @@ def check(name, device):
             np.testing.assert_array_equal(actual, wanted)
 
 
-@pytest.mark.parametrize("name", [name for name in TESTS if "attention" not in name])
+@pytest.mark.parametrize("name", [name for name in PASSING if "attention" not in name])
 def test_node(name, device, supports):
     supports("onnx", *TESTS[name])
     check(name, device)
 
 
-@pytest.mark.parametrize("name", [name for name in TESTS if "attention" in name])
-def test_expanded_attention(name, devices, supports, request):
+@pytest.mark.parametrize("name", sorted(RANDOM))
+def test_random_dropout_is_refused(name, device):
+    with pytest.raises(tensor_opt.Error, match="at random in training mode"):
+        check(name, device)
+
+
+@pytest.mark.parametrize("name", [name for name in PASSING if "attention" in name])
+def test_attention(name, devices, supports, request):
     """These are large and much alike, so only --long runs them on every device."""
     supports("onnx", *TESTS[name])
     for device in devices if request.config.getoption("long") else devices[:1]:

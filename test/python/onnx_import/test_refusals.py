@@ -139,7 +139,7 @@ def test_run_time_error_shows_an_odd_name_whole(device):
 def test_one_message_lists_all_that_is_unsupported():
     g = Graph(18)
     x = g.input(np.zeros([1, 1, 2, 2, 2, 2], "f4"))
-    y = g.Resize(g.Conv(g.Conv(x, x), x), "", [1.0] * 6, mode="lanczos")
+    y = g.Resize(g.Det(g.Det(x)), "", [1.0] * 6, mode="lanczos")
     y = g.Neg(g.Cast(y, to=TensorProto.STRING, saturate=1), domain="com.example")
     g.output(g.Add(y, g.GridSample(x, g.constant(np.complex64([1])))))
     g.inputs.append(helper.make_tensor_sequence_value_info("list", TensorProto.FLOAT, None))
@@ -149,7 +149,7 @@ def test_one_message_lists_all_that_is_unsupported():
         "  GridSample with an input of rank 6: node 'n5'",
         "  Resize with mode 'lanczos': node 'n2'",
         "  element type complex64: initializer 'c1'",
-        "  op Conv: node 'n0', node 'n1'",
+        "  op Det: node 'n0', node 'n1'",
         "  op com.example.Neg: node 'n4'",
         "  sequence type: input 'list'",
     ]
