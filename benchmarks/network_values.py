@@ -9,6 +9,8 @@ from contest import Array
 
 # Of a result's largest magnitude. Dozens of layers with random weights magnify each rounding.
 TOLERANCE = 1e-3
+# A mask magnifies the error of its box again: PyTorch's own, in f32 and in f64, differ by 0.01.
+MASK_WEIGHT = 0.1
 
 
 def export_onnx(module: object, inputs: Sequence[object], path: Path) -> Path:
@@ -37,7 +39,8 @@ def _compare_detections(actual: Sequence[Array], expected: Sequence[Array]) -> f
     """As sets: each expected detection takes the nearest of those that are left."""
     if not len(expected[0]):
         return 0
-    distances = np.max([_compare_rows(*pair) for pair in zip(actual, expected, strict=True)], 0)
+    parts = [_compare_rows(*pair) for pair in zip(actual, expected, strict=True)]
+    distances = np.max([*parts[:3], *(MASK_WEIGHT * part for part in parts[3:])], 0)
     errors = []
     for row in distances:
         errors.append(row.min())

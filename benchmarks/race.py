@@ -42,9 +42,8 @@ def run_sections(wanted: set[str], settings: Settings) -> Results:
                     results.add(row)
                     missing.discard(row.name)
     if missing:
-        sys.exit(
-            f"error: there is no section, workload, variation, layer or network {', '.join(sorted(missing))}"
-        )
+        names = ", ".join(sorted(missing))
+        sys.exit(f"error: there is no section, workload, variation, layer or network {names}")
     results.foreign_load = foreign_load()
     return results
 

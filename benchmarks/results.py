@@ -71,7 +71,7 @@ class NetworkRow:
     name: str
     ours: float
     peer: float
-    # Peak megabytes: in a process that has compiled the model or loaded its library, and the peer's.
+    # Peak megabytes: after compiling the model, after loading its library, and the peer's.
     compiled_peak: float
     loaded_peak: float
     peer_peak: float
