@@ -92,7 +92,7 @@ static int64_t findAxis(const Term &term, Label label) {
 
 /// Leaves one axis of those that have the same label.
 static void takeDiagonals(GraphBuilder &b, Term &term) {
-  for (int64_t second : llvm::reverse(getAllAxes(term.tensor))) {
+  for (int64_t second : llvm::reverse(llvm::seq(getRank(term.tensor)))) {
     int64_t first = findAxis(term, term.labels[second]);
     if (first == second || b.hasFailed())
       continue;

@@ -199,6 +199,14 @@ static Values convertTransposed(GraphBuilder &b, Node &node) {
               {channels, depth});
   if (IsDepthwise)
     filter = groupByChannel(b, filter, conv);
+  // An axis without windows gives zeros, as a window of zeros does.
+  Shape missing(Rank, 0);
+  for (int64_t axis : llvm::seq(Rank - 2)) {
+    axis += format.getFirstPixelAxis();
+    missing[axis] = select(shape[axis] == 0, 1, 0);
+  }
+  input = cropAndPad(b, input, Shape(Rank, 0), missing, PadMode::Constant,
+                     scalarLike(b, input, 0));
   return {convolveTransposed(b, input, filter, /*bias=*/{}, conv,
                              /*outputPadding=*/{},
                              format.takePixels<Size>(target))};

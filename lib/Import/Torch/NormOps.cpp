@@ -72,8 +72,8 @@ static Results convertGroupNorm(GraphBuilder &b, Node &node) {
 static int64_t getFirstAxis(GraphBuilder &b, Node &node, Value input) {
   Shape sizes = node.getSizes("normalized_shape");
   int64_t first = wrapAxis(b, -std::ssize(sizes), getRank(input));
-  for (auto [given, own] :
-       llvm::zip(sizes, llvm::drop_begin(b.getShape(input), first)))
+  Shape shape = b.getShape(input);
+  for (auto [given, own] : llvm::zip(sizes, llvm::drop_begin(shape, first)))
     b.require(given == own, "normalizes size {}, but the input has {}",
               {given, own});
   return first;

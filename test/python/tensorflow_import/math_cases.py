@@ -158,15 +158,40 @@ def adjust_contrast(d):
     return {"images": d.unit(d.shape(3 - d.fault())), "contrast_factor": d.tensor([], F32)}
 
 
-@case("MatMul", "BatchMatMulV2", op_class="eigen")
+@case("MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", op_class="eigen")
 def matmul(d):
     batch = [] if d.op == "MatMul" else d.shape(0, 2)
+    shrink = list if d.op == "BatchMatMul" else d.shrunk
     (m, k, n), turns = d.shape(3, 3), (d.flag(), d.flag())
-    x = d.tensor(d.shrunk(batch) + ([k, m] if turns[0] else [m, k]), WIDE)
+    widens = d.op == "BatchMatMulV3" and d.flag()
+    dtypes = np.dtype("i1") if widens else WIDE
+    x = d.tensor(shrink(batch) + ([k, m] if turns[0] else [m, k]), dtypes)
     k += d.fault()
-    y = d.like(x, d.shrunk(batch) + ([n, k] if turns[1] else [k, n]))
+    y = d.like(x, shrink(batch) + ([n, k] if turns[1] else [k, n]))
     names = "a b transpose_a transpose_b" if d.op == "MatMul" else "x y adj_x adj_y"
-    return dict(zip(names.split(), (x, y, *turns), strict=True))
+    result = {"Tout": I32 if widens else x.dtype} if d.op == "BatchMatMulV3" else {}
+    return dict(zip(names.split(), (x, y, *turns), strict=True)) | result
+
+
+EQUATIONS = """
+    ij,jk->ik bij,bkj->bik abc,cde->abde aecd,abcd->acbe ...ij,...jk->...ik i,j->ji ij,ij-> iij->ji
+    i...i->... ab,cd->ad a...b,b->...a ->
+"""
+
+
+@case("Einsum", op_class="eigen")
+def einsum(d):
+    equation, dtype, batch = d.pick(*EQUATIONS.split()), d.pick(*WIDE), d.shape(0, 2)
+    sizes = {letter: d.size() for letter in "abcdeijk"}
+
+    def draw_shape(term):
+        parts = (d.shrunk(batch) if c == "." else [sizes[c]] for c in term.replace("...", "."))
+        return [n for part in parts for n in part]
+
+    shapes = [draw_shape(term) for term in equation.split("->")[0].split(",")]
+    # TensorFlow takes a size of 0 to match any other.
+    shapes[-1] = [n + d.fault() * (n > 0) for n in shapes[-1]]
+    return {"inputs": [d.tensor(shape, dtype) for shape in shapes], "equation": equation}
 
 
 @case("MatrixBandPart")

@@ -9,7 +9,7 @@ import tensorflow as tf
 from hypothesis import HealthCheck, given, note, settings
 from hypothesis import strategies as st
 
-from . import image_cases, math_cases, shape_cases  # noqa: F401 (they fill CASES)
+from . import image_cases, layer_cases, math_cases, shape_cases  # noqa: F401 (they fill CASES)
 from .draw import CASES, Draw
 from .graphs import CONSTANT, DYNAMIC, STATIC, assert_all_match, build, evaluate
 
