@@ -165,17 +165,29 @@ Normalized tx::groupNorm(GraphBuilder &b, Value input, Size groups,
     Size divisor = max(groups, 1);
     b.require(groups > 0 && shape[1] % divisor == 0,
               "{} channels do not make {} groups", {shape[1], groups});
-    // The pixel axes stay apart, so that a change of layout can pass through.
-    Shape split = shape;
-    split[1] = shape[1] / divisor;
-    split.insert(split.begin() + 1, groups);
-    Normalized n =
-        standardize(b, reshape(b, x, split),
-                    llvm::to_vector(llvm::seq<int64_t>(2, std::ssize(split))),
-                    norm.epsilon);
-    reshapeStatistics(b, n, {shape[0], groups});
-    n.result =
-        scaleChannels(b, reshape(b, n.result, shape), 1, norm.scale, norm.bias);
+    // Only the channels' statistics see the groups, so the passes over `x` are
+    // those of an instance norm, in any layout.
+    Shape split{shape[0], groups, shape[1] / divisor};
+    auto pixels = llvm::to_vector(llvm::seq<int64_t>(2, getRank(x)));
+    auto getMeans = [&](Value terms) {
+      return mean(b,
+                  reshape(b, mean(b, terms, pixels, /*keepAxes=*/false), split),
+                  2, /*keepAxes=*/false);
+    };
+    // A broadcast would merge with the next, and split the channels again.
+    Value owners = flatten(b, iota(b, b.getOpBuilder().getI64Type(),
+                                   ArrayRef(split).drop_front(), 0));
+    auto spread = [&](Value statistic) {
+      Value each = b.create<GatherOp>(statistic, owners, int64_t(1));
+      return broadcastTo(b, unsqueeze(b, each, pixels), shape);
+    };
+    Normalized n;
+    n.mean = getMeans(x);
+    x = b.create<SubOp>(x, spread(n.mean));
+    n.variance = getMeans(square(b, x));
+    n.inverseDeviation = rsqrt(b, binary<AddOp>(b, n.variance, norm.epsilon));
+    n.result = scaleChannels(b, b.create<MulOp>(x, spread(n.inverseDeviation)),
+                             1, norm.scale, norm.bias);
     return n;
   });
 }

@@ -79,11 +79,42 @@ static Results convertBatchNorm(GraphBuilder &b, Node &node) {
   return node.keepOutputs(results);
 }
 
+/// From parameters for each group to parameters for each channel.
+static void repeatForChannels(GraphBuilder &b, Norm &norm, int64_t groups,
+                              Size channels) {
+  Shape shape{groups, channels / groups};
+  for (auto [parameter, name] : {std::pair(&norm.scale, "the scale"),
+                                 std::pair(&norm.bias, "the bias")}) {
+    requireVector(b, *parameter, groups, name);
+    *parameter = flatten(b, broadcastTo(b, unsqueeze(b, *parameter, 1), shape));
+  }
+}
+
+/// The image of which `input` is the reshape to `batch x groups x rest`, or
+/// null. That is how exporters write a group norm.
+static Value findGroupedImage(GraphBuilder &b, Value input) {
+  auto merge = input.getDefiningOp<ReshapeOp>();
+  if (!merge || getRank(input) != 3 || getRank(merge.getInput()) < 3)
+    return {};
+  Shape from = b.getShape(merge.getInput());
+  Shape to = b.getShape(input);
+  int64_t groups = to[1].getConstant().value_or(0);
+  bool isGrouped = groups > 0 && (from[0] == to[0]).is(true) &&
+                   (from[1] > 0).is(true) && (from[1] % groups).is(0);
+  return isGrouped ? merge.getInput() : Value();
+}
+
 static Results convertInstanceNorm(GraphBuilder &b, Node &node) {
   Norm norm = readNorm(node);
   if (!node.takeInputs(3) || !requireRankFrom(b, node.getInput(0), 3))
     return {};
-  return {instanceNorm(b, node.getInput(0), norm).result};
+  Value input = node.getInput(0);
+  Value image = findGroupedImage(b, input);
+  if (!image)
+    return {instanceNorm(b, input, norm).result};
+  Shape shape = b.getShape(input);
+  repeatForChannels(b, norm, *shape[1].getConstant(), b.getShape(image)[1]);
+  return {reshape(b, groupNorm(b, image, shape[1], norm).result, shape)};
 }
 
 static Results convertGroupNorm(GraphBuilder &b, Node &node) {
@@ -95,15 +126,8 @@ static Results convertGroupNorm(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(3) || !requireRankFrom(b, node.getInput(0), 2))
     return {};
   Value input = node.getInput(0);
-  if (scalesGroups && groups > 0) {
-    Shape shape{groups, b.getShape(input)[1] / groups};
-    for (auto [parameter, name] : {std::pair(&norm.scale, "the scale"),
-                                   std::pair(&norm.bias, "the bias")}) {
-      requireVector(b, *parameter, groups, name);
-      *parameter =
-          flatten(b, broadcastTo(b, unsqueeze(b, *parameter, 1), shape));
-    }
-  }
+  if (scalesGroups && groups > 0)
+    repeatForChannels(b, norm, groups, b.getShape(input)[1]);
   return {groupNorm(b, input, groups, norm).result};
 }
 
