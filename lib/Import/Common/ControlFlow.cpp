@@ -45,6 +45,19 @@ static void yield(GraphBuilder &b, Block &block, function_ref<Values()> build) {
   });
 }
 
+/// Branches that differ in rank can be built only one at a time.
+static void requireEqualRanks(GraphBuilder &b, Value condition,
+                              ArrayRef<Value> lhs, ArrayRef<Value> rhs) {
+  for (auto [number, pair] : llvm::enumerate(llvm::zip(lhs, rhs)))
+    if (auto [ours, theirs] = pair;
+        !isList(ours) && !isList(theirs) && getRank(ours) != getRank(theirs))
+      b.demandConstant(condition, "result " + Twine(number) + " has rank " +
+                                      Twine(getRank(ours)) +
+                                      " in one branch and " +
+                                      Twine(getRank(theirs)) +
+                                      " in the other, so the condition");
+}
+
 Values tx::branch(GraphBuilder &b, Value condition,
                   function_ref<Values()> onTrue,
                   function_ref<Values()> onFalse) {
@@ -63,6 +76,8 @@ Values tx::branch(GraphBuilder &b, Value condition,
   bool thenFails = b.deferError(*thenBlock);
   Values elseValues = buildBlock(b, *elseBlock, onFalse);
   bool elseFails = !thenFails && b.deferError(*elseBlock);
+  if (!b.hasFailed() && !thenFails && !elseFails)
+    requireEqualRanks(b, condition, thenValues, elseValues);
   if (b.hasFailed())
     return {};
 

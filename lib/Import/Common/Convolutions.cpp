@@ -76,8 +76,10 @@ Value tx::convolve(GraphBuilder &b, Value input, Value weights, Value bias,
         readWindow(b, conv, ArrayRef<Size>(b.getShape(w)).drop_back(2));
     padToSame(window, conv.padding, pixels);
     requireFit(b, conv, window, pixels);
-    auto slides = applyWindow(b, x, getPixelAxes(x), window, 0);
-    return b.create<ConvOp>(x, w, ArrayRef(slides), conv.groups);
+    SmallVector<int64_t> axes = getPixelAxes(x);
+    auto slides = applyWindow(b, x, axes, window, 0);
+    Value sums = b.create<ConvOp>(x, w, ArrayRef(slides), conv.groups);
+    return assumeFit(b, conv, sums, axes);
   });
 }
 

@@ -80,7 +80,9 @@ static Value combine(GraphBuilder &b, Combiner combiner, Value input,
 
 Value tx::pool(GraphBuilder &b, Combiner combiner, Value input,
                const Pooling &pooling) {
-  return combine(b, combiner, input, place(b, input, pooling));
+  PlacedPool placed = place(b, input, pooling);
+  return assumeFit(b, pooling, combine(b, combiner, input, placed),
+                   placed.axes);
 }
 
 Shape tx::getUnpooledShape(GraphBuilder &b, Value pooled,
@@ -126,7 +128,8 @@ Value tx::averagePool(GraphBuilder &b, Value input, const Pooling &pooling,
                       bool countsPadding) {
   PlacedPool placed = place(b, input, pooling);
   return computeWidened(b, input, [&](Value x) -> Value {
-    Value sums = combine(b, Combiner::Sum, x, placed);
+    Value sums = assumeFit(b, pooling, combine(b, Combiner::Sum, x, placed),
+                           placed.axes);
     Value counts = countTaps(b, x, placed, countsPadding);
     if (b.hasFailed())
       return {};

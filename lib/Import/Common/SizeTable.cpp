@@ -81,9 +81,11 @@ void SizeTable::numberNewOps() {
     Value leader = findLeader(&op);
     scope.leaders[op.getResult(0)] = leader;
     bool grows = isa<arith::AddIOp, arith::MulIOp, arith::MaxSIOp>(op);
+    bool chooses = isa<arith::SelectOp>(op);
     if ((grows ? llvm::none_of(op.getOperands(), isHuge)
-               : isa<arith::DivUIOp, arith::MinSIOp>(op)) &&
-        llvm::all_of(op.getOperands(), staysNonNegative))
+               : chooses || isa<arith::DivUIOp, arith::MinSIOp>(op)) &&
+        llvm::all_of(op.getOperands().drop_front(chooses ? 1 : 0),
+                     staysNonNegative))
       scope.nonNegative.insert(leader);
   }
 }
@@ -98,7 +100,17 @@ Size SizeTable::getLeader(Size size) {
 }
 
 bool SizeTable::isSame(Size lhs, Size rhs) {
-  return isSameSize(getLeader(lhs), getLeader(rhs));
+  lhs = getLeader(lhs);
+  rhs = getLeader(rhs);
+  if (isSameSize(lhs, rhs))
+    return true;
+  if (!lhs.getValue() || !rhs.getValue())
+    return false;
+  // Products are equal whatever the order of their factors.
+  Shape left = factorize(lhs);
+  Shape right = factorize(rhs);
+  return std::is_permutation(left.begin(), left.end(), right.begin(),
+                             right.end(), isSameSize);
 }
 
 Shape SizeTable::getShape(Value tensor) {

@@ -190,6 +190,19 @@ static llvm::Expected<Value> evaluateMove(GraphBuilder &b, Operation *op) {
   return fromEntries(b, *moved, typeOf(op->getResult(0)));
 }
 
+/// `(n * 6) / 2` is `n * 3`, so that a batch which was merged with other axes
+/// is known again when they part.
+static std::optional<Size> cancelDivisor(GraphBuilder &b, Operation *op,
+                                         Size dividend, int64_t divisor) {
+  if (!isa<DivOp, FloorDivOp>(op))
+    return std::nullopt;
+  Shape factors = b.getSizeTable().factorize(dividend);
+  if (!(factors.front() > 0 && factors.front() % divisor == 0).is(true))
+    return std::nullopt;
+  factors.front() = factors.front() / divisor;
+  return getProduct(factors);
+}
+
 /// One entry of an elementwise op's result, or null.
 static OpFoldResult computeEntry(GraphBuilder &b, Operation *op,
                                  ArrayRef<OpFoldResult> operands) {
@@ -212,8 +225,11 @@ static OpFoldResult computeEntry(GraphBuilder &b, Operation *op,
       first = 0;
     return toEntry(b, compareSizes(compare.getPredicate(), first, last));
   }
+  bool isPositive = isNonNegative && constant > 0;
   std::optional<Size> size =
-      computeSize(op, first, last, isNonNegative && constant > 0);
+      isPositive ? cancelDivisor(b, op, first, constant) : std::nullopt;
+  if (!size)
+    size = computeSize(op, first, last, isPositive);
   return size && holdsSizes(result)
              ? sizeToEntry(b.getOpBuilder(), b.getLoc(), *size, type)
              : OpFoldResult();

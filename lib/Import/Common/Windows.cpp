@@ -68,12 +68,26 @@ void tx::requireFit(GraphBuilder &b, const Sliding &sliding,
                     ArrayRef<PaddedAxis> window, ArrayRef<Size> sizes) {
   if (sliding.allowsNoWindow)
     return;
-  for (auto [axis, n] : llvm::zip_equal(window, sizes))
-    if (!(axis.span <= axis.getPadding()).is(true))
-      b.require(n >= axis.span - axis.getPadding(),
-                "a window that spans {} pixels does not fit in {} pixels with "
-                "{} of padding",
-                {axis.span, n, axis.getPadding()});
+  SizeTable &table = b.getSizeTable();
+  for (auto [axis, n] : llvm::zip_equal(window, sizes)) {
+    Size least = axis.span - axis.getPadding();
+    if ((least <= (table.isNonZero(n) ? 1 : 0)).is(true))
+      continue;
+    b.require(n >= least,
+              "a window that spans {} pixels does not fit in {} pixels with {} "
+              "of padding",
+              {axis.span, n, axis.getPadding()});
+    if ((least > 0).is(true))
+      table.assumeNonZero(n);
+  }
+}
+
+Value tx::assumeFit(GraphBuilder &b, const Sliding &sliding, Value result,
+                    ArrayRef<int64_t> axes) {
+  if (!b.hasFailed() && !sliding.allowsNoWindow)
+    for (int64_t axis : axes)
+      b.getSizeTable().assumeNonZero(b.getShape(result)[axis]);
+  return result;
 }
 
 SmallVector<Slide, 3> tx::applyWindow(GraphBuilder &b, Value &input,

@@ -39,6 +39,10 @@ void padToSame(MutableArrayRef<PaddedAxis> window, Padding mode,
 /// Requires one window on each axis, unless `sliding` allows none.
 void requireFit(GraphBuilder &b, const Sliding &sliding,
                 ArrayRef<PaddedAxis> window, ArrayRef<Size> sizes);
+/// Records that `axes` of `result` are therefore not empty, which spares later
+/// layers their checks. Returns `result`.
+Value assumeFit(GraphBuilder &b, const Sliding &sliding, Value result,
+                ArrayRef<int64_t> axes);
 
 /// The slides, which hold the constant padding. The rest is added to `input`,
 /// along `axes`, with elements `fill`.

@@ -10,11 +10,23 @@ static Results convertIdentity(GraphBuilder &b, Node &node) {
   return node.takeInputs(1) ? Results{node.getInput(0)} : Results();
 }
 
+/// Whether the product of `others` is 0 wherever `size` is.
+static bool sharesZeros(SizeTable &table, Size size, ArrayRef<Size> others) {
+  Shape known = table.factorize(others);
+  return llvm::all_of(table.factorize(size), [&](Size factor) {
+    return table.isNonZero(factor) || llvm::any_of(known, [&](Size other) {
+             return isSameSize(factor, other);
+           });
+  });
+}
+
 /// A 0 in a reshape's shape copies the input's size on the same axis.
-static Size copyZero(GraphBuilder &b, Size size, ArrayRef<Size> input,
-                     size_t axis) {
+static Size copyZero(GraphBuilder &b, ArrayRef<Size> shape,
+                     ArrayRef<Size> input, size_t axis) {
   SizeTable &table = b.getSizeTable();
-  if (table.isNonZero(size))
+  auto isNonZero = [&](Size size) { return sharesZeros(table, size, {}); };
+  Size size = shape[axis];
+  if (table.isNonZero(size) || isNonZero(size))
     return size;
   if (axis >= input.size()) {
     // A run-time 0 is taken literally here: a check would outlive the reshape.
@@ -25,9 +37,16 @@ static Size copyZero(GraphBuilder &b, Size size, ArrayRef<Size> input,
     table.assumeNonZero(size);
     return size;
   }
-  // Where a factor of the copied size is 0, so is the copy.
-  if (llvm::any_of(table.factorize(input[axis]),
-                   [&](Size factor) { return table.isSame(factor, size); }))
+  if (sharesZeros(table, size, input[axis]))
+    return size;
+  // If only this size can make the result as empty as the input, a copy is
+  // either 0 too or an error.
+  auto isPositive = [&](Size other) {
+    return table.isNonNegative(other) && isNonZero(other);
+  };
+  if (!size.getConstant() && sharesZeros(table, size, input) &&
+      llvm::all_of(shape.take_front(axis), isPositive) &&
+      llvm::all_of(shape.drop_front(axis + 1), isPositive))
     return size;
   return select(size == 0, input[axis], size);
 }
@@ -40,7 +59,7 @@ static Results convertReshape(GraphBuilder &b, Node &node) {
   Shape shape = node.getSizes(1);
   if (!allowZero)
     for (auto [axis, size] : llvm::enumerate(shape))
-      size = copyZero(b, size, b.getShape(input), axis);
+      size = copyZero(b, shape, b.getShape(input), axis);
   return {reshapeInferring(b, input, shape)};
 }
 

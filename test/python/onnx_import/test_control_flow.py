@@ -156,9 +156,11 @@ def test_pinned_size_resolves_branches_of_unequal_rank():
       unit = Equal(size, one)
       y = If(unit) <then_branch = a () => (p) { p = Squeeze(x, one) }, else_branch = b () => (x) {}>
     }""")
-    assert "ranks and element types must be" in import_error(model)
+    assert "give --shape for input 'x'" in import_error(model)
+    compiled = tensor_opt.compile(model, "interpreter")
     for shape, expected in ((2, 1), (2,)), ((2, 3), (2, 3)):
         assert run(model, [np.zeros(shape, "f4")], shapes={"x": shape})[0].shape == expected
+        assert compiled(np.zeros(shape, "f4")).shape == expected
 
 
 def test_unsupported_ops_of_all_subgraphs_are_listed():
@@ -186,6 +188,7 @@ def looping(body, operands="c, x"):
 
 
 INVALID = {
+    "element types must be equal": branching("() => (p) { p = Cast<to = 7>(x) }"),
     "rank 2": branching("() => (p) { p = Flatten(x) }"),
     "'then_branch' has 2 outputs, but needs 1": branching("() => (x, x) {}"),
     "its subgraph has 1 inputs, but needs 0": branching("(u) => (x) {}"),

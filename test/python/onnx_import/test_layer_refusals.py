@@ -74,7 +74,7 @@ BAD_SIZES = {
     "the mean has 1 entries, but needs 4": lambda g, x: g.BatchNormalization(x, *[ones(1)] * 4),
     "the scale has 5 entries": lambda g, x: g.InstanceNormalization(x, ones(5), ones(5)),
     "channels do not make 3 groups": lambda g, x: g.GroupNormalization(x, FOUR, FOUR, num_groups=3),
-    "broadcast": lambda g, x: g.LayerNormalization(x, FOUR),
+    "broadcast": lambda g, x: g.LayerNormalization(x, FOUR.cumsum()),
     "4 heads of queries cannot share 3": lambda g, x: g.Attention(x, *[ones(1, 3, 2, 6)] * 2),
     "the scale has 2 entries, but needs 4": lambda g, x: g.QuantizeLinear(x, ones(2)),
 }

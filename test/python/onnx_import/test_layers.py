@@ -18,7 +18,9 @@ SAME = "SAME_UPPER", "SAME_LOWER"
 
 def sweep(*opsets):
     def register(build):
-        SWEEPS.extend(pytest.param(build, n, id=f"{build.__name__}-{n}") for n in opsets)
+        SWEEPS.extend(
+            pytest.param(build, n, n == opsets[-1], id=f"{build.__name__}-{n}") for n in opsets
+        )
         return build
 
     return register
@@ -248,16 +250,16 @@ def attentions(g, rng):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("build", "opset"), SWEEPS)
-def test_matches_onnxruntime(build, opset, form, devices, rng, request, supports):
+@pytest.mark.parametrize(("build", "opset", "is_newest"), SWEEPS)
+def test_matches_onnxruntime(build, opset, is_newest, form, devices, rng, request, supports):
     is_long = request.config.getoption("long")
     for _ in range(10 if is_long else 1):
         g = Graph(opset, form)
         build(g, rng)
         supports("onnx", *op_types(g.model().graph))
         expected = run_onnxruntime(g.model(), {name: x.copy() for name, x in g.feeds.items()})
-        # Compiling is the cost, and the form "runtime" holds all that "dynamic" does.
-        for device in devices if is_long or form != "dynamic" else devices[:1]:
+        # Compiling is the cost, and the older opsets differ only on import.
+        for device in devices if is_long or (is_newest and form != "runtime") else devices[:1]:
             g.check(device, expected)
 
 

@@ -28,8 +28,6 @@ def select_tests():
 
 
 TESTS = select_tests()
-# The branches of an If in this one have unequal ranks, so the input that picks one must be bound.
-NEEDS_BINDING = "test_affine_grid_3d_align_corners_expanded"
 # These expect NumPy's random numbers.
 RANDOM = {f"test_training_dropout{end}" for end in ("", "_mask", "_default", "_default_mask")}
 # This reads indices as if there were no `output_shape`. test_layers.py follows ONNX Runtime.
@@ -53,8 +51,7 @@ def check(name, device):
     model = onnx.load(DATA / name / "model.onnx")
     (folder,) = (DATA / name).glob("test_data_set_*")
     inputs = load_tensors(folder, "input", len(model.graph.input))
-    bindings = {"size": inputs.pop()} if name == NEEDS_BINDING else None
-    found = BACKENDS[device].run_model(model, inputs, bindings=bindings)
+    found = BACKENDS[device].run_model(model, inputs)
     expected = load_tensors(folder, "output", len(model.graph.output))
     assert [(y.dtype, y.shape) for y in found] == [(y.dtype, y.shape) for y in expected]
     Runner.assert_similar_outputs(expected, found, rtol=1e-3, atol=1e-7)

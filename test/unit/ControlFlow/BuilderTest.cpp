@@ -19,14 +19,13 @@ static std::string describeRun(Program &program, ArrayRef<Tensor> inputs) {
   return results->front().describeType();
 }
 
-TEST_F(Graph, BranchesOfUnequalRankAreRefused) {
+TEST_F(Graph, BranchesOfUnequalRankDemandTheCondition) {
   b.setSource("pick", "node 'pick'");
-  EXPECT_EQ(
+  EXPECT_TRUE(contains(
       finish(choose(
           isPositive(n), [&] { return x; }, [&] { return flatten(b, x); })),
-      "node 'pick': result 0 is a tensor of f32 of rank 2 in one branch and a "
-      "tensor "
-      "of f32 of rank 1 in the other; ranks and element types must be equal");
+      "node 'pick': result 0 has rank 2 in one branch and 1 in the other, so "
+      "the condition decides a rank"));
 }
 
 TEST_F(Graph, ALoopCannotChangeARank) {
