@@ -15,6 +15,8 @@
 using namespace mlir;
 using namespace mlir::tx;
 
+constexpr int64_t kMinColumns = 4;
+
 using Polynomials = SmallVector<SizeExpr, 4>;
 
 static Polynomials getPolynomials(ValueRange values) {
@@ -110,6 +112,9 @@ std::optional<Epilogue> Epilogue::find(linalg::GenericOp product) {
                     }) ||
       !isElementwise(found.kernel))
     return decline("the kernel that reads the result is not elementwise");
+  int64_t columns = getLoopSizes(found.kernel).back();
+  if (ShapedType::isStatic(columns) && columns < kMinColumns)
+    return decline("its rows would not fill a vector");
   if (!canSink(product))
     return decline("an operand may change before the result is read");
   return found;

@@ -40,7 +40,8 @@ std::optional<Product> Product::get(linalg::GenericOp op) {
       !isa<Float32Type, Float64Type>(element) ||
       element != getElementTypeOrSelf(product.input) ||
       element != getElementTypeOrSelf(op.getOutputs().front()) ||
-      weights.getShape().back() != kPanelBits / element.getIntOrFloatBitWidth())
+      !llvm::isPowerOf2_64(weights.getShape().back()) ||
+      weights.isDynamicDim(weights.getRank() - 1))
     return std::nullopt;
   return product;
 }
@@ -71,6 +72,7 @@ ProductSizes::ProductSizes(IndexEmitter &e, const Product &product) {
   panels = packed[setRank + 1];
   window.assign(packed.begin() + setRank + 2, packed.end() - 2);
   depth = packed[packed.size() - 2];
+  panelWidth = getBufferType(product.weights).getShape().back();
 
   rowExtents = e.getShape(op.getOutputs().front());
   columns = rowExtents.pop_back_val() / groups;

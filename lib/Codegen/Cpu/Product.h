@@ -36,6 +36,7 @@ struct ProductSizes {
   Size taps;
   Size depth;
   Size panels;
+  int64_t panelWidth;
 
   /// The axes of the result and the input but the last, and the taps along the
   /// last few of them.

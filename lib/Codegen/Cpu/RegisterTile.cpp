@@ -8,15 +8,14 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+
 #include "tensor-opt/Conversion/TxToLinalg/Product.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::tx;
-
-int64_t RegisterTile::getPanelWidth() const {
-  return kPanelBits / type.getElementTypeBitWidth();
-}
 
 /// The cycles of one term, on a core that starts two multiply-adds and two
 /// loads in each.
@@ -32,7 +31,7 @@ static double estimateCycles(int64_t rows, int64_t vectors, int64_t bits) {
 }
 
 RegisterTile RegisterTile::choose(const VectorTarget &target, Type element,
-                                  Size rows, Size columns) {
+                                  const ProductSizes &sizes) {
   constexpr int64_t kMaxVectors = 8;
   // Every shape divides it, so a dynamic size favours none.
   constexpr int64_t kTypicalCount = 840;
@@ -41,13 +40,16 @@ RegisterTile RegisterTile::choose(const VectorTarget &target, Type element,
       target.isa == Isa::Avx512 || target.isa == Isa::Neon ? 32 : 16;
   // One holds an element of the input, and one a product that is not fused.
   registers -= target.hasFma ? 1 : 2;
-  int64_t lanes = target.bits / element.getIntOrFloatBitWidth();
-  int64_t perPanel = kPanelBits / target.bits;
-  int64_t allRows = rows.getConstant().value_or(kTypicalCount);
+  int64_t capacity = target.bits / element.getIntOrFloatBitWidth();
+  int64_t lanes = std::min(capacity, sizes.panelWidth);
+  int64_t perPanel = sizes.panelWidth / lanes;
+  int64_t allRows = sizes.rows.getConstant().value_or(kTypicalCount);
   int64_t allVectors = llvm::divideCeilSigned(
-      columns.getConstant().value_or(kTypicalCount * lanes), lanes);
+      sizes.columns.getConstant().value_or(kTypicalCount * lanes), lanes);
 
-  RegisterTile best{VectorType::get(lanes, element), 1, 1};
+  RegisterTile best{element, sizes.panelWidth, lanes};
+  best.splits =
+      std::gcd(capacity / lanes, sizes.depth.getConstant().value_or(1));
   double least = std::numeric_limits<double>::infinity();
   for (int64_t width : llvm::seq_inclusive<int64_t>(1, kMaxVectors)) {
     // All tiles must lie alike in their panels.
@@ -79,7 +81,8 @@ class TileBuilder {
 public:
   TileBuilder(IndexEmitter &e, const RegisterTile &tile,
               const TileColumn &column)
-      : e(e), b(e.b), tile(tile), column(column) {}
+      : e(e), b(e.b), tile(tile), column(column),
+        type(VectorType::get(tile.lanes * tile.splits, tile.element)) {}
 
   void emitTile(Size index);
 
@@ -90,75 +93,138 @@ private:
     Size start;
   };
 
-  Sums accumulate(Size count, ValueRange sums,
-                  function_ref<Sums(Size, ValueRange)> step);
-  Row locateRow(Size entry);
-  Sums addTerm(ArrayRef<Row> rows, Size channel, Size weight, ValueRange sums);
-  void store(Size firstRow, ValueRange sums);
+  Sums accumulate(Size end, int64_t step, ValueRange sums,
+                  function_ref<Sums(Size, ValueRange)> add);
+  Value shuffle(Value vector, int64_t count,
+                function_ref<int64_t(int64_t)> getSource);
+  Value loadWeights(Size at);
+  Value loadElements(const Row &row, Size channel);
+  Sums addTerms(ArrayRef<Row> rows, Size channel, Size weight, ValueRange sums);
+  Sums addTap(Size index, Size tap, ValueRange sums);
+  Value joinSplits(Value sums);
+  void store(Size firstRow, Sums sums);
 
   IndexEmitter &e;
   ImplicitLocOpBuilder &b;
   const RegisterTile &tile;
   const TileColumn &column;
+  /// The partial sums of a column are neighbours in it.
+  VectorType type;
 };
 } // namespace
 
 TileBuilder::Sums
-TileBuilder::accumulate(Size count, ValueRange sums,
-                        function_ref<Sums(Size, ValueRange)> step) {
+TileBuilder::accumulate(Size end, int64_t step, ValueRange sums,
+                        function_ref<Sums(Size, ValueRange)> add) {
   Value zero = e.get(Size(0));
-  Value one = e.get(Size(1));
+  Value stride = e.get(Size(step));
   auto buildBody = [&](OpBuilder &, Location, Value index, ValueRange carried) {
-    scf::YieldOp::create(b, step(e.getSize(index), carried));
+    scf::YieldOp::create(b, add(e.getSize(index), carried));
   };
-  return scf::ForOp::create(b, zero, e.get(count), one, sums, buildBody)
+  return scf::ForOp::create(b, zero, e.get(end), stride, sums, buildBody)
       .getResults();
 }
 
-TileBuilder::Row TileBuilder::locateRow(Size entry) {
-  Size start =
-      e.getSize(memref::LoadOp::create(b, column.starts, e.get(entry)));
-  Value buffer =
-      arith::SelectOp::create(b, e.get(start < 0), column.zeros, column.input);
-  return {buffer, max(start, 0)};
+Value TileBuilder::shuffle(Value vector, int64_t count,
+                           function_ref<int64_t(int64_t)> getSource) {
+  return b.createOrFold<vector::ShuffleOp>(
+      vector, vector, llvm::map_to_vector(llvm::seq(count), getSource));
 }
 
-TileBuilder::Sums TileBuilder::addTerm(ArrayRef<Row> rows, Size channel,
-                                       Size weight, ValueRange sums) {
+Value TileBuilder::loadWeights(Size at) {
+  Value weights = vector::LoadOp::create(b, type, column.weights, e.get(at));
+  return shuffle(weights, type.getNumElements(), [&](int64_t lane) {
+    return lane % tile.splits * tile.lanes + lane / tile.splits;
+  });
+}
+
+Value TileBuilder::loadElements(const Row &row, Size channel) {
+  Value at = e.get(row.start + channel);
+  if (tile.splits == 1)
+    return vector::BroadcastOp::create(
+        b, type, memref::LoadOp::create(b, row.buffer, at));
+  Value elements = vector::LoadOp::create(
+      b, VectorType::get(tile.splits, tile.element), row.buffer, at);
+  return shuffle(elements, type.getNumElements(),
+                 [&](int64_t lane) { return lane % tile.splits; });
+}
+
+TileBuilder::Sums TileBuilder::addTerms(ArrayRef<Row> rows, Size channel,
+                                        Size weight, ValueRange sums) {
   SmallVector<Value> weights;
-  for (int64_t vector : llvm::seq(tile.vectors)) {
-    int64_t lane = vector * tile.getLanes();
-    Size start = column.firstWeight +
-                 column.panelPitch * (lane / tile.getPanelWidth()) +
-                 lane % tile.getPanelWidth();
-    weights.push_back(vector::LoadOp::create(b, tile.type, column.weights,
-                                             e.get(start + weight)));
+  for (int64_t first = 0; first < tile.getColumns(); first += tile.lanes) {
+    Size panel =
+        column.firstWeight + column.panelPitch * (first / tile.panelWidth);
+    weights.push_back(loadWeights(panel + first % tile.panelWidth + weight));
   }
   Sums next;
   for (const Row &row : rows) {
-    Value element = vector::BroadcastOp::create(
-        b, tile.type,
-        memref::LoadOp::create(b, row.buffer, e.get(row.start + channel)));
+    Value elements = loadElements(row, channel);
     for (Value vector : weights)
       next.push_back(
-          vector::FMAOp::create(b, element, vector, sums[next.size()]));
+          vector::FMAOp::create(b, elements, vector, sums[next.size()]));
   }
   return next;
 }
 
+TileBuilder::Sums TileBuilder::addTap(Size index, Size tap, ValueRange sums) {
+  constexpr uint32_t kSecondCache = 2;
+  Size entry = tap * column.tapPitch + index * tile.rows;
+  SmallVector<Row> rows;
+  Value allZeros = e.get(select(column.skipsZeros, -1, 0));
+  for (int64_t row : llvm::seq(tile.rows)) {
+    Value loaded = memref::LoadOp::create(b, column.starts, e.get(entry + row));
+    allZeros = arith::AndIOp::create(b, allZeros, loaded);
+    Size start = e.getSize(loaded);
+    Value buffer = arith::SelectOp::create(b, e.get(start < 0), column.zeros,
+                                           column.input);
+    rows.push_back({buffer, max(start, 0)});
+  }
+  Size depth = select(e.getSize(allZeros) < 0, 0, column.depth);
+
+  // Tiles take turns at the panels to prefetch, so that memory is never idle.
+  int64_t panels = llvm::divideCeilSigned(tile.getColumns(), tile.panelWidth);
+  Size ahead = column.nextWeight + index % panels * column.panelPitch;
+  Size firstTerm = tap * column.depth;
+  return accumulate(
+      depth, tile.splits, sums, [&](Size channel, ValueRange carried) {
+        Size weight = (firstTerm + channel) * tile.panelWidth;
+        // A tile of one vector has no time for another load.
+        if (tile.vectors > 1)
+          memref::PrefetchOp::create(b, column.weights, e.get(ahead + weight),
+                                     /*isWrite=*/false, kSecondCache,
+                                     /*isDataCache=*/true);
+        return addTerms(rows, channel, weight, carried);
+      });
+}
+
+Value TileBuilder::joinSplits(Value sums) {
+  for (int64_t half = type.getNumElements() / 2; half >= tile.lanes;
+       half /= 2) {
+    Value even = shuffle(sums, half, [](int64_t lane) { return 2 * lane; });
+    Value odd = shuffle(sums, half, [](int64_t lane) { return 2 * lane + 1; });
+    sums = arith::AddFOp::create(b, even, odd);
+  }
+  return sums;
+}
+
 /// The earlier sums come last, which keeps the roundings of a long sum few.
-void TileBuilder::store(Size firstRow, ValueRange sums) {
+void TileBuilder::store(Size firstRow, Sums sums) {
+  for (Value &sum : sums)
+    sum = joinSplits(sum);
   SmallVector<Value> places;
   for (int64_t row : llvm::seq(tile.rows)) {
     Size start = column.firstSum + (firstRow + row) * column.rowPitch;
     for (int64_t vector : llvm::seq(tile.vectors))
-      places.push_back(e.get(start + vector * tile.getLanes()));
+      places.push_back(e.get(start + vector * tile.lanes));
   }
   auto addEarlier = [&](OpBuilder &, Location) {
     Sums totals;
     for (auto [sum, place] : llvm::zip_equal(sums, places))
       totals.push_back(arith::AddFOp::create(
-          b, sum, vector::LoadOp::create(b, tile.type, column.sums, place)));
+          b, sum,
+          vector::LoadOp::create(b, VectorType::get(tile.lanes, tile.element),
+                                 column.sums, place)));
     scf::YieldOp::create(b, totals);
   };
   auto keep = [&](OpBuilder &, Location) { scf::YieldOp::create(b, sums); };
@@ -168,41 +234,37 @@ void TileBuilder::store(Size firstRow, ValueRange sums) {
 }
 
 void TileBuilder::emitTile(Size index) {
-  constexpr uint32_t kSecondCache = 2;
-  int64_t width = tile.getPanelWidth();
-  // Tiles take turns at the panels to prefetch, so that memory is never idle.
-  int64_t panels =
-      llvm::divideCeilSigned(tile.vectors * tile.getLanes(), width);
-  Size ahead = column.nextWeight + index % panels * column.panelPitch;
-  Size firstRow = index * tile.rows;
-
-  auto addTap = [&](Size tap, ValueRange sums) {
-    Size entry = tap * column.tapPitch + firstRow;
-    SmallVector<Row> rows;
-    for (int64_t row : llvm::seq(tile.rows))
-      rows.push_back(locateRow(entry + row));
-    Size firstTerm = tap * column.depth;
-    return accumulate(column.depth, sums, [&](Size channel, ValueRange sums) {
-      Size weight = (firstTerm + channel) * width;
-      memref::PrefetchOp::create(b, column.weights, e.get(ahead + weight),
-                                 /*isWrite=*/false, kSecondCache,
-                                 /*isDataCache=*/true);
-      return addTerm(rows, channel, weight, sums);
-    });
-  };
   Sums zeros(tile.rows * tile.vectors,
-             arith::ConstantOp::create(b, b.getZeroAttr(tile.type)));
-  store(firstRow, accumulate(column.taps, zeros, addTap));
+             arith::ConstantOp::create(b, b.getZeroAttr(type)));
+  Sums sums =
+      accumulate(column.taps, 1, zeros, [&](Size tap, ValueRange carried) {
+        return addTap(index, tap, carried);
+      });
+  store(index * tile.rows, sums);
+}
+
+// The parameters of a tile's function, in their order.
+
+static std::array<Size *, 9> getSizes(TileColumn &c) {
+  return {&c.tiles,      &c.taps,        &c.depth,
+          &c.tapPitch,   &c.firstWeight, &c.panelPitch,
+          &c.nextWeight, &c.firstSum,    &c.rowPitch};
+}
+
+static std::array<Condition *, 2> getFlags(TileColumn &c) {
+  return {&c.skipsZeros, &c.continues};
 }
 
 static std::array<Value *, 5> getBuffers(TileColumn &c) {
   return {&c.input, &c.zeros, &c.starts, &c.weights, &c.sums};
 }
 
-static std::array<Size *, 9> getSizes(TileColumn &c) {
-  return {&c.tiles,      &c.taps,        &c.depth,
-          &c.tapPitch,   &c.firstWeight, &c.panelPitch,
-          &c.nextWeight, &c.firstSum,    &c.rowPitch};
+static std::string getFunctionName(const RegisterTile &tile) {
+  std::string name = llvm::formatv("__tx_tile_{0}x{1}_{2}", tile.rows,
+                                   tile.getColumns(), tile.element);
+  if (tile.panelWidth * tile.element.getIntOrFloatBitWidth() != kPanelBits)
+    name += llvm::formatv("_panel{0}_split{1}", tile.panelWidth, tile.splits);
+  return name;
 }
 
 static func::FuncOp createFunction(StringRef name, FunctionType type,
@@ -220,7 +282,8 @@ static func::FuncOp createFunction(StringRef name, FunctionType type,
   const BlockArgument *next = function.getArguments().begin();
   for (Size *size : getSizes(column))
     *size = e.getSize(*next++);
-  column.continues = e.getSize(*next++) != 0;
+  for (Condition *flag : getFlags(column))
+    *flag = e.getSize(*next++) != 0;
   for (Value *buffer : getBuffers(column))
     *buffer = *next++;
   e.forRange(0, column.tiles, 1,
@@ -234,13 +297,12 @@ void tx::emitTileColumn(IndexEmitter &e, SymbolTable &symbols,
   SmallVector<Value> operands;
   for (Size *size : getSizes(column))
     operands.push_back(e.get(*size));
-  operands.push_back(e.get(select(column.continues, 1, 0)));
+  for (Condition *flag : getFlags(column))
+    operands.push_back(e.get(select(*flag, 1, 0)));
   for (Value *buffer : getBuffers(column))
     operands.push_back(*buffer);
 
-  std::string name =
-      llvm::formatv("__tx_tile_{0}x{1}_{2}", tile.rows,
-                    tile.vectors * tile.getLanes(), tile.type.getElementType());
+  std::string name = getFunctionName(tile);
   auto function = symbols.lookup<func::FuncOp>(name);
   if (!function) {
     function = createFunction(

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_CPU_REGISTERTILE_H
 #define TENSOR_OPT_LIB_CODEGEN_CPU_REGISTERTILE_H
 
-#include "IndexEmitter.h"
+#include "Product.h"
 #include "VectorTarget.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -15,16 +15,21 @@ struct RegisterTile {
   /// More rows would leave too few registers for their addresses.
   static constexpr int64_t kMaxRows = 8;
 
-  /// The tile that computes `rows` x `columns` sums of `element` soonest.
+  /// The tile that finishes a product of `element` soonest.
   static RegisterTile choose(const VectorTarget &target, Type element,
-                             Size rows, Size columns);
+                             const ProductSizes &sizes);
 
-  int64_t getLanes() const { return type.getNumElements(); }
-  int64_t getPanelWidth() const;
+  int64_t getColumns() const { return vectors * lanes; }
 
-  VectorType type;
-  int64_t rows;
-  int64_t vectors;
+  Type element;
+  int64_t panelWidth;
+  /// The columns in a vector.
+  int64_t lanes;
+  /// Where those do not fill a register, each has this many partial sums, of
+  /// consecutive terms. It divides the depth.
+  int64_t splits = 1;
+  int64_t rows = 1;
+  int64_t vectors = 1;
 };
 
 /// A column of tiles, and the terms that it adds up. Buffers have one axis.
@@ -39,6 +44,8 @@ struct TileColumn {
   Value zeros;
   Value starts;
   Size tapPitch;
+  /// Whether a tap may be left out if it reads `zeros` in all rows of a tile.
+  Condition skipsZeros;
 
   /// Each panel has a row for each term, from `firstWeight` on in the first.
   Value weights;

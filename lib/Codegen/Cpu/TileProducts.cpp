@@ -38,10 +38,11 @@ constexpr int64_t kItemsPerThread = 4;
 namespace {
 /// `total` things in `count` parts of `size`, but for a shorter last one.
 struct Parts {
-  /// As few and as even as `limit` allows, and at least one.
-  static Parts ofAtMost(Size total, Size limit) {
+  /// As few and as even as `limit` allows, and at least one. `unit` divides
+  /// `total`, `limit` and each part.
+  static Parts ofAtMost(Size total, Size limit, int64_t unit = 1) {
     Size count = max(IndexEmitter::divideUp(total, limit), 1);
-    return {total, count, IndexEmitter::divideUp(total, count)};
+    return {total, count, IndexEmitter::divideUp(total / unit, count) * unit};
   }
   Size getBegin(Size part) const { return part * size; }
   Size getLength(Size part) const {
@@ -75,7 +76,8 @@ private:
     Size endColumn;
   };
 
-  void chooseBlocks();
+  void chooseBlock();
+  void countItems();
   void allocate();
   Item locateItem(Size index);
   Size locateWeight(const Item &item, Size column, Size term) const;
@@ -117,19 +119,20 @@ ProductTask::ProductTask(const Product &product, Epilogue &epilogue,
       b(product.op->getLoc(), epilogue.getKernel()), e(b), sizes(e, product),
       epilogueShape(e.getShape(epilogue.getKernel().getOutputs().front())),
       tile(RegisterTile::choose(target, getElementTypeOrSelf(product.input),
-                                sizes.rows, sizes.columns)) {
-  chooseBlocks();
+                                sizes)) {
+  panelPitch = sizes.taps * sizes.depth * tile.panelWidth;
+  channels = Parts::ofAtMost(sizes.depth, kMaxPassTerms, tile.splits);
+  Size tapsThatFit = kMaxPassTerms / max(sizes.depth, 1);
+  taps = Parts::ofAtMost(sizes.taps, min(max(tapsThatFit, 1), kMaxPassTaps));
+  chooseBlock();
+  countItems();
 }
 
-void ProductTask::chooseBlocks() {
-  int64_t bytes = tile.type.getElementTypeBitWidth() / 8;
-  int64_t width = tile.vectors * tile.getLanes();
+/// The rows and columns of an item.
+void ProductTask::chooseBlock() {
+  int64_t bytes = tile.element.getIntOrFloatBitWidth() / 8;
+  int64_t width = tile.getColumns();
   Size terms = sizes.taps * sizes.depth;
-  panelPitch = terms * tile.getPanelWidth();
-  channels = Parts::ofAtMost(sizes.depth, kMaxPassTerms);
-  taps = Parts::ofAtMost(
-      sizes.taps,
-      min(max(kMaxPassTerms / max(sizes.depth, 1), 1), kMaxPassTaps));
 
   // Where all weights stay in the cache, few rows are enough, and long ones are
   // stored faster.
@@ -149,6 +152,9 @@ void ProductTask::chooseBlocks() {
           std::min(kSumBytes / bytes / blockColumns, kMaxBlockRows) / tile.rows,
           1) *
       tile.rows;
+}
+
+void ProductTask::countItems() {
   columnBlocks = IndexEmitter::divideUp(sizes.columns, blockColumns);
   keepsWeights = (sizes.rows < sizes.columns * sizes.taps).is(true);
 
@@ -157,7 +163,11 @@ void ProductTask::chooseBlocks() {
   Size workers = e.getSize(createWorkerCount(b));
   Size wanted = select(workers == 1, 1, workers * kItemsPerThread);
   rowBlocks = max(IndexEmitter::divideUp(tiles, blockRows / tile.rows),
-                  min(IndexEmitter::divideUp(wanted, others), tiles));
+                  IndexEmitter::divideUp(wanted, others));
+  // Each thread should get as many items as the next.
+  Size multiple = select(others % workers == 0, 1, workers);
+  rowBlocks =
+      min(IndexEmitter::divideUp(rowBlocks, multiple) * multiple, tiles);
 }
 
 void ProductTask::allocate() {
@@ -165,20 +175,18 @@ void ProductTask::allocate() {
                  taps.size.getConstant().value_or(kMaxPassTaps));
   weights = e.flatten(product.weights);
   auto allocate = [&](ArrayRef<int64_t> shape) -> Value {
-    return memref::AllocaOp::create(
-        b, MemRefType::get(shape, tile.type.getElementType()),
-        b.getI64IntegerAttr(kCacheLineBytes));
+    return memref::AllocaOp::create(b, MemRefType::get(shape, tile.element),
+                                    b.getI64IntegerAttr(kCacheLineBytes));
   };
   sums = allocate({blockRows, blockColumns});
   flatSums = e.flatten(sums).elements;
 
-  int64_t lanes = tile.getLanes();
-  int64_t length =
-      llvm::divideCeilSigned(
-          channels.size.getConstant().value_or(kMaxPassTerms), lanes) *
-      lanes;
+  int64_t lanes = tile.lanes * tile.splits;
+  int64_t depth = channels.size.getConstant().value_or(kMaxPassTerms);
+  int64_t length = llvm::divideCeilSigned(depth, lanes) * lanes;
   zeros = e.flatten(allocate(length)).elements;
-  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(tile.type));
+  Value zero = arith::ConstantOp::create(
+      b, b.getZeroAttr(VectorType::get(lanes, tile.element)));
   e.forRange(0, length, lanes, [&](Size at) {
     vector::StoreOp::create(b, zero, zeros, e.get(at));
   });
@@ -210,17 +218,15 @@ ProductTask::Item ProductTask::locateItem(Size index) {
 }
 
 Size ProductTask::locateWeight(const Item &item, Size column, Size term) const {
-  int64_t width = tile.getPanelWidth();
+  int64_t width = tile.panelWidth;
   Size start = item.firstWeight + column / width * panelPitch + term * width;
-  return tile.getLanes() == width ? start : start + column % width;
+  return tile.lanes == width ? start : start + column % width;
 }
 
 void ProductTask::emitPass(const Item &item, Size pass) {
-  auto getFirstTerm = [&](ArrayRef<Size> part) {
-    Size tap = taps.getBegin(part[0]);
-    return tap * sizes.depth + channels.getBegin(part[1]);
-  };
   Shape part = IndexEmitter::unflatten(pass, {taps.count, channels.count});
+  Size firstTap = taps.getBegin(part[0]);
+  Size firstChannel = channels.getBegin(part[1]);
   TileColumn call;
   call.tiles = item.tiles;
   call.taps = taps.getLength(part[0]);
@@ -229,33 +235,35 @@ void ProductTask::emitPass(const Item &item, Size pass) {
   call.zeros = zeros;
   call.starts = starts->getEntries();
   call.tapPitch = starts->getTapPitch();
+  call.skipsZeros = product.op->hasAttr(kFiniteWeightsAttr);
   call.weights = weights.elements;
   call.panelPitch = panelPitch;
   call.sums = flatSums;
   call.rowPitch = blockColumns;
   call.continues = pass > 0;
-  Size firstChannel = item.group * sizes.depth + channels.getBegin(part[1]);
-  starts->fill(item.firstRow, item.endRow, taps.getBegin(part[0]), call.taps,
-               firstChannel);
+  starts->fill(item.firstRow, item.endRow, firstTap, call.taps,
+               item.group * sizes.depth + firstChannel);
 
-  Size term = getFirstTerm(part);
+  Size term = firstTap * sizes.depth + firstChannel;
   Size nextTerm = term + call.taps * call.depth;
   Size nextPass = locateWeight(item, item.firstColumn, nextTerm);
   Size nextColumn = select(item.endColumn < sizes.columns, item.endColumn, 0);
   Size nextItem = locateWeight(item, nextColumn, 0);
   Size later = select(nextTerm < sizes.taps * sizes.depth, nextPass, nextItem);
   auto emitColumn = [&](Size column, int64_t vectors) {
-    Size end = column + vectors * tile.getLanes();
+    Size end = column + vectors * tile.lanes;
     call.firstWeight = locateWeight(item, column, term);
     call.nextWeight =
         select(end < item.endColumn, locateWeight(item, end, term), later);
     call.firstSum = column - item.firstColumn;
-    emitTileColumn(e, symbols, {tile.type, tile.rows, vectors}, call);
+    RegisterTile shape = tile;
+    shape.vectors = vectors;
+    emitTileColumn(e, symbols, shape, call);
   };
 
   // A narrower tile takes the vectors that are left, or each of them if their
   // number is dynamic.
-  int64_t lanes = tile.getLanes();
+  int64_t lanes = tile.lanes;
   Size vectors = IndexEmitter::divideUp(sizes.columns, lanes);
   Size covered = vectors / tile.vectors * tile.vectors * lanes;
   e.forRange(item.firstColumn, min(item.endColumn, covered),

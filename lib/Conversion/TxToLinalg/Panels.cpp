@@ -14,8 +14,11 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-int64_t tx::getPanelWidth(Lowering &l) {
-  return kPanelBits / getComputeType(l.elementType).getIntOrFloatBitWidth();
+int64_t tx::getPanelWidth(Lowering &l, Size columns) {
+  int64_t widest =
+      kPanelBits / getComputeType(l.elementType).getIntOrFloatBitWidth();
+  return std::min(widest, static_cast<int64_t>(llvm::PowerOf2Ceil(
+                              columns.getConstant().value_or(widest))));
 }
 
 static Shape getPackedShape(const WeightSizes &sizes, Size panels,
@@ -26,16 +29,16 @@ static Shape getPackedShape(const WeightSizes &sizes, Size panels,
 
 /// Fills the panels of one group of one set, whose rows are `pitch` apart.
 static std::byte *copyPanels(std::byte *to, const std::byte *from, int64_t rows,
-                             int64_t rowBytes, int64_t pitch) {
-  constexpr int64_t kPanelBytes = kPanelBits / 8;
+                             int64_t rowBytes, int64_t pitch,
+                             int64_t panelBytes) {
   // A few rows at a time, so that both sides are walked in long runs.
   constexpr int64_t kBandRows = 32;
   for (int64_t band = 0; band < rows; band += kBandRows)
-    for (int64_t at = 0; at < rowBytes; at += kPanelBytes)
+    for (int64_t at = 0; at < rowBytes; at += panelBytes)
       for (int64_t row : llvm::seq(band, std::min(band + kBandRows, rows)))
-        std::memcpy(to + at * rows + row * kPanelBytes, from + row * pitch + at,
-                    std::min(kPanelBytes, rowBytes - at));
-  return to + llvm::alignTo(rowBytes, kPanelBytes) * rows;
+        std::memcpy(to + at * rows + row * panelBytes, from + row * pitch + at,
+                    std::min(panelBytes, rowBytes - at));
+  return to + llvm::alignTo(rowBytes, panelBytes) * rows;
 }
 
 static llvm::Expected<Tensor> packConstant(Lowering &l, const Tensor &weights,
@@ -45,7 +48,7 @@ static llvm::Expected<Tensor> packConstant(Lowering &l, const Tensor &weights,
       weights.getElementType() == type ? weights : ref::cast(weights, type);
   if (!wide)
     return wide;
-  int64_t width = getPanelWidth(l);
+  int64_t width = getPanelWidth(l, sizes.columns);
   llvm::Expected<Tensor> packed = Tensor::allocate(
       type, getStaticShape(getPackedShape(
                 sizes, divideCeil(sizes.columns, width), width)));
@@ -53,15 +56,15 @@ static llvm::Expected<Tensor> packConstant(Lowering &l, const Tensor &weights,
     return packed;
 
   int64_t rows = llvm::product_of(getStaticShape(sizes.terms));
-  int64_t rowBytes = getStaticShape(sizes.columns).front() *
-                     static_cast<int64_t>(getByteWidth(type));
+  auto bytes = static_cast<int64_t>(getByteWidth(type));
+  int64_t rowBytes = getStaticShape(sizes.columns).front() * bytes;
   int64_t pitch = rowBytes * sizes.groups;
   std::byte *to = packed->getData();
   for (int64_t set : llvm::seq(llvm::product_of(getStaticShape(sizes.sets))))
     for (int64_t group : llvm::seq(sizes.groups))
       to = copyPanels(to,
                       wide->getData() + set * rows * pitch + group * rowBytes,
-                      rows, rowBytes, pitch);
+                      rows, rowBytes, pitch, width * bytes);
   return packed;
 }
 
@@ -72,7 +75,7 @@ static Value packInKernels(Lowering &l, Value weights,
   weights = l.reshape(weights, join(join(sizes.sets, sizes.terms),
                                     {sizes.columns * sizes.groups}));
   Type type = getComputeType(l.elementType);
-  int64_t width = getPanelWidth(l);
+  int64_t width = getPanelWidth(l, sizes.columns);
   size_t groupAxis = sizes.sets.size();
   auto pack = [&](Size panels, function_ref<Size(Size)> getColumn) {
     return l.generate(

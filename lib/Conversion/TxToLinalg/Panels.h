@@ -17,7 +17,7 @@ struct WeightSizes {
 };
 
 /// How many elements of the compute type a panel is wide.
-int64_t getPanelWidth(Lowering &l);
+int64_t getPanelWidth(Lowering &l, Size columns);
 
 /// `weights` as `kProductAttr` describes them, in the compute type. They may
 /// have more axes of size 1 than `sizes` has. A constant stays one.

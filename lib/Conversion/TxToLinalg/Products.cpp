@@ -4,7 +4,9 @@
 
 #include "Loops.h"
 #include "Panels.h"
+#include "Weights.h"
 
+#include "mlir/IR/Matchers.h"
 #include "tensor-opt/Conversion/TxToLinalg/Product.h"
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
@@ -16,28 +18,31 @@ static bool isAtMost(Size size, int64_t limit) {
   return (size <= limit).is(true);
 }
 
-/// Tiles have their lanes along the columns, and a task of their own. A plain
-/// kernel unrolls a few terms, takes its lanes from any axis, and fuses.
+/// Tiles take a task of their own, while a plain kernel fuses.
 static bool isWorthTiling(Lowering &l, const WeightSizes &sizes,
                           ArrayRef<Size> shape) {
   constexpr int64_t kFewTerms = 4;
-  constexpr int64_t kUnrolledTerms = 16;
-  constexpr int64_t kFewColumns = 4;
   constexpr int64_t kFewProducts = 1024;
-  Size terms = saturatingProduct(sizes.terms);
-  return isa<FloatType>(l.elementType) && !isKnownEmpty(shape) &&
-         !isAtMost(terms, kFewTerms) &&
-         !(isAtMost(terms, kUnrolledTerms) &&
-           isAtMost(sizes.columns, kFewColumns)) &&
-         !isAtMost(saturatingProduct(join(shape, {terms})), kFewProducts);
+  return l.options.strategy == Strategy::Cpu && isa<FloatType>(l.elementType) &&
+         !isKnownEmpty(shape) &&
+         !isAtMost(saturatingProduct(sizes.terms), kFewTerms) &&
+         !isAtMost(saturatingProduct(join(shape, sizes.terms)), kFewProducts);
 }
 
-static Value convertAll(Lowering &l, Value tensor, Type type) {
-  if (getElementTypeOrSelf(tensor) == type)
+/// `tensor` with elements of `type`. A splat is copied too, since a read of it
+/// would fold away.
+static Value storeAs(Lowering &l, Value tensor, Type type) {
+  SplatElementsAttr splat;
+  if (getElementTypeOrSelf(tensor) == type &&
+      !matchPattern(tensor, m_Constant(&splat)))
     return tensor;
   return l.generate(l.sizes.getShape(tensor), type, [&](Indices at) -> Value {
     return l.read(tensor, at).to(type);
   });
+}
+
+static bool isPadded(const Slide &slide) {
+  return slide.low != 0 || slide.high != 0;
 }
 
 /// The element at `at`, where the axes before the last may leave the tensor as
@@ -48,7 +53,7 @@ static Scalar readOrZero(Lowering &l, Value input, ArrayRef<Size> extents,
   for (auto [slide, index, n] :
        llvm::zip_equal(slides, at.drop_back().take_back(slides.size()),
                        extents.drop_back().take_back(slides.size())))
-    if (slide.low != 0 || slide.high != 0)
+    if (isPadded(slide))
       isInside = isInside && index >= 0 && index < n;
   Scalar element = l.getScalar(arith::ConstantOp::create(
       l.builder, l.builder.getZeroAttr(getElementTypeOrSelf(input))));
@@ -61,9 +66,11 @@ static Value createProduct(Lowering &l, Value input, Value weights,
                            const WeightSizes &sizes, ArrayRef<Slide> slides,
                            ArrayRef<Size> shape) {
   Type type = getComputeType(l.elementType);
-  int64_t width = getPanelWidth(l);
-  input = convertAll(l, input, type);
-  weights = packPanels(l, weights, sizes);
+  int64_t width = getPanelWidth(l, sizes.columns);
+  bool skipsPadding =
+      llvm::any_of(slides, isPadded) && isFiniteConstant(weights);
+  input = storeAs(l, input, type);
+  weights = storeAs(l, packPanels(l, weights, sizes), type);
   Shape extents = l.sizes.getShape(input);
   Value sums = l.generate(shape, type, [&](Indices at) -> Value {
     Size group = sizes.groups == 1 ? 0 : at.back() / sizes.columns;
@@ -86,8 +93,11 @@ static Value createProduct(Lowering &l, Value input, Value weights,
     });
     return sum;
   });
-  sums.getDefiningOp()->setAttr(kProductAttr, encodeSlides(l.builder, slides));
-  return convertAll(l, sums, l.elementType);
+  Operation *product = sums.getDefiningOp();
+  product->setAttr(kProductAttr, encodeSlides(l.builder, slides));
+  if (skipsPadding)
+    product->setAttr(kFiniteWeightsAttr, l.builder.getUnitAttr());
+  return storeAs(l, sums, l.elementType);
 }
 
 /// The matrices that `rhs` repeats along its last batch axes, and how many
@@ -114,6 +124,9 @@ static std::pair<Value, int64_t> findDistinctMatrices(Value rhs) {
 Value tx::multiplyInTiles(Lowering &l, MatmulOp op, MatmulOp::Adaptor adaptor) {
   // Packing at run time costs about as much as this many rows.
   constexpr int64_t kFewRows = 2;
+  // A plain kernel unrolls both, and has its lanes along the rows.
+  constexpr int64_t kUnrolledTerms = 16;
+  constexpr int64_t kUnrolledColumns = 4;
   if (l.options.strategy != Strategy::Cpu)
     return {};
   auto [weights, setRank] = findDistinctMatrices(op.getRhs());
@@ -129,6 +142,8 @@ Value tx::multiplyInTiles(Lowering &l, MatmulOp op, MatmulOp::Adaptor adaptor) {
     sizes.terms = {depth};
   Size rows = saturatingProduct(shape.drop_front(setRank).drop_back());
   if (!isWorthTiling(l, sizes, shape) || sizes.columns.is(1) ||
+      (isAtMost(sizes.terms.front(), kUnrolledTerms) &&
+       isAtMost(sizes.columns, kUnrolledColumns)) ||
       (isAtMost(rows, kFewRows) && !viewConstant(weights)))
     return {};
   return createProduct(l, adaptor.getLhs(), weights, sizes, {}, shape);
@@ -151,18 +166,19 @@ static Value padLastAxis(Lowering &l, Value input, Slide &slide) {
 
 Value tx::convolveInTiles(Lowering &l, const Convolution &c) {
   constexpr int64_t kShortRun = 8;
-  constexpr int64_t kMaxPadding = 16;
+
   WeightSizes sizes{
       {}, join(c.taps, {c.depth}), c.groups, c.shape.back() / c.groups};
-  if (l.options.strategy != Strategy::Cpu || !isWorthTiling(l, sizes, c.shape))
+  if (!isWorthTiling(l, sizes, c.shape))
     return {};
   Value input = c.input;
   SmallVector<Slide, 3> slides = c.slides;
   if (!slides.empty() && c.groups == 1 && isAtMost(c.depth, kShortRun) &&
       !c.taps.back().is(1)) {
     Slide &last = slides.back();
-    int64_t padding = last.low + last.high;
-    if (last.dilation == 1 && padding > 0 && padding <= kMaxPadding)
+    int64_t taps = c.taps.back().getConstant().value_or(kShortRun);
+    if (last.dilation == 1 && isPadded(last) &&
+        std::max(last.low, last.high) <= taps)
       input = padLastAxis(l, input, last);
   }
   return createProduct(l, input, c.weights, sizes, slides, c.shape);

@@ -18,10 +18,12 @@ bool tx::isFiniteConstant(Value tensor) {
   std::optional<Tensor> constant = viewConstant(tensor);
   if (!constant)
     return false;
+  auto isFinite = [](auto x) { return std::isfinite(x); };
+  if (constant->getElementType() == ElementType::F32)
+    return llvm::all_of(constant->getElements<float>(), isFinite);
   std::optional<Tensor> wide =
       llvm::expectedToOptional(ref::cast(*constant, ElementType::F64));
-  return wide && llvm::all_of(wide->getElements<double>(),
-                              [](double x) { return std::isfinite(x); });
+  return wide && llvm::all_of(wide->getElements<double>(), isFinite);
 }
 
 /// Null unless `tensor` and the walk are constant.

@@ -51,17 +51,30 @@ func.func @through_a_reshape(%a: tensor<?x40xf32>, %b: tensor<40x64xf32>) -> ten
 // WHY: remark: {{.*}}the result is needed in memory
 // WHY: remark: {{.*}}the result is needed in memory
 // CHECK-LABEL: func.func @products_share_tiles(
-// CHECK:         call @__tx_tile_6x64_f32(
-// CHECK:         call @__tx_tile_6x16_f32(
-// CHECK:       func.func private @__tx_tile_6x64_f32(
-// CHECK:       func.func private @__tx_tile_6x16_f32(
-// CHECK:         call @__tx_tile_6x64_f32(
+// CHECK:         call @__tx_tile_6x48_f32(
+// CHECK:         call @__tx_tile_6x32_f32(
+// CHECK:       func.func private @__tx_tile_6x48_f32(
+// CHECK:       func.func private @__tx_tile_6x32_f32(
+// CHECK:         call @__tx_tile_6x48_f32(
 // CHECK-NOT:   func.func private @__tx_tile
-func.func @products_share_tiles(%a: tensor<6x40xf32>, %b: tensor<40x272xf32>, %c: tensor<40x64xf32>)
-    -> (tensor<6x272xf32>, tensor<6x64xf32>) {
+func.func @products_share_tiles(%a: tensor<6x40xf32>, %b: tensor<40x272xf32>, %c: tensor<40x48xf32>)
+    -> (tensor<6x272xf32>, tensor<6x48xf32>) {
   %0 = tx.matmul %a, %b : tensor<6x40xf32>, tensor<40x272xf32> -> tensor<6x272xf32>
-  %1 = tx.matmul %a, %c : tensor<6x40xf32>, tensor<40x64xf32> -> tensor<6x64xf32>
-  return %0, %1 : tensor<6x272xf32>, tensor<6x64xf32>
+  %1 = tx.matmul %a, %c : tensor<6x40xf32>, tensor<40x48xf32> -> tensor<6x48xf32>
+  return %0, %1 : tensor<6x272xf32>, tensor<6x48xf32>
+}
+
+// -----
+
+// WHY: remark: {{.*}}its rows would not fill a vector
+// CHECK-LABEL: func.func @two_columns(
+// CHECK:         math.tanh
+// CHECK:       func.func private @__tx_tile_8x2_f32_panel2_split8(
+// CHECK-COUNT-8: vector.fma {{.+}} : vector<16xf32>
+func.func @two_columns(%a: tensor<?x40xf32>, %b: tensor<40x2xf32>) -> tensor<?x2xf32> {
+  %0 = tx.matmul %a, %b : tensor<?x40xf32>, tensor<40x2xf32> -> tensor<?x2xf32>
+  %1 = tx.tanh %0 : tensor<?x2xf32>
+  return %1 : tensor<?x2xf32>
 }
 
 // -----

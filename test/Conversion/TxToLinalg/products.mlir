@@ -3,8 +3,11 @@
 
 // PORTABLE-NOT: tx.product
 
+!x = tensor<1x99x16xf32>
+!w = tensor<3x16x16xf32>
+
 // CHECK-LABEL: @constant_weights_are_packed_now(
-// CHECK:         %[[W:.+]] = arith.constant {{.+}} : tensor<1x1x5x16xf32>
+// CHECK:         %[[W:.+]] = arith.constant {{.+}} : tensor<1x1x5x8xf32>
 // CHECK:         linalg.generic {{.+}} {tx.product = array<i64>}
 // CHECK:           tensor.extract %arg0
 // CHECK:           tensor.extract %[[W]]
@@ -38,7 +41,7 @@ func.func @broadcast_weights_are_packed_once(%a: tensor<3x9x20xf64>, %b: tensor<
 }
 
 // CHECK-LABEL: @padding_takes_no_copy(
-// CHECK:         tx.product = array<i64: 2, 1, 1, 0, 1, 3, 2, 4>
+// CHECK:         {tx.product = array<i64: 2, 1, 1, 0, 1, 3, 2, 4>}
 // CHECK:           scf.if
 // CHECK-NEXT:        tensor.extract %arg0
 // CHECK:           tensor.extract %{{.+}} : tensor<2x1x3x3x12x16xf32>
@@ -46,6 +49,20 @@ func.func @padding_takes_no_copy(%x: tensor<1x8x8x24xf32>, %w: tensor<3x3x12x32x
   %y = tx.conv %x, %w strides [2, 1] dilations [1, 3] low [1, 2] high [0, 4] groups 2
       : tensor<1x8x8x24xf32>, tensor<3x3x12x32xf32> -> tensor<1x4x8x32xf32>
   return %y : tensor<1x4x8x32xf32>
+}
+
+// Neither splat may fold into the body.
+// CHECK-LABEL: @finite_weights_need_no_padding(
+// CHECK:         {tx.finite_weights, tx.product =
+// CHECK-COUNT-2:   tensor.extract
+// CHECK:         {tx.product =
+// CHECK-COUNT-2:   tensor.extract
+func.func @finite_weights_need_no_padding(%x: !x) -> !x {
+  %ones = arith.constant dense<1.0> : !w
+  %infinite = arith.constant dense<0x7F800000> : !w
+  %0 = tx.conv %x, %ones low [2] : !x, !w -> !x
+  %1 = tx.conv %0, %infinite low [2] : !x, !w -> !x
+  return %1 : !x
 }
 
 // CHECK-LABEL: @few_channels_are_padded_along_rows(

@@ -88,6 +88,19 @@ def test_terms_in_several_passes(sweep, rng):
     sweep(draw_cases)
 
 
+def test_few_columns_share_a_vector_among_terms(sweep, rng):
+    def draw_cases():
+        for k, (depth, columns) in enumerate(
+            [(32, 1), (24, 2), (18, 3), (9, 4), (1030, 7), (6, 8)]
+        ):
+            w = integers(rng, 2, 3, depth, columns)
+            yield conv(integers(rng, 1, 5, 9, depth), w if k % 2 else constant(w), low=1)
+        yield product(integers(rng, 3, 10, 1040), integers(rng, 3, 1040, 2))
+        yield conv(integers(rng, 1, 30, 32), constant(integers(rng, 3, 16, 6)), groups=2)
+
+    sweep(draw_cases)
+
+
 def test_batches_and_broadcasts(sweep, rng):
     def draw_cases():
         a = integers(rng, 2, 3, 11, 20)
@@ -172,10 +185,11 @@ def test_readers_of_the_result(sweep, rng):
     sweep(draw_cases)
 
 
-def test_padding_times_infinity_is_nan(sweep, rng):
+def test_padding_times_infinity_is_nan(sweep):
+    """Whole tiles have that tap in the padding, and with finite weights would leave it out."""
     w = np.ones((3, 3, 9, 16), F32)
     w[0, 0, 0, 5] = np.inf
-    sweep(lambda: [conv(np.ones((1, 6, 6, 9), F32), each, low=1) for each in (w, constant(w))])
+    sweep(lambda: [conv(np.ones((1, 3, 20, 9), F32), each, low=1) for each in (w, constant(w))])
 
 
 @pytest.mark.parametrize("threads", [1, 2, 7])

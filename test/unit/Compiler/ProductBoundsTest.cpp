@@ -32,6 +32,19 @@ TEST(ProductBounds, PartialTilesAndPanels) {
             kTolerance));
 }
 
+TEST(ProductBounds, TermsThatShareAVector) {
+  Program program(R"(
+    func.func @main(%a: tensor<?x24xf32>, %b: tensor<24x3xf32>)
+        -> tensor<?x3xf32> {
+      %y = tx.matmul %a, %b
+          : tensor<?x24xf32>, tensor<24x3xf32> -> tensor<?x3xf32>
+      return %y : tensor<?x3xf32>
+    })");
+  for (int64_t rows : {0, 1, 8, 9})
+    ASSERT_TRUE(program.matchesInterpreter(
+        {makeFloats({rows, 24}), makeFloats({24, 3})}, kTolerance));
+}
+
 TEST(ProductBounds, WindowsAtAllBorders) {
   for (auto [channels, attributes] :
        {std::pair(3, "strides [2, 2] low [1, 1] high [1, 1]"),

@@ -20,7 +20,12 @@ namespace mlir::tx {
 /// up. The attribute holds `stride, dilation, low, high` for each pixel axis.
 inline constexpr llvm::StringLiteral kProductAttr = "tx.product";
 
-/// A panel is as wide as a cache line, which vectors of every length divide.
+/// Also marks it if no weight is infinite or NaN, so that taps in the padding
+/// may be left out.
+inline constexpr llvm::StringLiteral kFiniteWeightsAttr = "tx.finite_weights";
+
+/// A panel is as wide as a cache line, which vectors of every length divide. If
+/// the columns fit in a smaller power of two, it has that width.
 inline constexpr int64_t kPanelBits = 512;
 
 inline Attribute encodeSlides(Builder &b, ArrayRef<Slide> slides) {
