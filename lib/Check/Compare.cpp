@@ -4,6 +4,7 @@
 
 #include "Inputs.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
@@ -139,6 +140,20 @@ static std::optional<std::string> findInvalidity(func::FuncOp function) {
   return failed(verify(function)) ? message : std::nullopt;
 }
 
+/// A function on its own prints without the elements of its resources.
+static OwningOpRef<func::FuncOp> inlineResources(func::FuncOp function) {
+  OwningOpRef<func::FuncOp> copy = function.clone();
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](DenseResourceElementsAttr resource) -> Attribute {
+    std::optional<Tensor> value = llvm::expectedToOptional(toTensor(resource));
+    if (!value)
+      return resource;
+    return toAttribute(*value, resource.getType());
+  });
+  replacer.recursivelyReplaceElementsIn(*copy);
+  return copy;
+}
+
 static Verdict fail(std::string reason, ArrayRef<func::FuncOp> functions,
                     ArrayRef<Tensor> inputs) {
   std::string text;
@@ -153,7 +168,7 @@ static Verdict fail(std::string reason, ArrayRef<func::FuncOp> functions,
     os << "\n";
   }
   for (func::FuncOp function : functions)
-    os << function << "\n";
+    os << *inlineResources(function) << "\n";
   return {Verdict::Failed, std::move(reason), std::move(text)};
 }
 

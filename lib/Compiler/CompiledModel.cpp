@@ -4,13 +4,12 @@
 
 #include "ForkGuard.h"
 #include "Link.h"
-#include "ResidentMemory.h"
 
 #include "tensor-opt/Compiler/Executable.h"
 #include "tensor-opt/Compiler/Memory.h"
+#include "tensor-opt/Compiler/ResidentMemory.h"
 #include "tensor-opt/Runtime/Arguments.h"
 #include "tensor-opt/Runtime/GpuExecutor.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -45,15 +44,19 @@ static llvm::Expected<Assumption> meetDemands(const InputDemands &demands,
 CompiledModel::CompiledModel(std::shared_ptr<runtime::Runtime> runtime,
                              Source source, ModelOptions options)
     : Model(options.device, std::move(runtime)), source(std::move(source)),
-      sourceFile(SourceFile::adopt(this->source)), options(std::move(options)) {
+      options(std::move(options)) {}
+
+void CompiledModel::moveSourceToFile() {
+  if (isLarge(source))
+    sourceFile = SourceFile::adopt(source);
+  shedMemory();
 }
 
 void CompiledModel::shedMemory() const {
-  if (!SourceFile::isWorthwhile(source))
-    return;
   if (sourceFile)
     sourceFile->evict();
-  shedCompilerMemory();
+  if (isLarge(source))
+    shedCompilerMemory(compileCount == 0 ? 0 : getThreadCount());
 }
 
 llvm::Expected<std::unique_ptr<CompiledModel>>
@@ -69,6 +72,7 @@ void CompiledModel::setOnlyVariant(VariantPtr variant) {
   only = std::move(variant);
   inputs = only->getSignature().inputs;
   inputViews = toViews(inputs);
+  moveSourceToFile();
 }
 
 void CompiledModel::setDemands(InputDemands found) {
@@ -76,6 +80,7 @@ void CompiledModel::setDemands(InputDemands found) {
   inputs = demands.inputs;
   inputViews = toViews(inputs);
   readInputs.resize(inputs.size());
+  moveSourceToFile();
 }
 
 llvm::Expected<std::unique_ptr<Model>>
@@ -122,7 +127,6 @@ llvm::Expected<VariantPtr>
 CompiledModel::makeVariant(ArrayRef<Assumption> assumptions,
                            InputDemands &further) {
   ForkGuard guard;
-  llvm::scope_exit shed([&] { shedMemory(); });
   ModelOptions assumed = assume(assumptions);
   if (!cache)
     cache.emplace(source, options);
@@ -193,6 +197,7 @@ CompiledModel::findOrAddVariant(ArrayRef<TxTensor> values) {
   if (VariantPtr variant = findVariant(values))
     return variant;
   llvm::Expected<VariantPtr> variant = specialize(values);
+  shedMemory();
   if (!variant || !*variant)
     return variant;
   std::scoped_lock lock(variantsMutex);

@@ -69,12 +69,13 @@ private:
   llvm::Expected<VariantPtr> makeVariant(ArrayRef<Assumption> assumptions,
                                          InputDemands &further);
   llvm::Expected<VariantPtr> restoreVariant(Decoder &decoder);
-  /// After the source has been read.
+  /// Leaves a large model with only what running it needs.
   void shedMemory() const;
+  void moveSourceToFile();
 
   /// For further variants, and for a machine that cannot run these.
   Source source;
-  /// Null unless the source is large.
+  /// Null unless the source is large. Set before the model is shared.
   std::shared_ptr<SourceFile> sourceFile;
   ModelOptions options;
   /// Made on demand, since a restored model may never need the source's hash.

@@ -5,6 +5,7 @@
 
 #include "LibraryFile.h"
 
+#include "tensor-opt/Compiler/ResidentMemory.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Runtime/MemoryPool.h"
 #include "tensor-opt/Runtime/Runtime.h"
@@ -123,6 +124,8 @@ Model::loadAs(StringRef name, StringRef path, unsigned threads) {
   TxInstance *instance = nullptr;
   if (llvm::Error error = takeError(library, library.open(&host, &instance)))
     return inFile(std::move(error));
+  if (residence->file->getBytes().size() >= kLargeModelBytes)
+    shedCompilerMemory(/*threads=*/0);
   return std::make_unique<LibraryModel>(*device, residence, instance);
 }
 

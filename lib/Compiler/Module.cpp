@@ -11,6 +11,7 @@
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 
 namespace mlir::tx {
 
@@ -78,7 +79,10 @@ llvm::Expected<Module> Module::runPasses(StringRef pipeline) const {
 llvm::Expected<std::string> Module::print() const {
   return withIr<std::string>(source, {}, [](ModuleOp module, const Session &) {
     std::string text;
-    llvm::raw_string_ostream(text) << module;
+    llvm::raw_string_ostream os(text);
+    // A local scope spares the reader aliases, but leaves out the resources.
+    module.print(os, OpPrintingFlags().useLocalScope(
+                         countBlobs(module.getContext()) == 0));
     return text;
   });
 }

@@ -4,9 +4,11 @@
 
 #include "Progress.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Compiler/MachineCode.h"
@@ -16,6 +18,8 @@
 
 using namespace mlir;
 using namespace mlir::tx;
+
+constexpr int64_t kMaxVerifiedOps = 200;
 
 static ValueInfo describeValue(std::string name, Type type) {
   SmallVector<int64_t> shape;
@@ -84,17 +88,23 @@ struct PassCounter : PassInstrumentation {
   Progress &progress;
 };
 
-/// Only a pass that makes blobs is likely to have replaced others.
+/// A pass that makes blobs has replaced others, whose constants may stay until
+/// the next CSE. After the rest there is no need to look.
 struct BlobCollector : PassInstrumentation {
-  void runAfterPass(Pass *, Operation *op) override {
+  void runAfterPass(Pass *pass, Operation *op) override {
     if (op->getParentOp())
       return;
     size_t count = countBlobs(op->getContext());
-    if (std::exchange(lastCount, count) != count)
+    bool isClean = pass->getArgument() == "cse";
+    if (count != lastCount || (isClean && count != cleanCount))
       releaseUnusedBlobs(op);
+    lastCount = count;
+    if (isClean)
+      cleanCount = count;
   }
 
   size_t lastCount = 0;
+  size_t cleanCount = 0;
 };
 } // namespace
 
@@ -107,6 +117,9 @@ FailureOr<OwningOpRef<ModuleOp>> tx::lowerEntry(func::FuncOp entry,
   if (failed(module))
     return failure();
   PassManager manager(entry.getContext());
+  // Verifying after each pass would take a fifth of the time.
+  bool verifiesOnce = countOps(**module) > kMaxVerifiedOps;
+  manager.enableVerifier(!verifiesOnce);
   manager.addPass(createSymbolDCEPass());
   if (device == Device::Cpu)
     buildCpuPipeline(manager, cpu, options.isProfiled);
@@ -121,7 +134,9 @@ FailureOr<OwningOpRef<ModuleOp>> tx::lowerEntry(func::FuncOp entry,
   }
   if (options.mayFreeBlobs)
     manager.addInstrumentation(std::make_unique<BlobCollector>());
-  if (failed(manager.run(**module)) || failed(checkLowered(**module, device)))
+  if (failed(manager.run(**module)) ||
+      (verifiesOnce && failed(verify(**module))) ||
+      failed(checkLowered(**module, device)))
     return failure();
   return module;
 }

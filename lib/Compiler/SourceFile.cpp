@@ -13,8 +13,6 @@ namespace mlir::tx {
 using llvm::StringRef;
 namespace fs = llvm::sys::fs;
 
-static constexpr uint64_t kMinSourceFileBytes = uint64_t(1) << 20;
-
 namespace {
 class SourcePiece : public llvm::MemoryBuffer {
 public:
@@ -38,16 +36,11 @@ static uint64_t getPaddedSize(uint64_t size) {
   return llvm::alignTo(size + 1, 64);
 }
 
-static uint64_t getFileSize(llvm::ArrayRef<StringRef> pieces) {
+static bool writePieces(llvm::ArrayRef<StringRef> pieces,
+                        fs::mapped_file_region &mapping) {
   uint64_t size = 0;
   for (StringRef piece : pieces)
     size += getPaddedSize(piece.size());
-  return size;
-}
-
-static bool writePieces(llvm::ArrayRef<StringRef> pieces,
-                        fs::mapped_file_region &mapping) {
-  uint64_t size = getFileSize(pieces);
   // To write past this limit would end the process.
   if (rlimit limit;
       getrlimit(RLIMIT_FSIZE, &limit) != 0 || size > limit.rlim_cur)
@@ -83,13 +76,9 @@ static llvm::SmallVector<StringRef> getPieces(const Source &source) {
   return pieces;
 }
 
-bool SourceFile::isWorthwhile(const Source &source) {
-  return getFileSize(getPieces(source)) >= kMinSourceFileBytes;
-}
-
 std::shared_ptr<SourceFile> SourceFile::adopt(Source &source) {
   auto file = std::make_shared<SourceFile>();
-  if (!isWorthwhile(source) || !writePieces(getPieces(source), file->mapping))
+  if (!writePieces(getPieces(source), file->mapping))
     return nullptr;
   char *next = const_cast<char *>(file->mapping.const_data());
   auto take = [&](size_t bytes) {

@@ -13,11 +13,8 @@ namespace mlir::tx {
 /// behind. Unlike the heap's pages, the system can drop these.
 class SourceFile {
 public:
-  /// Whether `source` is large enough for its memory to matter.
-  static bool isWorthwhile(const Source &source);
-
   /// Makes `source` refer to a copy of its bytes in a new file, which it keeps
-  /// alive. Null, and does nothing, if they are few or cannot be written.
+  /// alive. Null, and does nothing, if they cannot be written.
   static std::shared_ptr<SourceFile> adopt(Source &source);
 
   /// Takes the pages that were read out of this process, until the next read.

@@ -3,7 +3,9 @@
 #include "tensor-opt/Compiler/Weights.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "tensor-opt/Compiler/ResidentMemory.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Alignment.h"
 
@@ -25,6 +27,9 @@ llvm::Expected<Weights> Weights::create(size_t size,
   Weights weights;
   if (size == 0)
     return weights;
+  // Earlier forms of the weights have left room that a mapping cannot use.
+  if (size >= kHugePageBytes)
+    trimHeap();
   // Pages that are never touched cost nothing, so this can align to huge ones.
   size_t mapped = size + kHugePageBytes;
   void *block = mmap(nullptr, mapped, PROT_READ | PROT_WRITE,
@@ -51,17 +56,14 @@ static StringRef getElementBytes(const Tensor &tensor) {
           tensor.getNumBytes()};
 }
 
-static std::optional<Tensor> viewWeight(LLVM::GlobalOp global) {
-  if (!global.getConstant() || global.getLinkage() != LLVM::Linkage::Private ||
-      global.getAddrSpace() != 0 ||
-      global.getAlignment().value_or(0) > kWeightAlignment ||
-      !isa_and_present<ElementsAttr>(global.getValueOrNull()))
-    return std::nullopt;
-  std::optional<Tensor> elements =
-      llvm::expectedToOptional(viewTensor(global.getValueOrNull()));
-  if (elements && elements->getNumBytes() < kMinWeightBytes)
-    return std::nullopt;
-  return elements;
+static bool mayBeWeight(LLVM::GlobalOp global) {
+  auto value = dyn_cast_if_present<ElementsAttr>(global.getValueOrNull());
+  return value && getElementType(value.getElementType()) &&
+         isa<DenseElementsAttr, DenseResourceElementsAttr>(value) &&
+         global.getConstant() &&
+         global.getLinkage() == LLVM::Linkage::Private &&
+         global.getAddrSpace() == 0 &&
+         global.getAlignment().value_or(0) <= kWeightAlignment;
 }
 
 static void redirectAddresses(ModuleOp module,
@@ -90,9 +92,15 @@ static void redirectAddresses(ModuleOp module,
 
 llvm::Expected<Weights> Weights::extract(ModuleOp module) {
   SmallVector<std::pair<LLVM::GlobalOp, Tensor>, 0> globals;
-  for (LLVM::GlobalOp global : module.getOps<LLVM::GlobalOp>())
-    if (std::optional<Tensor> elements = viewWeight(global))
+  for (LLVM::GlobalOp global : module.getOps<LLVM::GlobalOp>()) {
+    if (!mayBeWeight(global))
+      continue;
+    llvm::Expected<Tensor> elements = viewTensor(global.getValueOrNull());
+    if (!elements)
+      return elements.takeError();
+    if (elements->getNumBytes() >= kMinWeightBytes)
       globals.emplace_back(global, *elements);
+  }
   if (globals.empty())
     return Weights();
 

@@ -56,6 +56,7 @@ MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
       (std::max<size_t>(bytes, 1) + alignment - 1) / alignment * alignment;
   if (Block block = takeIdle(capacity); block.data)
     return block;
+  std::free(takeOutgrown(capacity).data);
   if (Block block = allocateFresh(capacity); block.data)
     return block;
   trim(0);
@@ -98,6 +99,23 @@ MemoryPool::Block MemoryPool::takeIdle(size_t capacity) {
     return {};
   Block block = *best;
   idle.erase(best);
+  idleBytes -= block.capacity;
+  return block;
+}
+
+/// A large block whose requests one of `capacity` can serve in its place.
+/// Inputs that keep growing would otherwise leave a workspace behind for each
+/// size.
+MemoryPool::Block MemoryPool::takeOutgrown(size_t capacity) {
+  auto lock = lockPools();
+  auto found = std::ranges::find_if(idle, [&](Block block) {
+    return block.capacity >= std::max(kHugePageSize, capacity / 2) &&
+           block.capacity < capacity;
+  });
+  if (found == idle.end())
+    return {};
+  Block block = *found;
+  idle.erase(found);
   idleBytes -= block.capacity;
   return block;
 }

@@ -1,5 +1,6 @@
 """Large constants: their values on every route, and the memory that they take."""
 
+import itertools
 import json
 import os
 import pickle
@@ -14,8 +15,9 @@ import onnx
 import pytest
 import tensor_opt
 from cross import TARGETS
-from harness import BIN_DIR, assert_matches, optimize, run
+from harness import BIN_DIR, assert_matches, optimize, run, run_error
 from onnx import helper, numpy_helper
+from portable import STOCK
 
 MEGABYTE = 1 << 20
 
@@ -55,11 +57,12 @@ def count_weight_bytes(library):
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "i2", "f2", "f4", "u8", "f8"])
-def test_every_type_is_a_blob(device, rng, dtype):
+def test_every_type_is_a_blob(devices, rng, dtype):
     table = rng.integers(0, 2 if dtype == "?" else 200, (251, 300)).astype(dtype)
-    module = tensor_opt.import_model(make_lookup(table))
-    assert "dense_resource<" in str(module)
-    assert_matches(run(module, [ROWS], device)[0], table.T[ROWS])
+    text = str(tensor_opt.import_model(make_lookup(table)))
+    assert "dense_resource<" in text
+    for device in *devices, STOCK:
+        assert_matches(run(text, [ROWS], device)[0], table.T[ROWS])
 
 
 def test_text_and_bytecode_hold_the_folded_weights_alone(table, tmp_path):
@@ -71,6 +74,14 @@ def test_text_and_bytecode_hold_the_folded_weights_alone(table, tmp_path):
     assert (tmp_path / "m.mlirbc").stat().st_size < 1.01 * table.nbytes
     for model in folded, tmp_path / "m.mlirbc":
         assert_matches(run(model, [ROWS], "cpu")[0], table.T[ROWS])
+
+
+def test_a_resource_without_data_is_named(device):
+    text = """func.func @main() -> tensor<300xf32> {
+      %c = tx.constant dense_resource<absent> : tensor<300xf32>
+      return %c : tensor<300xf32>
+    }"""
+    assert "resource 'absent' has no data" in run_error(text, [], device)
 
 
 def test_gpus_and_other_cpus(gpu, table):
@@ -143,7 +154,7 @@ def read(key):
     return next(int(line.split()[1]) << 10 for line in open("/proc/self/status") if key in line)
 before = read("VmRSS")
 model = tensor_opt.compile(sys.argv[1])
-model(numpy.ones((1, 512), "f4"))
+model(numpy.ones((1, 1024), "f4"))
 print(json.dumps([read("VmRSS") - before, read("VmHWM") - before]))
 """
 
@@ -152,14 +163,14 @@ def test_weights_are_held_once(rng, tmp_path):
     def measure(layers):
         nodes, weights = [], {}
         for k in range(layers):
-            weights |= {f"w{k}": rng.random((512, 512), "f4"), f"s{k}": rng.random(512, "f4")}
+            weights |= {f"w{k}": rng.random((1024, 1024), "f4"), f"s{k}": rng.random(1024, "f4")}
             nodes.append(("Gemm", f"x{k} w{k}", f"p{k}", {"transB": 1}))
             nodes.append(("Mul", f"p{k} s{k}", f"x{k + 1}" if k + 1 < layers else "y", {}))
         path = Path(tmp_path, f"{layers}.onnx")
-        onnx.save(make_model(nodes, {"x0": np.ones((1, 512), "f4")}, weights), path)
+        onnx.save(make_model(nodes, {"x0": np.ones((1, 1024), "f4")}, weights), path)
         return np.array(json.loads(subprocess.check_output([sys.executable, "-c", MEASURE, path])))
 
-    running, compiling = (measure(68) - measure(4)) / (64 * MEGABYTE)
+    running, compiling = (measure(12) - measure(2)) / (40 * MEGABYTE)
     assert 0.9 < running < 1.2
     assert compiling < 3.6
 
@@ -184,3 +195,52 @@ def test_a_batch_norm_is_folded(rng, op, groups, dtype):
     (expected,) = run(module, [x], "interpreter")
     assert_matches(run(folded, [x], "interpreter")[0], expected, "sum")
     assert_matches(run(module, [x], "cpu")[0], expected, "sum")
+
+
+def draw_program(rng):
+    """Products of small integers, then views, scales and shifts with any readers.
+
+    Every step is exact in `f32`, so folding must not change a value.
+    """
+    x = rng.integers(-4, 5, (2, 4, 4, 4)).astype("f4")
+    weights = {f"w{k}": rng.integers(-2, 3, (4, 4, 1, 1)).astype("f4") for k in range(2)}
+    weights["m"] = rng.integers(-2, 3, (4, 4)).astype("f4")
+    nodes, values = [], ["x"]
+
+    def add(op, inputs, **attributes):
+        values.append(f"v{len(values)}")
+        nodes.append((op, inputs, values[-1], attributes))
+
+    for _ in range(2):
+        if rng.random() < 0.6:
+            add("Conv", f"{rng.choice(values[:2])} w{rng.integers(2)}")
+        else:
+            add("MatMul", rng.choice(["x m", "m x"]))
+        for _ in range(rng.integers(1, 5)):
+            last, name = values[-1], f"c{len(values)}"
+            if rng.random() < 0.2:
+                add("Transpose", last, perm=[0, *(1 + rng.permutation(3)).tolist()])
+                continue
+            shape = [(), (4,), (4, 1), (4, 1, 1), (4, 1, 1)][rng.integers(5)]
+            weights[name] = np.array(rng.choice([-2, 0.5, 2, 4], shape), "f4")
+            op = rng.choice(["Add", "Sub", "Mul", "Div"]).item()
+            add(op, f"{name} {last}" if op != "Div" and rng.random() < 0.3 else f"{last} {name}")
+        values.append(values[-1])
+    kept = [a for a, b in itertools.pairwise(values) if a == b or rng.random() < 0.1]
+    nodes.append(("Concat", " ".join([*kept, kept[-1]]), "y", {"axis": 1}))
+    model = make_model(nodes, {"x": x}, weights)
+    if rng.random() < 0.5:
+        model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "batch"
+    return model, x
+
+
+def test_folded_scales_keep_exact_values(rng):
+    folded = 0
+    for _ in range(60):
+        model, x = draw_program(rng)
+        module = tensor_opt.import_model(model)
+        before = module.run_passes(rng.choice(["cse", "tx-keep-layout,tx-simplify"]).item())
+        after = before.run_passes("tx-fold-weights")
+        folded += str(after) != str(before.run_passes("tx-fold-weights{scales=false}"))
+        np.testing.assert_array_equal(*(run(m, [x], "interpreter")[0] for m in (module, after)))
+    assert folded > 12

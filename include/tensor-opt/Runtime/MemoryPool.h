@@ -42,6 +42,7 @@ public:
 
 private:
   Block takeIdle(size_t capacity);
+  Block takeOutgrown(size_t capacity);
   void trim(size_t maxBytes);
 
   TxHost host = {};

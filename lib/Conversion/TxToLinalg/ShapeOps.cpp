@@ -5,6 +5,8 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -13,13 +15,19 @@ static Value getOnly(ArrayRef<Scalar> elements) { return elements.front(); }
 
 static Value lowerConstant(Lowering &l, ConstantOp op, ConstantOp::Adaptor) {
   ShapedType type = op.getType().clone(l.elementType);
-  if (auto resource = dyn_cast<DenseResourceElementsAttr>(op.getValue()))
+  ElementsAttr value = op.getValue();
+  // Upstream cannot translate a resource of booleans.
+  if (l.options.strategy == Strategy::Portable && l.elementType.isInteger(1) &&
+      isa<DenseResourceElementsAttr>(value))
+    if (std::optional<Tensor> bits = viewConstant(op))
+      value = toElementsAttr(op.getContext(), *bits);
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value))
     return arith::ConstantOp::create(
         l.builder,
         DenseResourceElementsAttr::get(type, resource.getRawHandle()));
 
   DenseElementsAttr dense =
-      cast<DenseElementsAttr>(op.getValue()).bitcast(l.elementType);
+      cast<DenseElementsAttr>(value).bitcast(l.elementType);
   Shape shape = l.sizes.get(type.getShape(), {});
   if (dense.empty())
     return l.createEmpty(shape, l.elementType);

@@ -98,6 +98,16 @@ func.func @short_resource_stays() -> tensor<3xi32> {
   return %0 : tensor<3xi32>
 }
 
+// CHECK-LABEL: @bias_stays_a_broadcast(
+// CHECK:         tx.constant dense<"0x{{.+}}"> : tensor<512x2xf32>
+// CHECK:         tx.broadcast %{{.+}} to [513, 2]
+func.func @bias_stays_a_broadcast() -> (tensor<512x2xf32>, tensor<513x2xf32>) {
+  %c = tx.constant dense<[1.0, 2.0]> : tensor<2xf32>
+  %0 = tx.broadcast %c to [512, 2] axes [1] : tensor<2xf32> -> tensor<512x2xf32>
+  %1 = tx.broadcast %c to [513, 2] axes [1] : tensor<2xf32> -> tensor<513x2xf32>
+  return %0, %1 : tensor<512x2xf32>, tensor<513x2xf32>
+}
+
 // CHECK-LABEL: @huge_splat_moves(
 // CHECK-NEXT:    %[[R:.+]] = tx.constant dense<7> : tensor<500000000000xi32>
 // CHECK-NEXT:    return %[[R]]

@@ -66,6 +66,21 @@ func.func @weights_on_the_left(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   return %0 : tensor<2x2xf32>
 }
 
+// CHECK-LABEL: @every_reader_gets_the_shift(
+// CHECK:         %[[S:.+]] = tx.add
+// CHECK-NEXT:    %[[N:.+]] = tx.neg %[[S]]
+// CHECK-NEXT:    tx.max %[[S]], %[[N]]
+func.func @every_reader_gets_the_shift(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %w = tx.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %s = tx.constant dense<2.0> : tensor<2x2xf32>
+  %y = tx.matmul %x, %w : tensor<2x2xf32>, tensor<2x2xf32> -> tensor<2x2xf32>
+  %0 = tx.mul %y, %s : tensor<2x2xf32>
+  %1 = tx.add %0, %s : tensor<2x2xf32>
+  %2 = tx.neg %1 : tensor<2x2xf32>
+  %3 = tx.max %1, %2 : tensor<2x2xf32>
+  return %3 : tensor<2x2xf32>
+}
+
 // CHECK-LABEL: @zero_scale(
 // CHECK-NOT:     tx.mul
 func.func @zero_scale(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {

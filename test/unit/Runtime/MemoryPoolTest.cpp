@@ -41,6 +41,23 @@ TEST(MemoryPool, DoesNotSpendALargeBlockOnASmallRequest) {
   pool.release(small);
 }
 
+TEST(MemoryPool, GivesUpLargeBlocksThatRequestsOutgrow) {
+  MemoryPool pool;
+  for (size_t megabytes = 2; megabytes <= 40; megabytes += 2)
+    pool.release(pool.allocate(megabytes << 20));
+  EXPECT_EQ(pool.getIdleBytes(), 40U << 20);
+}
+
+TEST(MemoryPool, KeepsLargeBlocksThatAreNeededTogether) {
+  MemoryPool pool;
+  for (int call = 0; call < 3; ++call) {
+    MemoryPool::Block small = pool.allocate(4 << 20);
+    pool.release(pool.allocate(6 << 20));
+    pool.release(small);
+    EXPECT_EQ(pool.getIdleBytes(), 10U << 20);
+  }
+}
+
 TEST(MemoryPool, EvictsTheOldestBeyondItsLimit) {
   MemoryPool pool(4096);
   for (size_t bytes : {1024, 1536, 2048})

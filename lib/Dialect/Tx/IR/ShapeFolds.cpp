@@ -63,21 +63,27 @@ OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
   return foldCopy(*this, adaptor.getOperands(), isIdentity);
 }
 
+/// Such a broadcast is not folded, so that a bias keeps one number for each
+/// channel.
+static bool repeatsManyFloats(Attribute input, RankedTensorType result) {
+  constexpr int64_t kMaxRepeatedFloats = 1024;
+  auto elements = dyn_cast_if_present<ElementsAttr>(input);
+  if (!elements || isa<SplatElementsAttr>(elements) ||
+      !isa<FloatType>(elements.getElementType()) || !result.hasStaticShape())
+    return false;
+  Shape shape(result.getShape().begin(), result.getShape().end());
+  return (saturatingProduct(shape) >
+          std::max(elements.size(), kMaxRepeatedFloats))
+      .is(true);
+}
+
 // broadcast(x) -> x (same rank and sizes)
 OpFoldResult BroadcastOp::fold(FoldAdaptor adaptor) {
   SizeBuilder b = SizeBuilder::forAnalysis();
   bool isIdentity =
       getInput().getType() == getType() &&
       getUnprovedAxes(getInput(), b.get(getStaticSizes(), getSizes())).empty();
-  // A bias must stay one number for each channel.
-  constexpr int64_t kMaxRepeatedFloats = 1024;
-  auto input = dyn_cast_if_present<ElementsAttr>(adaptor.getInput());
-  if (input && !isa<SplatElementsAttr>(input) &&
-      isa<FloatType>(input.getElementType()) &&
-      !(saturatingProduct(b.getShape(getResult())) <=
-        std::max(input.size(), kMaxRepeatedFloats))
-           .is(true) &&
-      !isIdentity)
+  if (!isIdentity && repeatsManyFloats(adaptor.getInput(), getType()))
     return {};
   return foldCopy(*this, adaptor.getOperands(), isIdentity);
 }

@@ -5,6 +5,7 @@
 
 #include "FoldWeights.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/InexactRewrite.h"
@@ -129,6 +130,14 @@ static void extend(AffineChain &chain, OpOperand &step,
   }
 }
 
+/// The only use of the elements of `tensor`, or null.
+static OpOperand *findSoleReader(Value tensor) {
+  auto readers = llvm::make_filter_range(tensor.getUses(), [](OpOperand &use) {
+    return !isa<tensor::DimOp>(use.getOwner());
+  });
+  return llvm::hasSingleElement(readers) ? &*readers.begin() : nullptr;
+}
+
 /// Follows the product to its last scale, and to one shift after that. A second
 /// one may be there to round, as in `x + 2^23 - 2^23`. Null without a scale.
 static std::optional<AffineChain> traceChain(AffineChain chain) {
@@ -138,10 +147,9 @@ static std::optional<AffineChain> traceChain(AffineChain chain) {
   chain.shift.assign(count, 0);
   std::optional<AffineChain> longest;
   bool followsScale = false;
-  while (current.tensor.hasOneUse()) {
-    OpOperand &use = *current.tensor.use_begin();
-    Operation *user = use.getOwner();
-    bool isFirst = use.getOperandNumber() == 0;
+  while (OpOperand *use = findSoleReader(current.tensor)) {
+    Operation *user = use->getOwner();
+    bool isFirst = use->getOperandNumber() == 0;
     if (isa<TransposeOp, ReshapeOp>(user)) {
       std::optional<int64_t> axis = followChannels(current, user);
       if (!axis)
@@ -158,7 +166,7 @@ static std::optional<AffineChain> traceChain(AffineChain chain) {
         readChannels({user->getOperand(isFirst ? 1 : 0), current.axis}, count);
     if (!values)
       break;
-    extend(chain, use, *values);
+    extend(chain, *use, *values);
     if (std::exchange(followsScale, isScale) || isScale)
       longest = chain;
     current.tensor = user->getResult(0);
@@ -206,7 +214,7 @@ static void replaceSteps(const AffineChain &chain, ElementType type) {
     return;
 
   auto [product, axis] = chain.product;
-  OpOperand &use = *product.use_begin();
+  auto uses = llvm::to_vector(llvm::make_pointer_range(product.getUses()));
   b.setInsertionPointAfterValue(product);
   Tensor wide(ElementType::F64, std::ssize(chain.shift),
               std::make_shared<double[]>(chain.shift.size()));
@@ -217,7 +225,9 @@ static void replaceSteps(const AffineChain &chain, ElementType type) {
   bias = BroadcastOp::create(
       b, bias, toOpFoldResults(b.getContext(), sizes.getShape(product)),
       ArrayRef(axis));
-  use.set(AddOp::create(b, product.getType(), product, bias));
+  Value sum = AddOp::create(b, product.getType(), product, bias);
+  for (OpOperand *use : uses)
+    use->set(sum);
 }
 
 static size_t countReaders(Value constant) {
