@@ -78,6 +78,12 @@ void tx::unifySizes(RewriterBase &rewriter, Block &block) {
       numbering.equate(condition,
                        arith::ConstantOp::create(rewriter, op->getLoc(),
                                                  rewriter.getBoolAttr(true)));
+      // Later checks of the same condition share its negation.
+      if (auto branch = dyn_cast<scf::IfOp>(op))
+        numbering.equate(
+            branch.getCondition(),
+            arith::ConstantOp::create(rewriter, op->getLoc(),
+                                      rewriter.getBoolAttr(false)));
     }
     op = inlineIfScalar(rewriter, op);
   }

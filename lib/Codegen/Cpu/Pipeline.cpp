@@ -81,10 +81,17 @@ void tx::addAddressPasses(OpPassManager &functions) {
   functions.addPass(createCpuLookAheadPass());
 }
 
+void tx::addBranchPasses(OpPassManager &manager) {
+  OpPassManager &functions = manager.nest<func::FuncOp>();
+  // Its greedy driver takes several times as long on a graph of blocks.
+  functions.addPass(createConvertVectorToLLVMPass());
+  functions.addPass(
+      createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
+}
+
 void tx::addLlvmPasses(OpPassManager &manager, const CpuTarget &target) {
   manager.addPass(createSymbolDCEPass());
   manager.addPass(createCpuCallLibmPass());
-  manager.addPass(createConvertVectorToLLVMPass());
   manager.addPass(createConvertToLLVMPass());
   manager.addPass(createReconcileUnrealizedCastsPass());
   manager.addPass(
@@ -99,7 +106,7 @@ void tx::buildCpuPipeline(OpPassManager &manager, const CpuTarget &target,
   functions.addPass(createFreeBuffersPass());
   functions.addPass(createPlanWorkspacePass());
   addAddressPasses(functions);
-  manager.addPass(createSCFToControlFlowPass());
+  addBranchPasses(manager);
   manager.addPass(createCpuBindRuntimePass());
   addLlvmPasses(manager, target);
 }

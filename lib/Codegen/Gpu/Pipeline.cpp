@@ -1,6 +1,5 @@
 // `--tx-gpu-pipeline`.
 
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Codegen/Cpu/Stages.h"
@@ -36,7 +35,7 @@ void tx::buildGpuPipeline(OpPassManager &manager, GpuTarget target,
   manager.addPass(target == GpuTarget::Cuda ? createGpuToPtxPass()
                                             : createGpuToSpirvPass());
 
-  manager.addPass(createSCFToControlFlowPass());
+  addBranchPasses(manager);
   manager.addPass(createGpuBindRuntimePass());
   addLlvmPasses(manager, host);
 }

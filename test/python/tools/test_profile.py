@@ -31,9 +31,8 @@ def profile(tool, model, *options):
 
 
 def save(body, rename=None):
-    model = onnx.parser.parse_model(
-        f'<ir_version: 10, opset_import: ["": 20]> m (float[64, 64] x) => (float[64, 64] y) {{ {body} }}'
-    )
+    head = '<ir_version: 10, opset_import: ["": 20]> m (float[64, 64] x) => (float[64, 64] y)'
+    model = onnx.parser.parse_model(f"{head} {{ {body} }}")
     if rename:
         model.graph.node[0].name = rename
     onnx.save(model, "m.onnx")

@@ -22,6 +22,9 @@ void addTaskPasses(OpPassManager &manager, const CpuTarget &target,
 /// each `func.func`.
 void addAddressPasses(OpPassManager &functions);
 
+/// From `scf` to `cf`, with vectors in the LLVM dialect.
+void addBranchPasses(OpPassManager &manager);
+
 /// From entry points that are bound to the runtime to the LLVM dialect.
 void addLlvmPasses(OpPassManager &manager, const CpuTarget &target);
 

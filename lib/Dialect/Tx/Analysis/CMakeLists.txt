@@ -1,6 +1,7 @@
 tx_add_library(TxAnalysis
   Entries.cpp
   SizeExpr.cpp
+  SizeMemo.cpp
   SizeNumbering.cpp
   SizeReader.cpp
   ValueBounds.cpp

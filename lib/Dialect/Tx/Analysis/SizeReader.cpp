@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
+#include "tensor-opt/Dialect/Tx/Analysis/SizeMemo.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -242,14 +243,16 @@ SizeExpr SizeExpr::get(OpFoldResult size) {
   if (std::optional<int64_t> constant = getConstantIntValue(size))
     return *constant;
   assert(isSizeType(cast<Value>(size).getType()) && "expected index or i64");
-  return SizeReader().read(cast<Value>(size));
+  auto value = cast<Value>(size);
+  return SizeMemo::recall(value, 0, [&] { return SizeReader().read(value); });
 }
 
 SizeExpr SizeExpr::getDim(Value tensor, int64_t axis) {
   int64_t size = cast<RankedTensorType>(tensor.getType()).getDimSize(axis);
   if (ShapedType::isStatic(size))
     return size;
-  return SizeReader().readDim(tensor, axis);
+  return SizeMemo::recall(tensor, axis,
+                          [&] { return SizeReader().readDim(tensor, axis); });
 }
 
 std::optional<SizeExpr> SizeExpr::getFromOperands(ShapeRuleOpInterface op,

@@ -3,6 +3,7 @@
 
 #include "Layouts.h"
 
+#include "tensor-opt/Dialect/Tx/Analysis/SizeMemo.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "llvm/ADT/SetVector.h"
@@ -80,6 +81,16 @@ public:
 
   /// Grows from `seed`, nearest ops first, and rewrites as soon as that pays.
   LogicalResult rewriteFrom(Operation *seed, PatternRewriter &rewriter) {
+    if (!growFrom(seed))
+      return failure();
+    rewrite(rewriter);
+    return success();
+  }
+
+private:
+  bool growFrom(Operation *seed) {
+    // Each plan reads the sizes of the one before.
+    SizeMemo memo;
     llvm::SmallSetVector<Operation *, 16> found;
     auto visit = [&](Operation *op) {
       if (op && found.size() < kMaxRegionOps && !found.contains(op) &&
@@ -104,15 +115,12 @@ public:
       }
       // An op in the middle of a chain changes only the size of the border.
       bool keepsSize = op->hasTrait<SameSizeElementwise>() && !isa<CastOp>(op);
-      if ((meetsView || !keepsSize || ops.size() == found.size()) && plan()) {
-        rewrite(rewriter);
-        return success();
-      }
+      if ((meetsView || !keepsSize || ops.size() == found.size()) && plan())
+        return true;
     }
-    return failure();
+    return false;
   }
 
-private:
   /// A layout that is not portable is made anew for each op.
   using InputKey = std::pair<Value, Operation *>;
 
