@@ -11,6 +11,7 @@
 #include "tensor-opt/Codegen/Common/Branches.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/Attributes.h"
+#include "tensor-opt/Conversion/TxToLinalg/Product.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -296,6 +297,16 @@ static std::optional<std::string> addVersionCosts(RewriterBase &rewriter,
   return std::nullopt;
 }
 
+/// Whether `kernel` can run on the tiles of a product, which are stored anyway.
+static bool followsProduct(linalg::GenericOp kernel) {
+  return llvm::any_of(kernel.getBody()->getOps<tensor::ExtractOp>(),
+                      [](tensor::ExtractOp read) {
+                        Operation *source = read.getTensor().getDefiningOp();
+                        return source && source->hasAttr(kProductAttr) &&
+                               source->hasOneUse();
+                      });
+}
+
 std::optional<std::string>
 tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
                       ArrayRef<Operation *> consumers, bool staysAnyway,
@@ -304,6 +315,10 @@ tx::findReasonToStore(RewriterBase &rewriter, linalg::GenericOp producer,
     return std::nullopt;
   if (hasLoop(producer))
     return "it has a loop, and is not read in order";
+  if (followsProduct(producer) && llvm::any_of(consumers, [](Operation *op) {
+        return hasLoop(cast<linalg::GenericOp>(op));
+      }))
+    return "a loop would repeat what a product's tiles do once";
   FusionCost cost;
   bool isGpu = machine == Machine::Gpu;
   if (!staysAnyway) {

@@ -42,8 +42,20 @@ LoopNest::LoopNest(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
   // Successive groups then read on in the cache lines that the last one loaded.
   if (jam.transposes)
     std::rotate(&order[jam.loop], &order[jam.loop] + 1, order.end());
+  // The bands take the place of the rows, which go inside the blocks.
+  if (schedule.bandRows) {
+    order.pop_back_n(2);
+    order.append({lane, getBandLoop(), jam.loop});
+  }
   for (size_t loop : order) {
+    if (loop == getBandLoop()) {
+      tripCounts.push_back(constant(schedule.bandRows));
+      continue;
+    }
     Value count = loop == lane ? blockCount : sizes[loop];
+    if (schedule.bandRows && loop == jam.loop - 1)
+      count = b.createOrFold<arith::CeilDivUIOp>(count,
+                                                 constant(schedule.bandRows));
     if (jam.factor > 1 && loop == jam.loop) {
       Value past =
           b.createOrFold<arith::AddIOp>(count, constant(jam.factor - 1));
@@ -69,6 +81,18 @@ Value LoopNest::getJammedIndex(Value group, Value copy) {
       index, b.createOrFold<arith::SubIOp>(sizes[jam.loop], constant(1)));
 }
 
+/// The index of a row. The last band may lack it, and then skips what follows.
+Value LoopNest::enterRow(Value band, Value rowInBand) {
+  Value first =
+      b.createOrFold<arith::MulIOp>(band, constant(schedule.bandRows));
+  Value row = b.createOrFold<arith::AddIOp>(first, rowInBand);
+  Value exists = arith::CmpIOp::create(b, arith::CmpIPredicate::slt, row,
+                                       sizes[schedule.jam.loop - 1]);
+  b.setInsertionPoint(
+      scf::IfOp::create(b, exists, /*withElseRegion=*/false).thenYield());
+  return row;
+}
+
 void LoopNest::emit(SmallVector<Value> position, Value slot) {
   if (position.size() < order.size())
     return emitCountedLoop(b, constant(0), tripCounts[position.size()],
@@ -76,11 +100,15 @@ void LoopNest::emit(SmallVector<Value> position, Value slot) {
                              position.push_back(counter);
                              emit(position, slot);
                            });
-  SmallVector<Value> indices(lane + 1);
+  SmallVector<Value> indices(getBandLoop() + 1);
   for (auto [loop, counter] : llvm::zip_equal(order, position))
     indices[loop] = counter;
+  Value rowInBand = indices.pop_back_val();
   Value block = indices[lane];
   const Jam &jam = schedule.jam;
+  OpBuilder::InsertionGuard guard(b);
+  if (rowInBand)
+    indices[jam.loop - 1] = enterRow(indices[jam.loop - 1], rowInBand);
   if (jam.transposes || jam.overlaps)
     return emitConsecutive(indices, block, slot);
   SmallVector<Value> jammed;
@@ -159,7 +187,8 @@ scf::ParallelOp LoopNest::emitLanes(SmallVector<Value> indices,
   // A store between two equal loads would keep CSE from merging them.
   for (auto store : llvm::to_vector(loop.getBody()->getOps<memref::StoreOp>()))
     store->moveBefore(loop.getBody()->getTerminator());
-  if (jammed.empty() == (schedule.jam.factor == 1))
+  // Windows are bound by their loads, which prefetches would only delay.
+  if (jammed.empty() == (schedule.jam.factor == 1) && !schedule.jam.overlaps)
     prefetcher.emit(b, iterations, begin);
   return loop;
 }

@@ -33,6 +33,9 @@ public:
 
 private:
   Value constant(int64_t value);
+  /// Stands in `order` for the rows of one band.
+  size_t getBandLoop() const { return lane + 1; }
+  Value enterRow(Value band, Value rowInBand);
   std::pair<Value, Value> getLaneRange(Value block);
   void emitConsecutive(SmallVector<Value> indices, Value block, Value slot);
   scf::ParallelOp emitLanes(SmallVector<Value> indices, ValueRange jammed,

@@ -47,14 +47,22 @@ static bool mergeIntoNext(RewriterBase &rewriter, scf::ForOp first) {
   return false;
 }
 
-void tx::mergeInnerLoops(scf::ParallelOp outer) {
-  IRRewriter rewriter(outer.getContext());
+static bool mergeLoopsIn(RewriterBase &rewriter, Block &block) {
   bool changed = false;
   while (llvm::any_of(
-      llvm::to_vector(outer.getBody()->getOps<scf::ForOp>()),
+      llvm::to_vector(block.getOps<scf::ForOp>()),
       [&](scf::ForOp loop) { return mergeIntoNext(rewriter, loop); }))
     changed = true;
-  if (!changed)
+  // The loops inside them are neighbours now.
+  if (changed)
+    for (scf::ForOp loop : block.getOps<scf::ForOp>())
+      mergeLoopsIn(rewriter, *loop.getBody());
+  return changed;
+}
+
+void tx::mergeInnerLoops(scf::ParallelOp outer) {
+  IRRewriter rewriter(outer.getContext());
+  if (!mergeLoopsIn(rewriter, *outer.getBody()))
     return;
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, outer);

@@ -44,6 +44,7 @@ public:
   std::optional<Jam> findTransposingJam(size_t firstLoop);
   std::optional<Jam> findOverlappingJam(size_t firstLoop);
   Jam findSharingJam(size_t firstLoop);
+  Schedule blockWindows(const Jam &jam);
   int64_t chooseTileWidth();
   int64_t chooseBlockSize(const Jam &jam);
 
@@ -60,6 +61,11 @@ private:
   AccessAnalysis inner;
 };
 } // namespace
+
+/// The size of the fewest groups of up to `limit` that cover `size`.
+static int64_t divideEvenly(int64_t size, int64_t limit) {
+  return llvm::divideCeilSigned(size, llvm::divideCeilSigned(size, limit));
+}
 
 /// The rows that a transposition takes at once, from an axis of `size`.
 int64_t Scheduler::chooseTileHeight(int64_t size) {
@@ -101,11 +107,9 @@ std::optional<Jam> Scheduler::findOverlappingJam(size_t firstLoop) {
   if (lane <= firstLoop || limit < 2 || sizes[loop] == 1 ||
       !hasOverlappingTaps(kernel, loop) || movesBranch(kernel, loop))
     return std::nullopt;
-  int64_t factor =
-      ShapedType::isDynamic(sizes[loop])
-          ? std::min(limit, kMaxFactor)
-          : llvm::divideCeilSigned(sizes[loop],
-                                   llvm::divideCeilSigned(sizes[loop], limit));
+  int64_t factor = ShapedType::isDynamic(sizes[loop])
+                       ? std::min(limit, kMaxFactor)
+                       : divideEvenly(sizes[loop], limit);
   return Jam{loop, factor, /*transposes=*/false, /*overlaps=*/true};
 }
 
@@ -147,11 +151,7 @@ Jam Scheduler::findSharingJam(size_t firstLoop) {
     if (limit < 2 || sizes[loop] == 1 || (isDynamic && loop == 0 && lane > 1))
       continue;
     int64_t shared = countSharedOps(loop);
-    int64_t factor =
-        isDynamic
-            ? limit
-            : llvm::divideCeilSigned(
-                  sizes[loop], llvm::divideCeilSigned(sizes[loop], limit));
+    int64_t factor = isDynamic ? limit : divideEvenly(sizes[loop], limit);
     // Two pairs for three iterations would repeat a third of the work.
     if (factor == 2 && sizes[loop] == 3 && unrolled == 1)
       factor = 3;
@@ -179,6 +179,19 @@ int64_t Scheduler::chooseTileWidth() {
   return isShort ? 0 : width;
 }
 
+/// With many channels, the first cache keeps the weights, and the rows that the
+/// next windows read again, only for a block of them. Bands let threads still
+/// share the image by rows, as they do in the kernels before and after.
+Schedule Scheduler::blockWindows(const Jam &jam) {
+  constexpr int64_t kBandRows = 8;
+  int64_t rows = jam.loop == 0 ? 1 : sizes[jam.loop - 1];
+  if (rows == 1 || sizes[lane] < 2 * kMinBlockSize)
+    return {jam, chooseBlockSize(jam)};
+  if (ShapedType::isDynamic(rows))
+    return {jam, kMinBlockSize, kBandRows};
+  return {jam, kMinBlockSize, divideEvenly(rows, kBandRows)};
+}
+
 /// Blocks give the threads something to share where there may be few rows.
 int64_t Scheduler::chooseBlockSize(const Jam &jam) {
   int64_t rows = 1;
@@ -202,6 +215,8 @@ Schedule tx::chooseSchedule(linalg::GenericOp kernel, size_t sharedLoops,
     return {*jam, scheduler.chooseTileWidth()};
   if (!jam)
     jam = scheduler.findOverlappingJam(sharedLoops);
+  if (jam && jam->overlaps && sharedLoops == 0)
+    return scheduler.blockWindows(*jam);
   if (!jam)
     jam = scheduler.findSharingJam(mayJamShared ? 0 : sharedLoops);
   return {*jam, sharedLoops == 0 ? scheduler.chooseBlockSize(*jam) : 0};

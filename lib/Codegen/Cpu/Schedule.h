@@ -26,6 +26,9 @@ struct Schedule {
   Jam jam;
   /// The lane loop is cut into blocks of this size, unless it is 0.
   int64_t blockSize = 0;
+  /// Unless it is 0, each block is finished for so many rows of windows before
+  /// the next one starts. The rows are the loop before the jammed one.
+  int64_t bandRows = 0;
 };
 
 /// `sharedLoops` is that of the kernel's row group, or 0 if it is alone. Only

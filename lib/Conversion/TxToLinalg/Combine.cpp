@@ -2,6 +2,8 @@
 
 #include "Combine.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::tx;
 
@@ -38,4 +40,32 @@ Scalar tx::createIdentity(ImplicitLocOpBuilder &builder, Combiner combiner,
                           Type type, bool isUnsigned) {
   return {builder, arith::getIdentityValue(getKind(combiner, type, isUnsigned),
                                            type, builder, builder.getLoc())};
+}
+
+/// Flips the magnitude of a negative number. The bits of floats then ascend
+/// with their values, between the negative and the positive NaNs.
+static Scalar flipNegative(Scalar bits) {
+  Scalar signs = bits.create<arith::ShRSIOp>(
+      bits, bits.constant(bits.getType().getIntOrFloatBitWidth() - 1));
+  return bits.create<arith::XOrIOp>(
+      bits, signs.create<arith::ShRUIOp>(signs, signs.constant(1)));
+}
+
+/// Wraps the NaNs of the losing sign around to the winning end.
+static double getKeyOffset(Combiner combiner, FloatType type) {
+  double nans =
+      std::ldexp(1, static_cast<int>(type.getFPMantissaWidth()) - 1) - 1;
+  return combiner == Combiner::Min ? nans : -nans;
+}
+
+Scalar tx::toKey(Combiner combiner, Scalar number) {
+  auto type = cast<FloatType>(number.getType());
+  Scalar bits = number.create<arith::BitcastOp>(
+      number.getBuilder().getIntegerType(type.getWidth()), number);
+  return flipNegative(bits) + getKeyOffset(combiner, type);
+}
+
+Scalar tx::fromKey(Combiner combiner, Scalar key, FloatType type) {
+  Scalar bits = flipNegative(key - getKeyOffset(combiner, type));
+  return bits.create<arith::BitcastOp>(type, bits);
 }

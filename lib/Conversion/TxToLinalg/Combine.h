@@ -17,6 +17,12 @@ Scalar combine(Combiner combiner, Scalar a, Scalar b, bool isUnsigned);
 Scalar createIdentity(ImplicitLocOpBuilder &builder, Combiner combiner,
                       Type type, bool isUnsigned);
 
+/// A signed integer that `min` or `max` treats as it would the float. On a CPU,
+/// a float step that minds NaN and -0 takes many instructions in a row. The
+/// losing infinity has the integers' own identity as its key.
+Scalar toKey(Combiner combiner, Scalar number);
+Scalar fromKey(Combiner combiner, Scalar key, FloatType type);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_COMBINE_H

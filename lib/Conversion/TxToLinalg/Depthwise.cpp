@@ -103,6 +103,8 @@ Value tx::convolveAcrossGroups(Lowering &l, const Convolution &c) {
                                                      at[place], at.back()}));
     });
   });
+  // Fused, its pixels would no longer share their loads.
+  sums.getDefiningOp()->setAttr(kStoredAttr, l.builder.getUnitAttr());
   Value result =
       l.generate(join(ArrayRef(c.shape).drop_back(), {c.groups, width}),
                  l.elementType, [&](Indices at) {

@@ -24,9 +24,10 @@ private:
   Scalar getIdentity(Type type) {
     return createIdentity(l.builder, combiner, type, hasUnsigned);
   }
-  /// Half floats go through `f32`, to which CPUs can convert them.
-  Scalar widen(Scalar element) const {
-    return element.to(getComputeType(element.getType())).to(totalType);
+  /// `element` as a total. Those of an earlier pass are totals already.
+  Scalar getTerm(Scalar element) const;
+  bool selects() const {
+    return combiner == Combiner::Min || combiner == Combiner::Max;
   }
   Shape getResultShape(const Window &window);
   bool mayRepeatEdge(const WindowAxis &along) const;
@@ -35,6 +36,8 @@ private:
   Combiner combiner;
   bool hasUnsigned;
   Type totalType;
+  /// Whether totals are the integer keys of floats.
+  bool usesKeys = false;
 };
 } // namespace
 
@@ -48,9 +51,20 @@ Pool::Pool(Lowering &l, PoolOp op)
       hasUnsigned(isUnsigned(op.getType().getElementType())),
       totalType(getComputeType(l.elementType)) {
   Size taps = saturatingProduct(llvm::to_vector_of<Size>(op.getWindow()));
-  if (isa<FloatType>(totalType) && (taps > kMaxSingleTaps).is(true) &&
-      (combiner == Combiner::Sum || combiner == Combiner::Prod))
+  if (!isa<FloatType>(totalType))
+    return;
+  usesKeys = selects() && l.options.strategy == Strategy::Cpu;
+  if (usesKeys)
+    totalType = l.builder.getIntegerType(l.elementType.getIntOrFloatBitWidth());
+  else if (!selects() && (taps > kMaxSingleTaps).is(true))
     totalType = l.builder.getF64Type();
+}
+
+Scalar Pool::getTerm(Scalar element) const {
+  if (usesKeys && element.isFloat())
+    return toKey(combiner, element);
+  // Half floats go through `f32`, to which CPUs can convert them.
+  return element.to(getComputeType(element.getType())).to(totalType);
 }
 
 Shape Pool::getResultShape(const Window &window) {
@@ -76,11 +90,11 @@ Value Pool::inGeneric(Window window) {
   loops.maps = {
       AffineMap::get(count, 0, window.getIndexing(rank), context),
       AffineMap::getMinorIdentityMap(count, window.axes.size(), context)};
-  auto getTerm = [&](ArrayRef<Scalar> x, auto) { return Totals{widen(x[0])}; };
+  auto read = [&](ArrayRef<Scalar> x, auto) { return Totals{getTerm(x[0])}; };
   auto merge = [&](ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs) {
     return Totals{combine(combiner, lhs[0], rhs[0], hasUnsigned)};
   };
-  return reduceInGeneric(l, loops, {{getIdentity(totalType)}, getTerm, merge},
+  return reduceInGeneric(l, loops, {{getIdentity(totalType)}, read, merge},
                          l.elementType);
 }
 
@@ -88,8 +102,7 @@ Value Pool::inGeneric(Window window) {
 /// has such a tap also has that element, which changes nothing a second time.
 bool Pool::mayRepeatEdge(const WindowAxis &along) const {
   const Slide &slide = along.slide;
-  return (combiner == Combiner::Min || combiner == Combiner::Max) &&
-         slide.dilation == 1 &&
+  return selects() && slide.dilation == 1 &&
          (along.taps > std::max(slide.low, slide.high)).is(true);
 }
 
@@ -118,12 +131,14 @@ Value Pool::inKernels(Window window, Type type) {
     Scalar identity = getIdentity(totalType);
     Scalar total = identity;
     window.forEachTapInRows(l, position, total, [&](const Tap &tap) {
-      Scalar term = widen(l.read(window.input, tap.source));
+      Scalar term = getTerm(l.read(window.input, tap.source));
       if (!tap.isInside.is(true) && !mayRepeatEdge(window.axes.back()))
         term = choose(l.getScalar(l.sizes.materialize(tap.isInside)), term,
                       identity);
       total = combine(combiner, total, term, hasUnsigned);
     });
+    if (usesKeys && type != totalType)
+      return fromKey(combiner, total, cast<FloatType>(type));
     return total.to(type);
   });
 }

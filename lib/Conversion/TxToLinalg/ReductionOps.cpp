@@ -8,8 +8,6 @@
 #include "Reduce.h"
 #include "Sorter.h"
 
-#include <cmath>
-
 using namespace mlir;
 using namespace mlir::tx;
 
@@ -40,36 +38,18 @@ static Reducer getReducer(Lowering &l, Combiner combiner, Type type,
           }};
 }
 
-/// Flips the magnitude of a negative number. The bits of floats then ascend
-/// with their values, between the negative and the positive NaNs.
-static Scalar flipNegative(Scalar bits) {
-  Scalar signs = bits.create<arith::ShRSIOp>(
-      bits, bits.constant(bits.getType().getIntOrFloatBitWidth() - 1));
-  return bits.create<arith::XOrIOp>(
-      bits, signs.create<arith::ShRUIOp>(signs, signs.constant(1)));
-}
-
-/// The least or greatest float, found among integers: a float step that minds
-/// NaN and -0 takes many instructions in a row.
+/// The least or greatest float, found among its keys.
 static Value reduceByBits(Lowering &l, const Reduction &loops,
                           Combiner combiner) {
   auto type = cast<FloatType>(l.elementType);
   Type bitsType = l.builder.getIntegerType(type.getWidth());
-  // This wraps the NaNs of the losing sign around to the winning end.
-  double nans =
-      std::ldexp(1, static_cast<int>(type.getFPMantissaWidth()) - 1) - 1;
-  double offset = combiner == Combiner::Min ? nans : -nans;
-  auto getKey = [&](ArrayRef<Scalar> x) {
-    return flipNegative(x[0].create<arith::BitcastOp>(bitsType, x[0])) + offset;
-  };
-  // The losing infinity has the integers' own identity as its key.
+  auto getKey = [&](ArrayRef<Scalar> x) { return toKey(combiner, x[0]); };
   Value keys =
       reduce(l, loops,
              getReducer(l, combiner, bitsType, /*unsignedType=*/false, getKey),
              bitsType);
   return l.generate(l.shape, type, [&](Indices position) {
-    Scalar bits = flipNegative(l.read(keys, position) - offset);
-    return bits.create<arith::BitcastOp>(type, bits);
+    return fromKey(combiner, l.read(keys, position), type);
   });
 }
 

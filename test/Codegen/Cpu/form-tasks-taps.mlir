@@ -39,3 +39,26 @@ func.func @windows_do_not_overlap(%x: tensor<8x28x32xi32>) -> tensor<4x14x32xi32
   %0 = tx.pool sum %x axes [0, 1] window [2, 2] strides [2, 2] : tensor<8x28x32xi32> -> tensor<4x14x32xi32>
   return %0 : tensor<4x14x32xi32>
 }
+
+// -----
+
+// Three bands of seven rows, in four blocks of channels, have three groups in a row.
+// CHECK-LABEL: func.func @many_channels_go_by_blocks(
+// CHECK:         arith.constant 252 : index
+// CHECK:         arith.cmpi slt, %{{.+}}, %c20{{.*}} : index
+// CHECK-NEXT:    scf.if
+// CHECK-NOT:     memref.prefetch
+func.func @many_channels_go_by_blocks(%x: tensor<22x21x256xi32>) -> tensor<20x21x256xi32> {
+  %0 = tx.pool sum %x axes [0, 1] window [3, 3] low [0, 1] high [0, 1] : tensor<22x21x256xi32> -> tensor<20x21x256xi32>
+  return %0 : tensor<20x21x256xi32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @few_channels_go_whole(
+// CHECK:         arith.constant 60 : index
+// CHECK-NOT:     scf.if
+func.func @few_channels_go_whole(%x: tensor<22x21x96xi32>) -> tensor<20x21x96xi32> {
+  %0 = tx.pool sum %x axes [0, 1] window [3, 3] low [0, 1] high [0, 1] : tensor<22x21x96xi32> -> tensor<20x21x96xi32>
+  return %0 : tensor<20x21x96xi32>
+}

@@ -75,3 +75,12 @@ func.func @separate_windows_take_one(%x: tensor<20x20x16xf32>) -> tensor<4x4x16x
   %0 = tx.pool sum %x axes [0, 1] window [5, 5] strides [5, 5] : tensor<20x20x16xf32> -> tensor<4x4x16xf32>
   return %0 : tensor<4x4x16xf32>
 }
+
+// CHECK-LABEL: @float_max_compares_integers(
+// CHECK-NOT:     arith.maximumf
+// CHECK:         arith.maxsi {{.+}} : i16
+// CHECK:         arith.bitcast {{.+}} : i16 to f16
+func.func @float_max_compares_integers(%x: tensor<8x16xf16>) -> tensor<7x16xf16> {
+  %0 = tx.pool max %x axes [0] window [2] : tensor<8x16xf16> -> tensor<7x16xf16>
+  return %0 : tensor<7x16xf16>
+}

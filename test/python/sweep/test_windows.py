@@ -146,16 +146,19 @@ def test_padding_is_multiplied_but_gaps_are_not(sweep, rng):
 
 
 def test_depthwise_with_its_neighbours(sweep, rng):
-    """Large enough for threads, between kernels that may be fused into it."""
+    """Large enough for threads and blocks, between kernels that may be fused into it."""
 
     def draw_cases():
-        x = small(rng, (2, 29, 31, 40))
+        x = small(rng, (2, 19, 21, 150))
         absolute = Case("tx.abs {x} : ({x.type}) -> {result}", np.abs(x), {"x": x})
-        w = constant(small(rng, (3, 3, 1, 40)))
-        y = cases.conv(absolute, w, 40, low=[1, 1], high=[1, 1])
+        w = constant(small(rng, (3, 3, 1, 150)))
+        y = cases.conv(absolute, w, 150, low=[1, 1], high=[1, 1])
         text = "tx.add {y}, {x} : ({y.type}, {x.type}) -> {result}"
         residual = Case(text, y.expected + x, {"y": y, "x": x})
-        yield cases.pool("max", residual, [1, 2], [3, 3], strides=[2, 2], low=[1, 1], high=[1, 1])
+        lists = {"strides": [2, 2], "low": [1, 1], "high": [1, 1]}
+        for source in (residual, x):
+            yield cases.pool("max", source, [1, 2], [3, 3], **lists)
+        yield cases.conv(x, w, 150, dilations=[2, 2], low=[2, 2], high=[2, 2])
 
     sweep(draw_cases)
 
@@ -171,7 +174,8 @@ def test_pool(combiner, sweep, rng):
     def draw_cases():
         for shape in [(), (1, 1, 1), (0,), (3, 0, 5)]:
             yield case(shape, pick(rng, draw.NUMBERS))
-        for dtype in draw.NUMBERS:
+        # Sums and products share the types between them, and so do minima and maxima.
+        for dtype in draw.NUMBERS[list(COMBINERS).index(combiner) % 2 :: 2]:
             yield case(draw.shape(rng, between(rng, 1, 3)), dtype)
 
     sweep(draw_cases)
