@@ -27,7 +27,7 @@ SWEEP_SPREAD_ON_GPUS = 48
 ON_STOCK_MLIR = [
     f"test_{family}.py"
     for family in ("filters", "index", "math", "reductions", "sampling", "selection", "shape")
-]
+] + ["test_windows.py"]
 
 
 def pytest_addoption(parser):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import assert_matches, run
-from sweep import index_cases, reduction_cases, selection_cases, shape_cases
+from sweep import index_cases, reduction_cases, selection_cases, shape_cases, window_cases
 from sweep.program import check
 
 from portable import Iree, Stock
@@ -20,6 +20,20 @@ def draw_nms(rng):
     )
 
 
+def draw_conv(rng, groups, **lists):
+    x, w = (rng.integers(-3, 4, shape).astype("f4") for shape in [(2, 7, 9, 4), (3, 2, 4, 6)])
+    return window_cases.conv(x, w[:, :, : 4 // groups].copy(), groups, low=[1, 0], **lists)
+
+
+def draw_pool(rng):
+    x = rng.integers(0, 256, (2, 7, 9, 4), np.uint8)
+    return window_cases.pool("max", x, [1, 2], [3, 2], strides=[2, 1], low=[1, 0], high=[1, 1])
+
+
+def draw_matmul(rng):
+    return reduction_cases.matmul(rng.random((2, 5, 30), "f4"), rng.random((2, 30, 7), "f4"), "sum")
+
+
 CASES = {
     "sort": lambda rng: selection_cases.sort("largest", rng.integers(0, 256, (3, 99), np.uint8), 1),
     "top_k": lambda rng: selection_cases.top_k("smallest", rng.random((50, 3)), 0, 7),
@@ -31,6 +45,11 @@ CASES = {
     "scatter_max": lambda rng: draw_scatter(rng, "max"),
     "reshape": lambda rng: shape_cases.reshape_to(rng.random(24), [2, 3, 4]),
     "scan": lambda rng: reduction_cases.scan("sum", rng.random((3, 99), "f4"), 1, op_class="sum"),
+    "conv": lambda rng: draw_conv(rng, 1, strides=[2, 1], dilations=[1, 2]),
+    "conv_in_groups": lambda rng: draw_conv(rng, 2),
+    "conv_transposed": lambda rng: draw_conv(rng, 1, input_dilations=[2, 2]),
+    "pool": draw_pool,
+    "matmul": draw_matmul,
 }
 
 

@@ -119,6 +119,10 @@ def matmul(a, b):
     return op("matmul {a}, {b}", a, "{a.type}, {b.type} -> {result}", a=a, b=b)
 
 
+def conv(w, modes="", x=IMAGE):
+    return op(f"conv {{x}}, {{w}} {modes}", x, "{x.type}, {w.type} -> {result}", x=x, w=w)
+
+
 def top_k(k, x=X):
     return op("top_k largest {x} axis 1 to {k}", np.int64(x), x=x, k=[k])
 
@@ -243,6 +247,14 @@ ERRORS = {
     "arg_reduce empty axis": (op("arg_reduce largest {x} axis 0", np.int64([0]), x=EMPTY), "empty"),
     "matmul depth": (matmul(X, zeros(9, 2)), 9),
     "matmul batch": (matmul(zeros(2, 3, 3), zeros(6, 3, 3)), 6),
+    "conv channels": (conv(zeros(1, 1, 9, 2)), 9),
+    "conv channels of groups": (conv(zeros(1, 1, 1, 2), "groups 2"), 3),
+    "conv outputs": (conv(zeros(1, 1, 1, 7), "groups 3"), 7),
+    "conv without taps": (conv(zeros(2, 0, 3, 2), "input_dilations [2, 2]"), "no taps"),
+    "conv dilated size": (
+        conv(zeros(1, 3, 2), f"input_dilations [{2**30}]", zeros(0, 2**40, 3)),
+        "2^59",
+    ),
     "top_k past the size": (top_k(8), 8),
     "top_k negative": (top_k(-1), -1),
     "top_k of no lines": (top_k(9, EMPTY), 9),
