@@ -2,12 +2,14 @@
 
 #include "Product.h"
 
+#include "Caches.h"
 #include "RegisterTile.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tensor-opt/Codegen/Common/BufferSizes.h"
+#include "tensor-opt/Codegen/Common/Bytes.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/TxToLinalg/Product.h"
 
@@ -91,13 +93,43 @@ ProductSizes::ProductSizes(IndexEmitter &e, const Product &product) {
   taps = IndexEmitter::multiply(window);
 }
 
+static Size getAddress(IndexEmitter &e, Value buffer) {
+  return e.getSize(memref::ExtractAlignedPointerAsIndexOp::create(e.b, buffer));
+}
+
+static Value allocateZeros(IndexEmitter &e, Type element, int64_t count) {
+  auto line = VectorType::get(
+      8 * kCacheLineBytes / element.getIntOrFloatBitWidth(), element);
+  int64_t lanes = line.getNumElements();
+  int64_t length = llvm::divideCeilSigned(count, lanes) * lanes;
+  Value zeros =
+      memref::AllocaOp::create(e.b, MemRefType::get(length, element),
+                               e.b.getI64IntegerAttr(kCacheLineBytes));
+  Value zero = arith::ConstantOp::create(e.b, e.b.getZeroAttr(line));
+  e.forRange(0, length, lanes, [&](Size at) {
+    vector::StoreOp::create(e.b, zero, zeros, e.get(at));
+  });
+  return zeros;
+}
+
 StartTable::StartTable(IndexEmitter &e, const Product &product,
                        const ProductSizes &sizes, int64_t maxRows,
-                       int64_t maxTaps)
+                       int64_t maxTaps, int64_t maxDepth)
     : e(e), slides(product.slides), sizes(sizes),
-      input(e.flatten(product.input)), tapPitch(maxRows + kTableLanes) {
+      tapPitch(maxRows + kTableLanes) {
   auto type = MemRefType::get(tapPitch * maxTaps, e.b.getIndexType());
-  entries = e.flatten(memref::AllocaOp::create(e.b, type)).elements;
+  entries = e.flatten(memref::AllocaOp::create(
+                          e.b, type, e.b.getI64IntegerAttr(kCacheLineBytes)))
+                .elements;
+  MemRefType inputType = getBufferType(product.input);
+  zeros = getAddress(e, allocateZeros(e, inputType.getElementType(), maxDepth));
+
+  int64_t bytes = getElementBytes(inputType);
+  FlatView view = e.flatten(product.input);
+  input = getAddress(e, view.elements);
+  input = input + view.offset * bytes;
+  for (Size stride : view.strides)
+    strides.push_back(stride * bytes);
 }
 
 Value StartTable::splat(Size size) {
@@ -114,7 +146,7 @@ void StartTable::fillRun(const IndexEmitter::Run &run, Size tap, Size channel,
   Shape taps(rank - slides.size(), 0);
   taps.append(IndexEmitter::unflatten(tap, sizes.window));
 
-  Size start = input.offset + channel;
+  Size start = input + channel * strides.back();
   Shape pixel;
   Condition isInside = true;
   auto isPadded = [&](size_t axis) { return all[axis].low || all[axis].high; };
@@ -122,7 +154,7 @@ void StartTable::fillRun(const IndexEmitter::Run &run, Size tap, Size channel,
     Size index = run.position[axis] * slide.stride;
     index = index + taps[axis] * slide.dilation - slide.low;
     pixel.push_back(index);
-    start = start + index * input.strides[axis];
+    start = start + index * strides[axis];
     if (axis != run.axis && isPadded(axis))
       isInside = isInside && index >= 0 && index < sizes.inputExtents[axis];
   }
@@ -138,12 +170,12 @@ void StartTable::fillRun(const IndexEmitter::Run &run, Size tap, Size channel,
   };
   Size limit = select(isInside, sizes.inputExtents[run.axis], 0);
   e.forRange(0, run.length, kTableLanes, [&](Size at) {
-    Value starts = getLanes(start, input.strides[run.axis] * stride, at);
+    Value starts = getLanes(start, strides[run.axis] * stride, at);
     if (isPadded(run.axis) || !isInside.is(true)) {
       Value indices = getLanes(pixel[run.axis], stride, at);
       Value exists = arith::CmpIOp::create(b, arith::CmpIPredicate::ult,
                                            indices, splat(limit));
-      starts = arith::SelectOp::create(b, exists, starts, splat(-1));
+      starts = arith::SelectOp::create(b, exists, starts, splat(zeros));
     }
     vector::StoreOp::create(b, starts, entries, e.get(firstEntry + at));
   });
@@ -160,6 +192,6 @@ void StartTable::fill(Size firstRow, Size endRow, Size firstTap, Size taps,
   Size rows = endRow - firstRow;
   e.forRange(0, taps, 1, [&](Size tap) {
     Value place = e.get(tap * tapPitch + rows);
-    vector::StoreOp::create(e.b, splat(-1), entries, place);
+    vector::StoreOp::create(e.b, splat(zeros), entries, place);
   });
 }

@@ -45,20 +45,21 @@ struct ProductSizes {
   Shape window;
 };
 
-/// The table `starts` of a `TileColumn`.
+/// The addresses at which the rows' runs of terms start, for each tap. A run in
+/// the padding gets that of some zeros.
 class StartTable {
 public:
   /// Allocates it on the stack.
   StartTable(IndexEmitter &e, const Product &product, const ProductSizes &sizes,
-             int64_t maxRows, int64_t maxTaps);
+             int64_t maxRows, int64_t maxTaps, int64_t maxDepth);
 
   /// Lists the rows from `firstRow` to `endRow`, counted over all sets, and
   /// then padding up to a whole tile. Each run starts at `channel`.
   void fill(Size firstRow, Size endRow, Size firstTap, Size taps, Size channel);
 
-  Value getInput() const { return input.elements; }
   Value getEntries() const { return entries; }
   int64_t getTapPitch() const { return tapPitch; }
+  Size getZeros() const { return zeros; }
 
 private:
   void fillRun(const IndexEmitter::Run &run, Size tap, Size channel,
@@ -68,9 +69,12 @@ private:
   IndexEmitter &e;
   ArrayRef<Slide> slides;
   const ProductSizes &sizes;
-  FlatView input;
   int64_t tapPitch;
   Value entries;
+  /// These count bytes.
+  Size zeros;
+  Size input;
+  Shape strides;
 };
 
 } // namespace mlir::tx

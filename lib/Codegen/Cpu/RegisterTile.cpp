@@ -88,18 +88,15 @@ public:
 
 private:
   using Sums = SmallVector<Value>;
-  struct Row {
-    Value buffer;
-    Size start;
-  };
 
   Sums accumulate(Size end, int64_t step, ValueRange sums,
                   function_ref<Sums(Size, ValueRange)> add);
   Value shuffle(Value vector, int64_t count,
                 function_ref<int64_t(int64_t)> getSource);
   Value loadWeights(Size at);
-  Value loadElements(const Row &row, Size channel);
-  Sums addTerms(ArrayRef<Row> rows, Size channel, Size weight, ValueRange sums);
+  Value loadElements(Value row, Size channel);
+  Size getDepth(Size entry);
+  Sums addTerms(ValueRange rows, Size channel, Size weight, ValueRange sums);
   Sums addTap(Size index, Size tap, ValueRange sums);
   Value joinSplits(Value sums);
   void store(Size firstRow, Sums sums);
@@ -138,18 +135,21 @@ Value TileBuilder::loadWeights(Size at) {
   });
 }
 
-Value TileBuilder::loadElements(const Row &row, Size channel) {
-  Value at = e.get(row.start + channel);
+Value TileBuilder::loadElements(Value row, Size channel) {
+  Value offset = arith::IndexCastOp::create(b, b.getI64Type(), e.get(channel));
+  Value address =
+      LLVM::GEPOp::create(b, row.getType(), tile.element, row, offset);
   if (tile.splits == 1)
     return vector::BroadcastOp::create(
-        b, type, memref::LoadOp::create(b, row.buffer, at));
-  Value elements = vector::LoadOp::create(
-      b, VectorType::get(tile.splits, tile.element), row.buffer, at);
+        b, type, LLVM::LoadOp::create(b, tile.element, address));
+  Value elements = LLVM::LoadOp::create(
+      b, VectorType::get(tile.splits, tile.element), address,
+      /*alignment=*/tile.element.getIntOrFloatBitWidth() / 8);
   return shuffle(elements, type.getNumElements(),
                  [&](int64_t lane) { return lane % tile.splits; });
 }
 
-TileBuilder::Sums TileBuilder::addTerms(ArrayRef<Row> rows, Size channel,
+TileBuilder::Sums TileBuilder::addTerms(ValueRange rows, Size channel,
                                         Size weight, ValueRange sums) {
   SmallVector<Value> weights;
   for (int64_t first = 0; first < tile.getColumns(); first += tile.lanes) {
@@ -158,7 +158,7 @@ TileBuilder::Sums TileBuilder::addTerms(ArrayRef<Row> rows, Size channel,
     weights.push_back(loadWeights(panel + first % tile.panelWidth + weight));
   }
   Sums next;
-  for (const Row &row : rows) {
+  for (Value row : rows) {
     Value elements = loadElements(row, channel);
     for (Value vector : weights)
       next.push_back(
@@ -167,20 +167,32 @@ TileBuilder::Sums TileBuilder::addTerms(ArrayRef<Row> rows, Size channel,
   return next;
 }
 
+/// 0 if the tap whose rows start at `entry` is left out.
+Size TileBuilder::getDepth(Size entry) {
+  auto addresses = VectorType::get(tile.rows, b.getIndexType());
+  Value starts =
+      vector::LoadOp::create(b, addresses, column.starts, e.get(entry));
+  Value skipped =
+      vector::BroadcastOp::create(b, addresses, e.get(column.skipped));
+  Value isRead = vector::ReductionOp::create(
+      b, vector::CombiningKind::OR,
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ne, starts, skipped));
+  return e.getSize(
+      arith::SelectOp::create(b, isRead, e.get(column.depth), e.get(Size(0))));
+}
+
 TileBuilder::Sums TileBuilder::addTap(Size index, Size tap, ValueRange sums) {
   constexpr uint32_t kSecondCache = 2;
-  Size entry = tap * column.tapPitch + index * tile.rows;
-  SmallVector<Row> rows;
-  Value allZeros = e.get(select(column.skipsZeros, -1, 0));
+  Size entry = tap * column.tapPitch;
+  entry = entry + index * tile.rows;
+  SmallVector<Value> rows;
   for (int64_t row : llvm::seq(tile.rows)) {
-    Value loaded = memref::LoadOp::create(b, column.starts, e.get(entry + row));
-    allZeros = arith::AndIOp::create(b, allZeros, loaded);
-    Size start = e.getSize(loaded);
-    Value buffer = arith::SelectOp::create(b, e.get(start < 0), column.zeros,
-                                           column.input);
-    rows.push_back({buffer, max(start, 0)});
+    Value start = memref::LoadOp::create(b, column.starts, e.get(entry + row));
+    rows.push_back(LLVM::IntToPtrOp::create(
+        b, LLVM::LLVMPointerType::get(b.getContext()),
+        arith::IndexCastOp::create(b, b.getI64Type(), start).getResult()));
   }
-  Size depth = select(e.getSize(allZeros) < 0, 0, column.depth);
+  Size depth = getDepth(entry);
 
   // Tiles take turns at the panels to prefetch, so that memory is never idle.
   int64_t panels = llvm::divideCeilSigned(tile.getColumns(), tile.panelWidth);
@@ -213,8 +225,9 @@ void TileBuilder::store(Size firstRow, Sums sums) {
   for (Value &sum : sums)
     sum = joinSplits(sum);
   SmallVector<Value> places;
+  Size first = column.firstSum + firstRow * column.rowPitch;
   for (int64_t row : llvm::seq(tile.rows)) {
-    Size start = column.firstSum + (firstRow + row) * column.rowPitch;
+    Size start = first + row * column.rowPitch;
     for (int64_t vector : llvm::seq(tile.vectors))
       places.push_back(e.get(start + vector * tile.lanes));
   }
@@ -245,18 +258,14 @@ void TileBuilder::emitTile(Size index) {
 
 // The parameters of a tile's function, in their order.
 
-static std::array<Size *, 9> getSizes(TileColumn &c) {
-  return {&c.tiles,      &c.taps,        &c.depth,
-          &c.tapPitch,   &c.firstWeight, &c.panelPitch,
-          &c.nextWeight, &c.firstSum,    &c.rowPitch};
+static std::array<Size *, 10> getSizes(TileColumn &c) {
+  return {&c.tiles,    &c.taps,        &c.depth,      &c.tapPitch,
+          &c.skipped,  &c.firstWeight, &c.panelPitch, &c.nextWeight,
+          &c.firstSum, &c.rowPitch};
 }
 
-static std::array<Condition *, 2> getFlags(TileColumn &c) {
-  return {&c.skipsZeros, &c.continues};
-}
-
-static std::array<Value *, 5> getBuffers(TileColumn &c) {
-  return {&c.input, &c.zeros, &c.starts, &c.weights, &c.sums};
+static std::array<Value *, 3> getBuffers(TileColumn &c) {
+  return {&c.starts, &c.weights, &c.sums};
 }
 
 static std::string getFunctionName(const RegisterTile &tile) {
@@ -282,8 +291,7 @@ static func::FuncOp createFunction(StringRef name, FunctionType type,
   const BlockArgument *next = function.getArguments().begin();
   for (Size *size : getSizes(column))
     *size = e.getSize(*next++);
-  for (Condition *flag : getFlags(column))
-    *flag = e.getSize(*next++) != 0;
+  column.continues = e.getSize(*next++) != 0;
   for (Value *buffer : getBuffers(column))
     *buffer = *next++;
   e.forRange(0, column.tiles, 1,
@@ -297,8 +305,7 @@ void tx::emitTileColumn(IndexEmitter &e, SymbolTable &symbols,
   SmallVector<Value> operands;
   for (Size *size : getSizes(column))
     operands.push_back(e.get(*size));
-  for (Condition *flag : getFlags(column))
-    operands.push_back(e.get(select(*flag, 1, 0)));
+  operands.push_back(e.get(select(column.continues, 1, 0)));
   for (Value *buffer : getBuffers(column))
     operands.push_back(*buffer);
 

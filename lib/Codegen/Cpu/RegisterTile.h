@@ -38,14 +38,11 @@ struct TileColumn {
   Size taps;
   Size depth;
 
-  /// `starts[tap * tapPitch + row]` says where in `input` that row's `depth`
-  /// elements start. If it is negative, they are those of `zeros`.
-  Value input;
-  Value zeros;
+  /// `starts[tap * tapPitch + row]` is the address of that row's `depth`
+  /// elements. A tile leaves out a tap if all its rows have `skipped` there.
   Value starts;
   Size tapPitch;
-  /// Whether a tap may be left out if it reads `zeros` in all rows of a tile.
-  Condition skipsZeros;
+  Size skipped;
 
   /// Each panel has a row for each term, from `firstWeight` on in the first.
   Value weights;

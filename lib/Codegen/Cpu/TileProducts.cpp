@@ -107,7 +107,6 @@ private:
   // In the task.
   std::optional<StartTable> starts;
   FlatView weights;
-  Value zeros;
   Value sums;
   Value flatSums;
 };
@@ -172,24 +171,13 @@ void ProductTask::countItems() {
 
 void ProductTask::allocate() {
   starts.emplace(e, product, sizes, blockRows,
-                 taps.size.getConstant().value_or(kMaxPassTaps));
+                 taps.size.getConstant().value_or(kMaxPassTaps),
+                 channels.size.getConstant().value_or(kMaxPassTerms));
   weights = e.flatten(product.weights);
-  auto allocate = [&](ArrayRef<int64_t> shape) -> Value {
-    return memref::AllocaOp::create(b, MemRefType::get(shape, tile.element),
-                                    b.getI64IntegerAttr(kCacheLineBytes));
-  };
-  sums = allocate({blockRows, blockColumns});
+  sums = memref::AllocaOp::create(
+      b, MemRefType::get({blockRows, blockColumns}, tile.element),
+      b.getI64IntegerAttr(kCacheLineBytes));
   flatSums = e.flatten(sums).elements;
-
-  int64_t lanes = tile.lanes * tile.splits;
-  int64_t depth = channels.size.getConstant().value_or(kMaxPassTerms);
-  int64_t length = llvm::divideCeilSigned(depth, lanes) * lanes;
-  zeros = e.flatten(allocate(length)).elements;
-  Value zero = arith::ConstantOp::create(
-      b, b.getZeroAttr(VectorType::get(lanes, tile.element)));
-  e.forRange(0, length, lanes, [&](Size at) {
-    vector::StoreOp::create(b, zero, zeros, e.get(at));
-  });
 }
 
 ProductTask::Item ProductTask::locateItem(Size index) {
@@ -231,11 +219,11 @@ void ProductTask::emitPass(const Item &item, Size pass) {
   call.tiles = item.tiles;
   call.taps = taps.getLength(part[0]);
   call.depth = channels.getLength(part[1]);
-  call.input = starts->getInput();
-  call.zeros = zeros;
+
   call.starts = starts->getEntries();
   call.tapPitch = starts->getTapPitch();
-  call.skipsZeros = product.op->hasAttr(kFiniteWeightsAttr);
+  call.skipped =
+      product.op->hasAttr(kFiniteWeightsAttr) ? starts->getZeros() : 0;
   call.weights = weights.elements;
   call.panelPitch = panelPitch;
   call.sums = flatSums;
