@@ -15,6 +15,7 @@ SOURCES = (
     "scripts/gpu_check/*.py",
     "test/cases/*/model.*",
     "test/python/gpu/__init__.py",
+    "test/python/gpu/network.py",
     "test/python/gpu/torch_checks.py",
     "test/python/harness.py",
 )

@@ -74,6 +74,18 @@ static DictionaryAttr describeBuffer(Builder &b, bool isWritten) {
   return attributes.getDictionary(b.getContext());
 }
 
+/// Left to itself, `ptxas` spills a few values to fit more blocks on a
+/// multiprocessor. A loop with several totals gains more from registers.
+static void allowManyRegisters(gpu::GPUFuncOp kernel) {
+  constexpr unsigned kManyTotals = 4;
+  constexpr int32_t kResidentBlocks = 2;
+  kernel.walk([&](scf::ForOp loop) {
+    if (loop.getNumResults() >= kManyTotals)
+      kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                      Builder(kernel).getI32IntegerAttr(kResidentBlocks));
+  });
+}
+
 static void passWords(gpu::GPUFuncOp kernel,
                       const LLVMTypeConverter &converter) {
   auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
@@ -147,8 +159,10 @@ LogicalResult tx::lowerToNvvm(gpu::GPUModuleOp module) {
 
   LLVMTypeConverter converter(module.getContext());
   configureGpuToNVVMTypeConverter(converter);
-  for (auto kernel : module.getOps<gpu::GPUFuncOp>())
+  for (auto kernel : module.getOps<gpu::GPUFuncOp>()) {
+    allowManyRegisters(kernel);
     passWords(kernel, converter);
+  }
   if (failed(convertBodiesToNvvm(module, converter)))
     return failure();
 

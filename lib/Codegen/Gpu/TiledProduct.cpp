@@ -6,6 +6,7 @@
 
 #include "BlockBuilder.h"
 #include "BlockSchedules.h"
+#include "IndexSimplifier.h"
 #include "JamIterations.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,7 +16,9 @@
 #include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/Attributes.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 using namespace mlir;
@@ -36,7 +39,7 @@ struct Factor {
   Value value;
   /// What it is computed from, inside the loop and before it.
   SmallVector<Operation *> ops;
-  /// The kernel's loops on which it alone depends.
+  /// The kernel's loops on which it alone depends, in ascending order.
   SmallVector<size_t> loops;
   /// How many of their iterations are in a tile.
   int64_t tileLength = 0;
@@ -50,11 +53,12 @@ struct Product {
   Factor rows;
   /// Has the innermost loop, so that a thread's neighbours are stored together.
   Factor columns;
+  /// The number of steps, which is the same throughout a tile.
+  Factor end;
 };
 
 /// Loops that count as one, and the part of them that a block is at.
 struct Span {
-  /// On the host.
   Shape sizes;
   int64_t length;
   Size first;
@@ -70,12 +74,20 @@ struct Place {
 struct Share {
   const Factor *factor;
   Value buffer;
-  /// The first entry of each of its runs along the side, in the tile.
+  /// For each of its runs, the first step and index in the slab, and the places
+  /// along the side.
   SmallVector<std::pair<Size, Size>> starts;
   SmallVector<SmallVector<Place>> places;
   /// One of these is 1.
   int64_t sideRun = 1;
   int64_t stepRun = 1;
+};
+
+/// A scalar on its way to shared memory.
+struct SlabEntry {
+  Value element;
+  Value buffer;
+  Size index;
 };
 
 class ProductTiler {
@@ -91,7 +103,7 @@ private:
   IterationCopy startCopy(ArrayRef<Size> position);
 
   Share planShare(const Factor &factor, const Span &side);
-  void stage(const Share &share);
+  void computeShare(const Share &share, SmallVectorImpl<SlabEntry> &slab);
   SmallVector<Value> loadRun(const Share &share, Size step, Size first,
                              int64_t count);
   SmallVector<Value> addSlab(ArrayRef<Share> shares, ValueRange totals);
@@ -143,43 +155,6 @@ static LogicalResult trace(linalg::GenericOp kernel, scf::ForOp loop,
   return failure(needed.contains(loop.getRegionIterArg(0)));
 }
 
-/// Absent if folding has left the loop with another form than it was given.
-static std::optional<Product> readProduct(linalg::GenericOp kernel,
-                                          scf::ForOp loop) {
-  Value end = loop.getUpperBound();
-  if (loop.getNumResults() != 1 || !isZeroInteger(loop.getLowerBound()) ||
-      !isOneInteger(loop.getStep()) ||
-      !matchPattern(loop.getInitArgs()[0], m_Constant()) ||
-      (kernel.getRegion().isAncestor(end.getParentRegion()) &&
-       !getConstantIntValue(end)))
-    return std::nullopt;
-  Value total = loop.getRegionIterArg(0);
-  Operation *add = loop.getYieldedValues()[0].getDefiningOp();
-  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
-      !llvm::is_contained(add->getOperands(), total))
-    return std::nullopt;
-  Operation *multiply =
-      add->getOperand(add->getOperand(0) == total).getDefiningOp();
-  if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(multiply))
-    return std::nullopt;
-
-  Factor rows{multiply->getOperand(0), {}, {}};
-  Factor columns{multiply->getOperand(1), {}, {}};
-  if (failed(trace(kernel, loop, rows)) || failed(trace(kernel, loop, columns)))
-    return std::nullopt;
-  for (size_t shared : SmallVector<size_t>(rows.loops)) {
-    if (!llvm::is_contained(columns.loops, shared))
-      continue;
-    llvm::erase(rows.loops, shared);
-    llvm::erase(columns.loops, shared);
-  }
-  if (rows.loops.empty() || columns.loops.empty())
-    return std::nullopt;
-  if (rows.loops.back() > columns.loops.back())
-    std::swap(rows, columns);
-  return Product{loop, add, multiply, std::move(rows), std::move(columns)};
-}
-
 /// The longest side, unless half of it covers the matrix with much less waste.
 static int64_t chooseTileLength(linalg::GenericOp kernel,
                                 const Factor &factor) {
@@ -193,6 +168,47 @@ static int64_t chooseTileLength(linalg::GenericOp kernel,
   while (side > kRun && cover(side / 2) <= 0.75 * cover(side))
     side /= 2;
   return side;
+}
+
+/// Absent if there are no rows or no columns, or if folding has left the loop
+/// with another form than it was given.
+static std::optional<Product> readProduct(linalg::GenericOp kernel,
+                                          scf::ForOp loop) {
+  if (loop.getNumResults() != 1 || !isZeroInteger(loop.getLowerBound()) ||
+      !isOneInteger(loop.getStep()) ||
+      !matchPattern(loop.getInitArgs()[0], m_Constant()))
+    return std::nullopt;
+  Value total = loop.getRegionIterArg(0);
+  Operation *add = loop.getYieldedValues()[0].getDefiningOp();
+  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
+      !llvm::is_contained(add->getOperands(), total))
+    return std::nullopt;
+  Operation *multiply =
+      add->getOperand(add->getOperand(0) == total).getDefiningOp();
+  if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(multiply))
+    return std::nullopt;
+
+  Factor rows{multiply->getOperand(0), {}, {}};
+  Factor columns{multiply->getOperand(1), {}, {}};
+  Factor end{loop.getUpperBound(), {}, {}};
+  for (Factor *factor : {&rows, &columns, &end})
+    if (failed(trace(kernel, loop, *factor)))
+      return std::nullopt;
+  SmallVector<size_t> batch = end.loops;
+  std::ranges::set_intersection(rows.loops, columns.loops,
+                                std::back_inserter(batch));
+  for (size_t shared : batch) {
+    llvm::erase(rows.loops, shared);
+    llvm::erase(columns.loops, shared);
+  }
+  if (rows.loops.empty() || columns.loops.empty())
+    return std::nullopt;
+  if (rows.loops.back() > columns.loops.back())
+    std::swap(rows, columns);
+  for (Factor *factor : {&rows, &columns})
+    factor->tileLength = chooseTileLength(kernel, *factor);
+  return Product{
+      loop, add, multiply, std::move(rows), std::move(columns), std::move(end)};
 }
 
 /// Whether the factor goes on in memory along its side, and not along the
@@ -214,10 +230,16 @@ static bool liesAlongSide(linalg::GenericOp kernel, const Factor &factor) {
 // Building the block
 //===----------------------------------------------------------------------===//
 
+/// The greatest power of two up to `limit` that is known to divide `size`.
+static int64_t findDivisor(Size size, int64_t limit) {
+  std::optional<int64_t> known = size.getConstant();
+  return std::gcd(limit, known ? *known : getKnownAlignment(size.getValue()));
+}
+
 /// How many of `count` neighbours, from a multiple of it on, are sure to differ
 /// only in the last loop.
 static int64_t countAligned(const Span &span, int64_t count) {
-  return std::gcd(count, span.sizes.back().getConstant().value_or(1));
+  return findDivisor(span.sizes.back(), count);
 }
 
 /// An entry in shared memory. Rows stay aligned, but start in other banks.
@@ -240,7 +262,7 @@ SmallVector<Place> ProductTiler::getPlaces(const Span &span, Size offset,
   for (int64_t start = 0; start < count; start += together) {
     Size index = span.first + offset + start;
     Condition exists = true;
-    if (!(size % span.length).is(0)) {
+    if (findDivisor(size, span.length) < span.length) {
       exists = index < b.onDevice(size);
       index = min(index, b.onDevice(size - together));
     }
@@ -290,7 +312,8 @@ Share ProductTiler::planShare(const Factor &factor, const Span &side) {
 }
 
 /// Steps past the end are 0 in both factors, so they add nothing.
-void ProductTiler::stage(const Share &share) {
+void ProductTiler::computeShare(const Share &share,
+                                SmallVectorImpl<SlabEntry> &slab) {
   const Factor &factor = *share.factor;
   SmallVector<IterationCopy, 0> copies;
   SmallVector<std::pair<Size, Condition>> entries;
@@ -318,7 +341,7 @@ void ProductTiler::stage(const Share &share) {
     Value element = b.device.createOrFold<arith::SelectOp>(
         b.materialize(entry.second), copy.mapping.lookupOrDefault(factor.value),
         zero);
-    b.storeShared(element, share.buffer, entry.first);
+    slab.push_back({element, share.buffer, entry.first});
   }
 }
 
@@ -411,7 +434,10 @@ void ProductTiler::run() {
   origin = b.unflatten(b.getBlock(), grid);
   for (Span *span : {&columns, &rows})
     span->first = origin.pop_back_val() * span->length;
-  steps = {{b.onHost(product.loop.getUpperBound())}, kSlabSteps, 0};
+  IterationCopy any = startCopy(origin);
+  jamOps(b.device, product.end.ops, any);
+  Size end = b.onDevice(any.mapping.lookupOrDefault(product.end.value));
+  steps = {{end}, kSlabSteps, 0};
   firstRow = b.getThread() / (columns.length / kRun) * threadRows;
   firstColumn = b.getThread() % (columns.length / kRun) * kRun;
 
@@ -421,11 +447,14 @@ void ProductTiler::run() {
       threadRows * kRun,
       b.device.clone(*product.loop.getInitArgs()[0].getDefiningOp())
           ->getResult(0));
-  scf::ForOp slabs = enterLoop(
-      b, b.onDevice(countPieces(steps.sizes.front(), kSlabSteps)), initial);
+  scf::ForOp slabs = enterLoop(b, countPieces(end, kSlabSteps), initial);
   steps.first = b.onDevice(slabs.getInductionVar()) * kSlabSteps;
+  // All loads are under way before the first store waits for one.
+  SmallVector<SlabEntry, 0> slab;
   for (const Share &share : shares)
-    stage(share);
+    computeShare(share, slab);
+  for (auto [element, buffer, index] : slab)
+    b.storeShared(element, buffer, index);
   gpu::BarrierOp::create(b.device);
   SmallVector<Value> totals = addSlab(shares, slabs.getRegionIterArgs());
   gpu::BarrierOp::create(b.device);
@@ -434,21 +463,21 @@ void ProductTiler::run() {
 }
 
 LogicalResult tx::formTiledProduct(linalg::GenericOp kernel) {
-  for (auto loop : kernel.getBody()->getOps<scf::ForOp>()) {
-    std::optional<Product> product =
-        loop->hasAttr(kFactorsAttr) ? readProduct(kernel, loop) : std::nullopt;
-    if (!product)
-      continue;
-    for (Factor *factor : {&product->rows, &product->columns})
-      factor->tileLength = chooseTileLength(kernel, *factor);
-    int64_t elements = product->rows.tileLength * product->columns.tileLength;
-    if (elements < kMinTileElements)
-      continue;
-    ProductTiler(
-        kernel, *product,
-        std::clamp<int64_t>(elements / kRun / kMinTileThreads, 1, kRun))
-        .run();
-    return success();
+  auto loops = kernel.getBody()->getOps<scf::ForOp>();
+  auto marked = llvm::find_if(
+      loops, [](scf::ForOp loop) { return loop->hasAttr(kFactorsAttr); });
+  if (marked == loops.end())
+    return failure();
+  std::optional<Product> product = readProduct(kernel, *marked);
+  int64_t elements =
+      product ? product->rows.tileLength * product->columns.tileLength : 0;
+  if (elements < kMinTileElements) {
+    remarkMissed(*marked, "tx-gpu-form-kernels",
+                 "too few results share the factors of its products");
+    return failure();
   }
-  return failure();
+  int64_t threadRows = elements / kRun / kMinTileThreads;
+  ProductTiler(kernel, *product, std::clamp<int64_t>(threadRows, 1, kRun))
+      .run();
+  return success();
 }

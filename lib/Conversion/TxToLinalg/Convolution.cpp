@@ -111,7 +111,7 @@ static Value convolveInKernel(Lowering &l, const Convolution &c) {
             l.read(c.weights, join(tap.position, {channel, output})));
       });
     });
-    return total.to(l.elementType);
+    return finishProducts(l, total);
   });
 }
 

@@ -30,13 +30,10 @@ static Scalar createZeroTotal(Lowering &l) {
       l.builder, l.builder.getZeroAttr(getComputeType(l.elementType))));
 }
 
-/// Reads only if `exists`, and is 0 otherwise.
-static Scalar readIf(Lowering &l, Condition exists,
-                     function_ref<Scalar()> read) {
-  Scalar element = createZeroTotal(l);
-  ifThen(l, exists, {&element},
-         [&] { element = read().to(element.getType()); });
-  return element;
+Scalar tx::finishProducts(Lowering &l, Scalar total) {
+  if (l.options.strategy == Strategy::Gpu && total.isFloat())
+    total = total + 0.0;
+  return total.to(l.elementType);
 }
 
 static Size countParts(ArrayRef<Size> shape, Size length) {
@@ -71,9 +68,9 @@ static Value sumProducts(Lowering &l, ArrayRef<Size> shape, Size length,
   Size parts = countParts(shape, length);
   if (parts.is(1))
     return l.generate(shape, l.elementType, [&](Indices position) {
-      return addTerms(l, length, std::bind_front(getLhs, position),
-                      std::bind_front(getRhs, position))
-          .to(l.elementType);
+      return finishProducts(l, addTerms(l, length,
+                                        std::bind_front(getLhs, position),
+                                        std::bind_front(getRhs, position)));
     });
 
   Size partLength =
@@ -82,12 +79,12 @@ static Value sumProducts(Lowering &l, ArrayRef<Size> shape, Size length,
   bool isWhole = (length % partLength).is(0);
   Value totals = l.generate(
       join(parts, shape), getComputeType(l.elementType), [&](Indices at) {
-        auto inPart = [&](FactorFn getFactor, Size own) {
-          Size step = at.front() * partLength + own;
-          return readIf(l, isWhole ? true : step < length,
-                        [&] { return getFactor(at.drop_front(), step); });
+        Size first = at.front() * partLength;
+        auto inPart = [&](FactorFn getFactor, Size step) {
+          return getFactor(at.drop_front(), first + step);
         };
-        return addTerms(l, partLength, std::bind_front(inPart, getLhs),
+        Size count = isWhole ? partLength : min(partLength, length - first);
+        return addTerms(l, count, std::bind_front(inPart, getLhs),
                         std::bind_front(inPart, getRhs));
       });
   return l.generate(shape, l.elementType, [&](Indices position) {
@@ -136,7 +133,10 @@ Value tx::convolveForGpu(Lowering &l, const Convolution &c) {
       source.push_back(pixel);
     }
     source.push_back(getGroup(position) * c.depth + term.back());
-    return readIf(l, isInside, [&] { return l.read(c.input, source); });
+    Scalar element = createZeroTotal(l);
+    ifThen(l, isInside, {&element},
+           [&] { element = l.read(c.input, source).to(element.getType()); });
+    return element;
   };
   // The taps and channels of the weights count as the steps do.
   Size length = multiplyAll(terms);

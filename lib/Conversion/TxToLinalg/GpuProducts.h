@@ -7,6 +7,10 @@
 
 namespace mlir::tx {
 
+/// A sum of products as an element of the result. It started from +0, which a
+/// GPU's driver may drop from sums that it may fuse, and so leave -0.
+Scalar finishProducts(Lowering &l, Scalar total);
+
 /// The result of `tx.matmul`, whose sums have `length` terms.
 Value multiplyForGpu(Lowering &l, Value lhs, Value rhs, Size length);
 

@@ -2,6 +2,10 @@
 // RUN:   --tx-fuse=gpu --tx-bufferize --canonicalize --cse --canonicalize --tx-own-results \
 // RUN:   --tx-gpu-place --tx-gpu-form-kernels --canonicalize --cse \
 // RUN:   | tensor-opt --split-input-file | FileCheck %s --implicit-check-not=gpu.launch_func
+// RUN: tensor-opt %s --split-input-file --tx-gpu-pipeline=target=cuda \
+// RUN:   | FileCheck %s --check-prefix=PTX
+
+// PTX: .entry whole_tiles_product_0({{.*}}.minnctapersm 2{{.*}}ld.shared.v4{{.*}}fma.rn.f32
 
 // A slab has 16 rows of 64 entries and 4 more. Each thread has 4 x 4 totals.
 // CHECK-LABEL: func.func @whole_tiles(
@@ -84,6 +88,30 @@ func.func @groups(%x: tensor<1x66x24xf32>, %w: tensor<3x8x24xf32>) -> tensor<1x6
 func.func @few_results(%a: tensor<64x1024xf32>, %b: tensor<1024x64xf32>) -> tensor<64x64xf32> {
   %0 = tx.matmul %a, %b : tensor<64x1024xf32>, tensor<1024x64xf32> -> tensor<64x64xf32>
   return %0 : tensor<64x64xf32>
+}
+
+// -----
+
+// The last part is shorter, and still has tiles and vectors.
+// CHECK-LABEL: func.func @uneven_parts(
+// CHECK:         gpu.launch_func @kernels::@uneven_parts_product_0 blocks in (%c7,
+// CHECK:         gpu.launch_func @kernels::@uneven_parts_kernel_1
+// CHECK:       gpu.func @uneven_parts_product_0(
+// CHECK-COUNT-2: vector.load {{.+}} vector<4xf32>
+// CHECK:         gpu.barrier
+func.func @uneven_parts(%a: tensor<64x1000xf32>, %b: tensor<1000x64xf32>) -> tensor<64x64xf32> {
+  %0 = tx.matmul %a, %b : tensor<64x1000xf32>, tensor<1000x64xf32> -> tensor<64x64xf32>
+  return %0 : tensor<64x64xf32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func @dynamic(
+// CHECK-COUNT-2: gpu.launch_func @kernels::@dynamic_product_
+// CHECK-COUNT-3: gpu.launch_func @kernels::@dynamic_kernel_
+func.func @dynamic(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %0 = tx.matmul %a, %b : tensor<?x?xf32>, tensor<?x?xf32> -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
 }
 
 // -----

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import textwrap
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from types import SimpleNamespace
@@ -42,16 +41,6 @@ def compile_anew(text, device="cuda", **options):
 
 
 compiled = cache(compile_anew)
-
-
-@pytest.fixture
-def count(tmp_path, monkeypatch):
-    """Counts the driver's actions since it was last called."""
-    path = tmp_path / "log"
-    path.touch()
-    monkeypatch.setenv("CUDA_DOUBLE_LOG", str(path))
-    with path.open() as log:
-        yield lambda: Counter(line.split()[0] for line in log.readlines())
 
 
 @pytest.fixture

@@ -9,6 +9,8 @@ import torch
 from tensor_opt._torch.backend import backend
 from torch.nn import functional
 
+from .network import make_network
+
 TRANSPOSE = """
 func.func @main(%x: tensor<?x3xf32> {tx.name = "x"}) -> tensor<3x?xf32> {
   %y = tx.transpose %x [1, 0] : tensor<?x3xf32> -> tensor<3x?xf32>
@@ -182,3 +184,14 @@ def check_cuda_graph_of_a_model():
     x.uniform_()
     graph.replay()
     assert_equal(z, x - 1)
+
+
+def check_network():
+    """The CPU gives the expected values, since cuDNN may round its factors to TF32."""
+    network, image = make_network(size=224)
+    model = tensor_opt.compile(torch.export.export(network, (image,)), "cuda")
+    for _ in range(2):
+        image.uniform_()
+        expected = network(image)
+        tolerance = 1e-4 * float(expected.abs().max())
+        torch.testing.assert_close(model(image.cuda()).cpu(), expected, rtol=0, atol=tolerance)
