@@ -29,7 +29,8 @@ def FusePass : Pass<"tx-fuse", "::mlir::func::FuncOp"> {
 
     A kernel is cut into pieces where an `scf.if` in it changes sides along a
     loop. A loop is split into the factors of a reshape if the producer behind it
-    then fuses. Sizes that a check has found equal count as one.
+    then fuses. Equal ops are merged first. Sizes that a check has found equal
+    count as one, and a check that repeats an earlier one goes.
 
     With `gpu`, a store and a launch cost much more, and branches and divisions
     may stay in a kernel. Only large copies are cut into pieces.

@@ -14,6 +14,7 @@ tx_add_library(TxCodegenCommon
   FusionBorders.cpp
   FusionChoices.cpp
   FusionCost.cpp
+  FusionEquals.cpp
   FusionSizes.cpp
   FusionViews.cpp
   Kernel.cpp

@@ -292,6 +292,7 @@ struct FusePass : tx::impl::FusePassBase<FusePass> {
           visit(*block);
       });
     };
+    mergeEqualOps(rewriter, getOperation());
     formKernels(rewriter, getOperation());
     forEachBlock([&](Block &block) { unifySizes(rewriter, block); });
     getOperation().walk([](linalg::GenericOp op) {

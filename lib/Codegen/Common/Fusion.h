@@ -15,6 +15,9 @@ namespace mlir::tx {
 /// What the kernels will run on.
 enum class Machine : uint8_t { Cpu, Gpu };
 
+/// Eliminates common subexpressions, in linear time.
+void mergeEqualOps(RewriterBase &rewriter, Operation *function);
+
 /// Makes all that follows a check of two sizes use one of them, and folds what
 /// that decides. Tensors of rank 0 that only hold such arithmetic become
 /// scalars.

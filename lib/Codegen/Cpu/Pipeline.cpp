@@ -37,7 +37,6 @@ void tx::addKernelPasses(OpPassManager &manager, Strategy strategy) {
   manager.addPass(createLinalgGeneralizeNamedOpsPass());
   manager.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
   manager.addPass(createLowerAffinePass());
-  manager.addPass(createCSEPass());
   manager.addNestedPass<func::FuncOp>(
       createFusePass({/*forGpu=*/strategy == Strategy::Gpu}));
 
