@@ -136,7 +136,7 @@ void ProductTask::chooseBlock() {
   // Where all weights stay in the cache, few rows are enough, and long ones are
   // stored faster.
   constexpr int64_t kTypicalSize = 512;
-  int64_t columns = sizes.columns.getConstant().value_or(kTypicalSize);
+  int64_t columns = max(sizes.columns, 1).getConstant().value_or(kTypicalSize);
   double weightBytes =
       static_cast<double>(columns * bytes) *
       static_cast<double>(terms.getConstant().value_or(kTypicalSize));
