@@ -44,19 +44,31 @@ static llvm::Expected<Assumption> meetDemands(const InputDemands &demands,
 CompiledModel::CompiledModel(std::shared_ptr<runtime::Runtime> runtime,
                              Source source, ModelOptions options)
     : Model(options.device, std::move(runtime)), source(std::move(source)),
-      options(std::move(options)) {}
+      options(std::move(options)) {
+  if (!isLarge(this->source))
+    return;
+  auto write = [copy = this->source]() mutable {
+    std::shared_ptr<SourceFile> file = SourceFile::adopt(copy);
+    return std::pair(std::move(copy), file);
+  };
+  writing = std::async(getThreadCount() > 1 ? std::launch::async
+                                            : std::launch::deferred,
+                       std::move(write));
+}
 
-void CompiledModel::moveSourceToFile() {
-  if (isLarge(source))
-    sourceFile = SourceFile::adopt(source);
+void CompiledModel::takeSourceFile() {
+  if (writing.valid())
+    std::tie(source, sourceFile) = writing.get();
   shedMemory();
 }
 
 void CompiledModel::shedMemory() const {
   if (sourceFile)
     sourceFile->evict();
+  // One more thread has written the file.
+  unsigned threads = getThreadCount();
   if (isLarge(source))
-    shedCompilerMemory(compileCount == 0 ? 0 : getThreadCount());
+    shedCompilerMemory(compileCount == 0 || threads == 1 ? 0 : threads + 1);
 }
 
 llvm::Expected<std::unique_ptr<CompiledModel>>
@@ -72,7 +84,7 @@ void CompiledModel::setOnlyVariant(VariantPtr variant) {
   only = std::move(variant);
   inputs = only->getSignature().inputs;
   inputViews = toViews(inputs);
-  moveSourceToFile();
+  takeSourceFile();
 }
 
 void CompiledModel::setDemands(InputDemands found) {
@@ -80,7 +92,7 @@ void CompiledModel::setDemands(InputDemands found) {
   inputs = demands.inputs;
   inputViews = toViews(inputs);
   readInputs.resize(inputs.size());
-  moveSourceToFile();
+  takeSourceFile();
 }
 
 llvm::Expected<std::unique_ptr<Model>>

@@ -12,6 +12,7 @@
 #include "llvm/ADT/SmallBitVector.h"
 
 #include <atomic>
+#include <future>
 #include <list>
 #include <mutex>
 
@@ -71,12 +72,14 @@ private:
   llvm::Expected<VariantPtr> restoreVariant(Decoder &decoder);
   /// Leaves a large model with only what running it needs.
   void shedMemory() const;
-  void moveSourceToFile();
+  void takeSourceFile();
 
   /// For further variants, and for a machine that cannot run these.
   Source source;
   /// Null unless the source is large. Set before the model is shared.
   std::shared_ptr<SourceFile> sourceFile;
+  /// The two above, once the file is written beside the first compilation.
+  std::future<std::pair<Source, std::shared_ptr<SourceFile>>> writing;
   ModelOptions options;
   /// Made on demand, since a restored model may never need the source's hash.
   std::optional<CodeCache> cache;

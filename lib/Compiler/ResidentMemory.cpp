@@ -133,8 +133,7 @@ static void trimArenas(unsigned count) {
 void shedCompilerMemory(unsigned threads) {
   ForkGuard guard;
 #ifdef __GLIBC__
-  if (threads > 1)
-    trimArenas(threads);
+  trimArenas(threads);
 #endif
   trimHeap();
   dl_iterate_phdr(dropIfCompiler, nullptr);

@@ -3,6 +3,7 @@
 #include "tensor-opt/Compiler/Weights.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Threading.h"
 #include "tensor-opt/Compiler/ResidentMemory.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
@@ -115,8 +116,10 @@ llvm::Expected<Weights> Weights::extract(ModuleOp module) {
     offsets[global.getSymName()] = place->second;
   }
   llvm::Expected<Weights> weights = create(size, [&](char *start) {
-    for (auto [bytes, offset] : places)
-      llvm::copy(bytes, start + offset);
+    parallelForEach(module.getContext(), llvm::to_vector(places),
+                    [&](const auto &place) {
+                      llvm::copy(place.first, start + place.second);
+                    });
   });
   if (!weights)
     return weights;
