@@ -45,10 +45,16 @@ static Results applyRunningStatistics(GraphBuilder &b, Node &node) {
 }
 
 static Results convertBatchNorm(GraphBuilder &b, Node &node) {
+  // ATen returns an empty input as it is, whatever the other arguments.
+  Value input = node.getTensor("self");
+  if (node.getNumResults() == 1 && getProduct(b.getShape(input)).is(0)) {
+    node.ignore({"weight", "bias", "running_mean", "running_var", "training",
+                 "momentum", "eps", "cudnn_enabled"});
+    return {input};
+  }
   if (!node.getFlag("training"))
     return applyRunningStatistics(b, node);
   refuseRunningStatistics(node);
-  Value input = node.getTensor("self");
   return getResults(node, batchNorm(b, input, 1, readNorm(node)));
 }
 

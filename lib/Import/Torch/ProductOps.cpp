@@ -69,6 +69,27 @@ static Results convertBilinear(GraphBuilder &b, Node &node) {
                            : product};
 }
 
+/// What `bilinear` decomposes into. Each operand lacks the axes in its list.
+static Results convertTrilinear(GraphBuilder &b, Node &node) {
+  node.ignore({"unroll_dim"});
+  std::array operands{node.getOperand("i1"), node.getOperand("i2"),
+                      node.getOperand("i3")};
+  int64_t rank = getRank(operands[0]) + std::ssize(node.getInts("expand1"));
+  auto spellWithout = [&](StringRef name) {
+    SmallVector<int64_t> missing = wrapAxes(b, node.getInts(name), rank);
+    std::string letters;
+    for (int64_t axis : llvm::seq(rank))
+      if (!llvm::is_contained(missing, axis))
+        letters += static_cast<char>('a' + axis);
+    return letters;
+  };
+  std::string equation = spellWithout("expand1");
+  equation += "," + spellWithout("expand2");
+  equation += "," + spellWithout("expand3");
+  equation += "->" + spellWithout("sumdim");
+  return {einsum(b, equation, operands, {.isLenient = true})};
+}
+
 static Results convertEinsum(GraphBuilder &b, Node &node) {
   SmallVector<Value> operands = node.getTensors("tensors");
   for (Value &operand : operands)
@@ -169,6 +190,7 @@ void torch::addProductConverters(Converters &converters) {
   converters.add({"aten.bmm", "aten.dot", "aten.matmul", "aten.mm", "aten.mv"},
                  convertMatmul);
   converters["aten._safe_softmax"] = convertSafeSoftmax;
+  converters["aten._trilinear"] = convertTrilinear;
   converters["aten.addbmm"] = convertAddbmm;
   converters["aten.bilinear"] = convertBilinear;
   converters["aten.einsum"] = convertEinsum;

@@ -30,13 +30,16 @@ EXACT = """
     unsqueeze view view_as where zero_ zeros zeros_like div max min maximum minimum clamp clamp_max
     clamp_min nn.functional.relu nn.functional.relu6 nn.functional.hardtanh item diagonal unfold
     as_strided_scatter diagonal_scatter
+    nn.functional.adaptive_max_pool1d nn.functional.adaptive_max_pool2d
+    nn.functional.adaptive_max_pool3d nn.functional.max_pool1d nn.functional.max_pool2d
+    nn.functional.max_pool3d
 """
 FORMULAS = """
     __rdiv__ __rmod__ __rpow__ acos acosh add arange asin asinh atan atanh cos cosh erf exp expm1
     linspace log log1p log2 log_softmax logsumexp nn.functional.gelu nn.functional.hardsigmoid
     nn.functional.hardswish nn.functional.leaky_relu nn.functional.silu pow reciprocal round rsqrt
     rsub sigmoid sin sinh softmax sqrt sub tan tanh exp2 log10 nn.functional.elu std std_mean var
-    var_mean
+    var_mean torch.ops.aten._safe_softmax.default
 """
 # Their errors grow with the terms, not with the result.
 SUMS = """
@@ -46,6 +49,12 @@ SUMS = """
     nn.functional.adaptive_avg_pool3d nn.functional.grid_sample nn.functional.interpolate
     nn.functional.linear nn.functional.upsample_bilinear nn.functional.upsample_nearest prod
     scatter_add scatter_reduce sum
+    _native_batch_norm_legit addbmm addmv einsum native_batch_norm native_layer_norm
+    nn.functional.avg_pool1d nn.functional.avg_pool2d nn.functional.avg_pool3d
+    nn.functional.batch_norm nn.functional.bilinear nn.functional.conv1d nn.functional.conv2d
+    nn.functional.conv3d nn.functional.conv_transpose1d nn.functional.conv_transpose2d
+    nn.functional.conv_transpose3d nn.functional.group_norm nn.functional.instance_norm
+    nn.functional.layer_norm nn.functional.rms_norm nn.functional.scaled_dot_product_attention
 """
 CLASSES = {
     name: kind
@@ -58,14 +67,29 @@ OPS = [op for op in op_db if op.name in CLASSES and set(TYPES) & op.supported_dt
 # How many samples of an op each device gets by default, and how many share a program.
 SPREAD = {"interpreter": 8, "cpu": 1}
 PACK = 40
+ROUND_PARTIAL_SUMS = "addbmm", "conv_transpose", "bilinear", "scaled_dot_product_attention"
 
 
 def resamples(op):
-    return any(word in op.name for word in ("interpolate", "sample", "adaptive"))
+    return any(word in op.name for word in ("interpolate", "sample", "adaptive_avg"))
+
+
+def updates_statistics(op, sample):
+    args, kwargs = sample.args, sample.kwargs
+    if op.name == "nn.functional.instance_norm":
+        return kwargs.get("running_mean") is not None and kwargs.get("use_input_stats", True)
+    if op.name == "nn.functional.batch_norm":
+        return args[0] is not None and kwargs.get("training", False)
+    return "batch_norm" in op.name and isinstance(args[2], torch.Tensor) and args[4]
 
 
 # Why a sample is left out, and a test of an OpInfo and the sample.
 EXCLUSIONS = {
+    "training changes the running statistics, which are inputs": updates_statistics,
+    "dropout is random": lambda op, sample: sample.kwargs.get("dropout_p", 0) > 0,
+    "convolutions take only floats": lambda op, sample: (
+        ".conv" in op.name and not sample.input.is_floating_point()
+    ),
     "as_strided reads outside its operand, which is an error": lambda op, sample: (
         op.full_name == "as_strided.partial_views" and "storage_offset" in sample.kwargs
     ),
@@ -138,9 +162,18 @@ def compare(op, actual, expected):
     assert_matches(actual, expected, kind)
 
 
+def evaluate(op, run, inputs):
+    """PyTorch's results, but rounded once where it rounds partial sums to 16 bits."""
+    narrow = {x.dtype for x in inputs} & {torch.float16, torch.bfloat16}
+    if not narrow or not op.name.removeprefix("nn.functional.").startswith(ROUND_PARTIAL_SUMS):
+        return run(*inputs)
+    (dtype,) = narrow
+    return [y.to(dtype) for y in run(*(x.float() if x.dtype == dtype else x for x in inputs))]
+
+
 def check(op, function, samples, devices, decompose=False):
     run, inputs = pack(function, samples)
-    expected = run(*inputs)
+    expected = evaluate(op, run, inputs)
     program = export(run, *inputs)
     if decompose:
         program = program.run_decompositions()
@@ -191,7 +224,9 @@ def test_samples(op, devices, supports, request):
         return
 
     check_all(op, function, samples, devices)
-    check_all(op, function, samples, devices[:1], decompose=True)
+    # Decomposed, this op writes its statistics back even where it has not changed them.
+    if op.name != "_native_batch_norm_legit":
+        check_all(op, function, samples, devices[:1], decompose=True)
     if op.inplace_variant:
         check_in_place(op, samples, devices[:1])
     for dtype in MORE_TYPES:
