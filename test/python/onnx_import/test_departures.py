@@ -62,3 +62,11 @@ def test_concat_checks_the_sizes_of_an_empty_input(device):
     g = Graph(form="dynamic")
     g.output(g.Concat(g.input(np.zeros([0, 0], "f4")), g.input([[1.0, 2.0]]), axis=0))
     assert "tx.concat at node 'n0'" in run_error(g.model(), g.feeds.values(), device)
+
+
+def test_moved_batch_of_zero_stays_zero(device):
+    """ONNX would copy the 6, and then refuse the reshape."""
+    g = Graph(19)
+    x = g.input(np.zeros([0, 6], "f4"), ["n", 6])
+    g.output(g.Reshape(x, g.Concat([6], g.Shape(x, end=1), axis=0)))
+    g.check(device, [np.zeros([6, 0], "f4")])
