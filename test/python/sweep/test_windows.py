@@ -216,3 +216,21 @@ def test_pool_orders_zeros_and_sums_long_windows(sweep, rng):
         yield cases.pool("sum", draw.array(rng, (5003, 8), F32), [0], [5000], "sum", low=[2])
 
     sweep(draw_cases)
+
+
+@pytest.mark.huge_axes
+def test_largest_entries(sweep, rng):
+    """The first window is all padding, and the second is the image's first."""
+
+    def draw_cases():
+        far = f"strides [{2**30}] low [{2**30}]"
+        x, w = small(rng, (1, 5, 8)), small(rng, (2, 1, 8))
+        first = x[:, :2]
+        expected = np.stack([np.full((1, 8), -np.inf, F32), first.max(1)], 1)
+        text = f"tx.pool max {{x}} axes [1] window [2] {far} : {{x.type}} -> {{result}}"
+        yield Case(text, expected, {"x": x})
+        expected = np.stack([np.zeros((1, 8), F32), (first * w[:, 0]).sum(1) + 0], 1)
+        text = f"tx.conv {{x}}, {{w}} {far} groups 8" + CONV_TYPES
+        yield Case(text, expected, {"x": x, "w": constant(w)})
+
+    sweep(draw_cases)
