@@ -16,4 +16,7 @@ set_target_properties(cuda-double PROPERTIES
   OUTPUT_NAME cuda
   SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-tx_link_private_llvm(cuda-double ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+tx_link_private_llvm(cuda-double)
+# Otherwise LLVM's templates in our own objects would bind to those of a tool's shared LLVM.
+target_link_options(cuda-double PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -2,10 +2,13 @@
 
 import functools
 import re
+import subprocess
 
+import numpy as np
 import pytest
 import tensor_opt
 import torch
+from harness import BIN_DIR, assert_matches, run
 from networks import assert_close
 
 from .drivers import assemble
@@ -43,7 +46,26 @@ def test_weights_are_uploaded_once_and_equal_layers_share_a_kernel(count, loaded
     assert len(entries) == 1
 
 
+def test_tensor_run(gpu, tmp_path):
+    """Unlike the package, the tool has a shared LLVM in its process, beside the driver's."""
+    program, image, expected = prepare()
+    model, x, y = (tmp_path / name for name in ("network.mlir", "x.npy", "y.npy"))
+    model.write_text(str(tensor_opt.import_model(program)))
+    np.save(x, image)
+    command = [BIN_DIR / "tensor-run", model, "--device", gpu, "--input", x, "--output", y]
+    subprocess.run(command, check=True)
+    assert_close(np.load(y), expected)
+
+
 @pytest.mark.long
-def test_more_launches_than_one_batch_of_vulkans_holds(gpu):
-    program, image, expected = prepare(1100)
-    assert_close(tensor_opt.compile(program, gpu)(image), expected)
+def test_more_layers_than_a_command_buffer_takes(gpu, rng):
+    count, t = 1100, "tensor<20x20xf32>"
+    x = expected = rng.random((20, 20), np.float32)
+    lines = [f"func.func @main(%x0: {t}) -> {t} {{"]
+    for k in range(count):
+        shuffle = rng.permutation(np.eye(20, dtype="f4"))
+        expected = expected @ shuffle
+        lines.append(f'%w{k} = tx.constant dense<"0x{shuffle.tobytes().hex()}"> : {t}')
+        lines.append(f"%x{k + 1} = tx.matmul %x{k}, %w{k} : {t}, {t} -> {t}")
+    (actual,) = run("\n".join([*lines, f"return %x{count} : {t} }}"]), [x], gpu)
+    assert_matches(actual, expected)
