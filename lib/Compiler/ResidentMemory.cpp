@@ -124,8 +124,9 @@ static void trimArenas(unsigned count) {
     trimArenas(*static_cast<unsigned *>(remaining));
     return nullptr;
   };
+  unsigned others = count - 1;
   if (pthread_t thread;
-      count-- > 0 && pthread_create(&thread, nullptr, work, &count) == 0)
+      count > 0 && pthread_create(&thread, nullptr, work, &others) == 0)
     pthread_join(thread, nullptr);
 }
 #endif

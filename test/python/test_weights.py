@@ -91,9 +91,12 @@ def test_gpus_and_other_cpus(gpu, table):
         assert_matches(run(text, [ROWS], device)[0], table.T[ROWS])
 
 
-def test_libraries_pickles_and_the_cache(table, tmp_path):
+@pytest.mark.parametrize("is_external", [False, True])
+def test_libraries_pickles_and_the_cache(table, tmp_path, is_external):
     def build(table):
-        onnx.save(make_lookup(table), tmp_path / "m.onnx")
+        (tmp_path / "data").unlink(missing_ok=True)
+        path = tmp_path / "m.onnx"
+        onnx.save(make_lookup(table), path, save_as_external_data=is_external, location="data")
         return tensor_opt.compile(tmp_path / "m.onnx", cache=tmp_path / "cache")
 
     model, cached = build(table), build(table)
@@ -111,13 +114,13 @@ def test_libraries_pickles_and_the_cache(table, tmp_path):
         assert_matches(each(ROWS), table.T[ROWS])
 
 
-def test_a_model_specializes_after_its_file_has_changed(table, tmp_path):
+def test_a_model_specializes_after_its_file_has_changed(device, table, tmp_path):
     nodes = [("ReduceMax", "table axes", "y", {"keepdims": 0})]
     onnx.save(make_model(nodes, {"axes": np.array([0])}, {"table": table}), tmp_path / "m.onnx")
-    model = tensor_opt.compile(tmp_path / "m.onnx")
+    model = tensor_opt.compile(tmp_path / "m.onnx", device)
     (tmp_path / "m.onnx").write_bytes(b"")
-    for axis in 0, 1:
-        assert_matches(model(np.array([axis])), table.max(axis))
+    assert_matches(model(np.array([0])), table.max(0))
+    assert_matches(pickle.loads(pickle.dumps(model))(np.array([1])), table.max(1))
 
 
 def test_an_object_holds_equal_weights_once(table, tmp_path):

@@ -2,6 +2,7 @@
 
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
