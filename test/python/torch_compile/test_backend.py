@@ -54,6 +54,20 @@ def test_regions_surround_what_we_lack(check, image):
     assert not ran & {"upsample_bilinear2d", "add", "sigmoid"}
 
 
+def test_layers_stay_with_pytorch(check, image):
+    weight, vector = torch.rand(3, 3, 1, 1), torch.rand(3)
+
+    def function(x):
+        x = F.batch_norm(F.conv2d(double(x), weight), vector, vector)
+        x = F.layer_norm(F.avg_pool2d(F.max_pool2d(x, 2), 2), [2])
+        return F.scaled_dot_product_attention(x, x, x)
+
+    ran = " ".join(check(function, image))
+    assert "upsample" not in ran
+    for layer in ["convolution", "batch_norm", "max_pool2d", "avg_pool2d", "layer_norm", "attention"]:
+        assert layer in ran
+
+
 def test_a_region_must_gain(check, image):
     assert "relu" in check(lambda x: (x + 1).relu(), image)
     assert "relu" not in check(lambda x: (x * 2 + 1).relu(), image)
