@@ -32,7 +32,8 @@ def _compare_rows(actual: Array, expected: Array) -> Array:
     """The distance from each expected row to each actual one."""
     rows = actual.reshape(len(actual), -1).astype(np.float64)
     distances = [np.abs(rows - row.ravel()).max(axis=1, initial=0) for row in expected]
-    return np.array(distances) / (_get_scale(expected) if expected.dtype.kind == "f" else 1)
+    scale = _get_scale(expected) if expected.dtype.kind == "f" else 1
+    return np.array([row / scale for row in distances])
 
 
 def _compare_detections(actual: Sequence[Array], expected: Sequence[Array]) -> float:

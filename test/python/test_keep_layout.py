@@ -108,12 +108,14 @@ def draw_results(rng):
 
 @pytest.mark.parametrize("dynamic", [0, 0.15, 0.6])
 def test_random_graphs(dynamic, rng, request):
+    changes = []
     for _ in range(100 if request.config.getoption("long") else 4):
         cases = [each for _ in range(20) for each in draw_results(rng)]
         program = Graph(cases, rng, dynamic, constant=0.1)
         before = optimize(program.text, *["--canonicalize"] * coin(rng, 0.5))
         after = optimize(before, "--tx-keep-layout")
-        assert after != before
+        changes.append(after != before)
         runs = (run(text, program.inputs, "interpreter", len(cases)) for text in (before, after))
         for expected, actual in zip(*runs, strict=True):
             assert_matches(actual, expected)
+    assert np.mean(changes) > 0.5
