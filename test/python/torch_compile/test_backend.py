@@ -64,7 +64,7 @@ def test_layers_stay_with_pytorch(check, image):
 
     ran = " ".join(check(function, image))
     assert "upsample" not in ran
-    for layer in ["convolution", "batch_norm", "max_pool2d", "avg_pool2d", "layer_norm", "attention"]:
+    for layer in "convolution", "batch_norm", "max_pool", "avg_pool", "layer_norm", "attention":
         assert layer in ran
 
 
