@@ -46,7 +46,10 @@ def race_layer(name: str, settings: Settings) -> LayerRow:
     torch.manual_seed(0)
     module, x = ChannelsLast(layer), torch.randn(layer.shape)
     ours = tensor_opt.compile(torch.export.export(module, (x,)), threads=settings.threads)
-    calls = {OURS: partial(ours, x.numpy()), ONEDNN: _bind_onednn(layer, module, x)}
+    calls: dict[str, Call] = {
+        OURS: partial(ours, x.numpy()),
+        ONEDNN: _bind_onednn(layer, module, x),
+    }
 
     expected = calls[ONEDNN]().movedim(1, -1)
     error = float((torch.from_numpy(calls[OURS]()) - expected).abs().max() / expected.max())

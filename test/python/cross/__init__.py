@@ -132,6 +132,7 @@ if platform.machine() == "x86_64":
     TARGETS += [
         Target("sse2", "x86_64", "", 64, 4),
         Target("sse4", "x86_64", "cpu=x86-64-v2", 64, 4),
+        Target("avx2", "x86_64", "cpu=x86-64-v3", 64, 4),
         # qemu lacks AVX-512, so LLVM splits its 16 lanes for AVX2.
         Target("wide", "x86_64", "cpu=x86-64-v3 vector-bits=512", 64, 4),
     ]
