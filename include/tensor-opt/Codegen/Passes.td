@@ -342,17 +342,4 @@ def CpuOutlineLoopsPass : Pass<"tx-cpu-outline-loops", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
-def CpuConvertBodyPass : Pass<"tx-cpu-convert-body", "::mlir::func::FuncOp"> {
-  let summary = "Convert the ops of a function to the LLVM dialect";
-  let description = [{
-    Applies upstream's conversions to the ops that need no symbol of the module,
-    so that threads can share the functions. `--convert-to-llvm` does the rest.
-  }];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::ub::UBDialect",
-    "::mlir::vector::VectorDialect"
-  ];
-}
-
 #endif // TENSOR_OPT_CODEGEN_PASSES_TD

@@ -2,7 +2,6 @@ tx_add_library(TxCodegenCpu
   BindRuntime.cpp
   CallLibm.cpp
   Closure.cpp
-  ConvertBody.cpp
   DoubleMath.cpp
   EntryBinder.cpp
   EntryResults.cpp
