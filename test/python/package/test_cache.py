@@ -171,7 +171,8 @@ def test_the_torch_backend_is_cached(caplog):
         with caplog.at_level(logging.INFO, "tensor_opt"):
             result = torch.compile(function, backend="tensor_opt")(x)
         assert torch.equal(result, function(x))
-        assert [message.split()[0] for message in caplog.messages] == [word]
+        ours = [text for name, _, text in caplog.record_tuples if name.startswith("tensor_opt")]
+        assert [text.split()[0] for text in ours] == [word]
 
 
 def test_another_build_misses():

@@ -127,7 +127,7 @@ def test_benchmark_line(tool, model, device):
 def test_help_lists_only_our_options(tool):
     ours = "benchmark benchmark-seconds bind device entry input output outputs remarks shape"
     listed = set(re.findall(r"^  --([\w-]+)", tool.succeeds("--help"), re.MULTILINE))
-    assert listed - {"help", "help-list", "version"} == {*ours.split(), "threads"}
+    assert listed - {"help", "help-list", "version"} == {*ours.split(), "profile", "threads"}
 
 
 def test_index_out_of_range(tool, model, device):
