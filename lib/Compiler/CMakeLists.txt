@@ -10,6 +10,7 @@ tx_add_library(TxCompiler
   Progress.cpp
   ResidentMemory.cpp
   Shards.cpp
+  Threads.cpp
   Weights.cpp
   LINK TxAnalysis TxCodegenGpu TxInitAll TxRuntime TxSignature)
 

@@ -51,9 +51,12 @@ CompiledModel::CompiledModel(std::shared_ptr<runtime::Runtime> runtime,
     std::shared_ptr<SourceFile> file = SourceFile::adopt(copy);
     return std::pair(std::move(copy), file);
   };
-  writing = std::async(getThreadCount() > 1 ? std::launch::async
-                                            : std::launch::deferred,
-                       std::move(write));
+  // With both policies, the work is deferred if a thread is refused. By then
+  // libstdc++ has consumed an argument that was moved in.
+  std::launch policy = std::launch::deferred;
+  if (getThreadCount() > 1)
+    policy |= std::launch::async;
+  writing = std::async(policy, write);
 }
 
 void CompiledModel::takeSourceFile() {

@@ -6,6 +6,7 @@
 #include "LinkKit.h"
 #include "MemoryFile.h"
 #include "StoredModel.h"
+#include "Threads.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/ObjCopy/ConfigManager.h"
@@ -15,7 +16,7 @@
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 #include <fcntl.h>
-#include <future>
+#include <optional>
 #include <unistd.h>
 
 LLD_HAS_DRIVER(elf)
@@ -73,19 +74,26 @@ llvm::Expected<Bytes> LinkerCommand::run() {
   auto pointers = llvm::map_to_vector(
       arguments, [](const std::string &argument) { return argument.c_str(); });
   SmallVector<char, 0> output;
-  std::future<llvm::Error> reading = std::async(std::launch::async, [&] {
-    return llvm::sys::fs::readNativeFileToEOF(ends[0], output);
+  std::optional<llvm::Error> error;
+  std::thread reader = tryToStartThread([&] {
+    error.emplace(llvm::sys::fs::readNativeFileToEOF(ends[0], output));
   });
+  if (!reader.joinable()) {
+    close(ends[0]);
+    close(ends[1]);
+    return llvm::createStringError(
+        "cannot link the model: the system refuses to start a thread");
+  }
 
   std::string log;
   llvm::raw_string_ostream os(log);
   lld::Result result =
       lld::lldMain(pointers, os, os, {{lld::Gnu, lld::elf::link}});
   close(ends[1]);
-  llvm::Error error = reading.get();
+  reader.join();
   close(ends[0]);
-  if (error)
-    return error;
+  if (*error)
+    return std::move(*error);
   if (result.retCode != 0)
     return llvm::createStringError("cannot link the model: " +
                                    StringRef(log).trim());

@@ -1,5 +1,7 @@
 #include "Progress.h"
 
+#include "Threads.h"
+
 #include "tensor-opt/Compiler/CompileOptions.h"
 #include "tensor-opt/Compiler/Printable.h"
 #include "llvm/ADT/StringExtras.h"
@@ -56,8 +58,12 @@ Progress::Progress(llvm::StringRef modelName, const CompileOptions &options) {
     return;
   this->modelName = makePrintable(llvm::sys::path::filename(modelName));
   delay = std::chrono::duration<double>(getDelaySeconds());
-  draw();
-  ticker = std::thread([this] { tick(); });
+  std::scoped_lock lock(mutex);
+  ticker = tryToStartThread([this] { tick(); });
+  if (ticker.joinable())
+    draw();
+  else
+    isLineTaken = false;
 }
 
 Progress::~Progress() {

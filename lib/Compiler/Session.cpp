@@ -2,6 +2,8 @@
 
 #include "Session.h"
 
+#include "Threads.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Remarks.h"
 #include "tensor-opt/Codegen/Common/Kernel.h"
@@ -77,7 +79,10 @@ void Session::useThreads(ModuleOp module, unsigned threads) {
   // Remarks would come in any order.
   if (threads == 1 || countOps(module) < kMinOps || context.getRemarkEngine())
     return;
-  context.setThreadPool(pool.emplace(llvm::hardware_concurrency(threads)));
+  // LLVM's pool ends the process if it is refused a thread.
+  threads = countAvailableThreads(threads);
+  if (threads > 1)
+    context.setThreadPool(pool.emplace(llvm::hardware_concurrency(threads)));
 }
 
 void Session::record(Diagnostic &diagnostic) {

@@ -2,13 +2,15 @@
 
 import os
 import pickle
+import resource
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tensor_opt
-from harness import assert_matches
-from onnx import TensorProto, helper, numpy_helper, save
+from harness import BIN_DIR, assert_matches
+from onnx import TensorProto, helper, load, numpy_helper, save
 
 X = np.random.default_rng(0).standard_normal((5, 24), dtype="f4")
 ROWS = np.array([4, 0, 3, 1, 2])
@@ -77,6 +79,32 @@ def test_a_library_is_the_same_on_any_number_of_cpus(tool, compiler, expected):
     assert Path("one.so").read_bytes() == Path("all.so").read_bytes()
     tool.succeeds("all.so", *INPUTS, "--output=y.npy")
     assert_matches(np.load("y.npy"), expected)
+
+
+def refuse_threads():
+    """No thread's stack fits in the address space."""
+    resource.setrlimit(resource.RLIMIT_STACK, (8 << 30, 8 << 30))
+    resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
+
+
+def test_compiles_where_threads_are_refused(tool, compiler, expected):
+    # A large source is written to a file on another thread.
+    model = load("m.onnx")
+    model.doc_string = "x" * 2**21
+    save(model, "m.onnx")
+    # So is the progress line drawn.
+    reader, terminal = os.openpty()
+    command = BIN_DIR / "tensor-run", "m.onnx", *INPUTS, "--output=y.npy"
+    environment = os.environ | {"TERM": "xterm", "TX_PROGRESS_DELAY": "0"}
+    with open(reader), open(terminal, "w") as stderr:
+        subprocess.run(
+            command, stderr=stderr, env=environment, preexec_fn=refuse_threads, check=True
+        )
+    assert_matches(np.load("y.npy"), expected)
+
+    done = compiler.call("m.onnx", "-o", "m.so", preexec_fn=refuse_threads)
+    assert (done.returncode, Path("m.so").exists()) == (1, False)
+    assert "refuses to start a thread" in done.stderr
 
 
 def test_layers_that_differ_in_their_weights_share_their_code(compiler):
