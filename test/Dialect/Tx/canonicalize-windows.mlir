@@ -241,3 +241,12 @@ func.func @global_pool_in_another_order_stays(%x: tensor<?x4x6xf32>) -> tensor<?
   %y = tx.pool sum %x axes [2, 1] window [6, 4] : tensor<?x4x6xf32> -> tensor<?x1x1xf32>
   return %y : tensor<?x1x1xf32>
 }
+
+// CHECK-LABEL: @conv_of_many_terms_stays(
+// CHECK:         tx.conv
+func.func @conv_of_many_terms_stays() -> tensor<1x66x66x4xf32> {
+  %x = tx.constant dense<1.0> : tensor<1x128x128x4xf32>
+  %w = tx.constant dense<2.0> : tensor<63x63x4x4xf32>
+  %y = tx.conv %x, %w : tensor<1x128x128x4xf32>, tensor<63x63x4x4xf32> -> tensor<1x66x66x4xf32>
+  return %y : tensor<1x66x66x4xf32>
+}

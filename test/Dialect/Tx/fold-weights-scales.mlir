@@ -224,3 +224,46 @@ func.func @half_floats_stay(%x: tensor<2x2xf16>) -> tensor<2x2xf16> {
   %0 = tx.mul %y, %s : tensor<2x2xf16>
   return %0 : tensor<2x2xf16>
 }
+
+// CHECK-LABEL: @rounding_before_a_scale_stays(
+// CHECK:         tx.add
+// CHECK-NEXT:    tx.sub
+// CHECK-NEXT:    tx.mul
+func.func @rounding_before_a_scale_stays(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %w = tx.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %m = tx.constant dense<12582912.0> : tensor<2x2xf32>
+  %s = tx.constant dense<0.5> : tensor<2x2xf32>
+  %y = tx.matmul %x, %w : tensor<2x2xf32>, tensor<2x2xf32> -> tensor<2x2xf32>
+  %0 = tx.add %y, %m : tensor<2x2xf32>
+  %1 = tx.sub %0, %m : tensor<2x2xf32>
+  %2 = tx.mul %1, %s : tensor<2x2xf32>
+  return %2 : tensor<2x2xf32>
+}
+
+// CHECK-LABEL: @rounding_after_a_norm_stays(
+// CHECK-NOT:     tx.mul
+// CHECK:         %[[NORM:.+]] = tx.add
+// CHECK-NEXT:    tx.add %[[NORM]]
+// CHECK-NEXT:    tx.sub
+func.func @rounding_after_a_norm_stays(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %w = tx.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %a = tx.constant dense<0.1> : tensor<2x2xf32>
+  %s = tx.constant dense<4.0> : tensor<2x2xf32>
+  %m = tx.constant dense<12582912.0> : tensor<2x2xf32>
+  %y = tx.matmul %x, %w : tensor<2x2xf32>, tensor<2x2xf32> -> tensor<2x2xf32>
+  %0 = tx.add %y, %a : tensor<2x2xf32>
+  %1 = tx.mul %0, %s : tensor<2x2xf32>
+  %2 = tx.add %1, %m : tensor<2x2xf32>
+  %3 = tx.sub %2, %m : tensor<2x2xf32>
+  return %3 : tensor<2x2xf32>
+}
+
+// CHECK-LABEL: @huge_scale_stays(
+// CHECK:         tx.div
+func.func @huge_scale_stays(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %w = tx.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %s = tx.constant dense<1.0e-30> : tensor<2x2xf32>
+  %y = tx.matmul %x, %w : tensor<2x2xf32>, tensor<2x2xf32> -> tensor<2x2xf32>
+  %0 = tx.div %y, %s : tensor<2x2xf32>
+  return %0 : tensor<2x2xf32>
+}

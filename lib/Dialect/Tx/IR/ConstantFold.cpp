@@ -3,6 +3,7 @@
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/IR/FoldCost.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
@@ -103,7 +104,7 @@ OpFoldResult tx::detail::foldToConstant(Operation *op,
   }
 
   if (!llvm::all_of(operands, isSmallConstant) || !isUnderCap(type) ||
-      !hasProvedSizes(op))
+      !hasProvedSizes(op) || hasTooManyTerms(op))
     return {};
   if (llvm::none_of(operands, llvm::IsaPred<DenseResourceElementsAttr>))
     return evaluate(op, operands);

@@ -3,6 +3,7 @@
 #include "Detail.h"
 
 #include "mlir/IR/Matchers.h"
+#include "tensor-opt/Dialect/Tx/IR/FoldCost.h"
 #include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
@@ -14,6 +15,24 @@ using tx::detail::replaceIfValid;
 
 static bool holdsFloats(Value tensor) {
   return isa<FloatType>(getElementTypeOrSelf(tensor));
+}
+
+bool tx::detail::hasTooManyTerms(Operation *op) {
+  // The reference adds this many in a few hundredths of a second.
+  constexpr int64_t kMaxTerms = int64_t(1) << 24;
+  ArrayRef<int64_t> terms;
+  if (auto matmul = dyn_cast<MatmulOp>(op))
+    terms = matmul.getLhs().getType().getShape().take_back();
+  else if (auto conv = dyn_cast<ConvOp>(op))
+    terms = conv.getWeights().getType().getShape().drop_back();
+  else if (auto pool = dyn_cast<PoolOp>(op))
+    terms = pool.getWindow();
+  else
+    return false;
+  Shape factors(terms.begin(), terms.end());
+  llvm::append_range(factors,
+                     cast<ShapedType>(op->getResult(0).getType()).getShape());
+  return *saturatingProduct(factors).getConstant() > kMaxTerms;
 }
 
 OpFoldResult MatmulOp::fold(FoldAdaptor adaptor) {

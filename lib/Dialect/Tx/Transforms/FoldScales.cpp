@@ -130,6 +130,14 @@ static void extend(AffineChain &chain, OpOperand &step,
   }
 }
 
+/// No norm has a constant this large. Such a shift may be there to round, as in
+/// `x + 2^23 - 2^23`, and such a scale could overflow terms that cancel.
+static bool holdsHugeValue(const Channels &values, Type type, bool isScale) {
+  double largest = std::ldexp(1, (isScale ? 32 : 12) * (type.isF32() ? 1 : 2));
+  return llvm::any_of(values,
+                      [&](double value) { return std::abs(value) > largest; });
+}
+
 /// The only use of the elements of `tensor`, or null.
 static OpOperand *findSoleReader(Value tensor) {
   auto readers = llvm::make_filter_range(tensor.getUses(), [](OpOperand &use) {
@@ -138,8 +146,8 @@ static OpOperand *findSoleReader(Value tensor) {
   return llvm::hasSingleElement(readers) ? &*readers.begin() : nullptr;
 }
 
-/// Follows the product to its last scale, and to one shift after that. A second
-/// one may be there to round, as in `x + 2^23 - 2^23`. Null without a scale.
+/// Follows the product to its last scale, and to one shift after that. Null
+/// without a scale.
 static std::optional<AffineChain> traceChain(AffineChain chain) {
   Channelled current = chain.product;
   int64_t count = current.getShape()[current.axis];
@@ -167,6 +175,9 @@ static std::optional<AffineChain> traceChain(AffineChain chain) {
     if (!values)
       break;
     extend(chain, *use, *values);
+    if (holdsHugeValue(isScale ? chain.scale : *values,
+                       getElementTypeOrSelf(current.tensor), isScale))
+      break;
     if (std::exchange(followsScale, isScale) || isScale)
       longest = chain;
     current.tensor = user->getResult(0);

@@ -7,14 +7,13 @@
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
+#include "tensor-opt/Dialect/Tx/IR/FoldCost.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::kMaxGrownElements;
 
-/// The reference adds this many terms in a few hundredths of a second.
-constexpr int64_t kMaxTerms = int64_t(1) << 24;
 /// All results together may take this, and `kMaxGrowth` times the bytes of the
 /// constants, which lets 8-bit weights become `f32`.
 constexpr int64_t kSpareBytes = int64_t(64) << 20;
@@ -39,21 +38,6 @@ static int64_t countBytes(Value value) {
 static bool isSplat(Value value) {
   SplatElementsAttr splat;
   return matchPattern(value, m_Constant(&splat));
-}
-
-/// The terms of all of an op's sums of products, or windows.
-static int64_t countTerms(Operation *op) {
-  Shape factors = {countElements(op->getResult(0))};
-  if (auto matmul = dyn_cast<MatmulOp>(op))
-    factors.push_back(matmul.getLhs().getType().getShape().back());
-  else if (auto conv = dyn_cast<ConvOp>(op))
-    llvm::append_range(factors,
-                       conv.getWeights().getType().getShape().drop_back());
-  else if (auto pool = dyn_cast<PoolOp>(op))
-    llvm::append_range(factors, pool.getWindow());
-  else
-    return 0;
-  return *saturatingProduct(factors).getConstant();
 }
 
 namespace {
@@ -128,7 +112,7 @@ bool Precomputer::isAffordable(Operation *op) const {
     largest = std::max(largest, patterns.lookup(operand).mostElements);
   }
   return largest <= std::max(held, kMaxGrownElements) &&
-         countTerms(op) <= kMaxTerms && countBytes(result) <= spareBytes;
+         !tx::detail::hasTooManyTerms(op) && countBytes(result) <= spareBytes;
 }
 
 std::optional<Tensor> Precomputer::getValue(Value value) const {

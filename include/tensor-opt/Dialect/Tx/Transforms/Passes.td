@@ -48,8 +48,9 @@ def FoldWeightsPass : Pass<"tx-fold-weights", "::mlir::ModuleOp"> {
 
         (conv(x, w) + a) * s + b  ->  conv(x, w * s) + (a * s + b)
 
-    That changes rounding. It is done for `f32` and `f64`, if all readers of `w`
-    have the same scale, no weight underflows, and all stays finite.
+    That changes rounding, and may change the sign of a zero. It is done for `f32`
+    and `f64`, if all readers of `w` have the same scale, no weight underflows,
+    no constant is huge, and all stays finite.
   }];
   let options = [
     Option<"scales", "scales", "bool", "true",
