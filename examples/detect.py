@@ -149,7 +149,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     try:
         run(parse_options())
-    except (OSError, tensor_opt.Error) as error:
+    except (OSError, Image.DecompressionBombError, tensor_opt.Error) as error:
         sys.exit(f"error: {error}")
 
 

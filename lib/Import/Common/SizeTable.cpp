@@ -82,8 +82,8 @@ void SizeTable::numberNewOps() {
     scope.leaders[op.getResult(0)] = leader;
     bool grows = isa<arith::AddIOp, arith::MulIOp, arith::MaxSIOp>(op);
     bool chooses = isa<arith::SelectOp>(op);
-    if ((grows ? llvm::none_of(op.getOperands(), isHuge)
-               : chooses || isa<arith::DivUIOp, arith::MinSIOp>(op)) &&
+    if ((grows || chooses ? llvm::none_of(op.getOperands(), isHuge)
+                          : isa<arith::DivUIOp, arith::MinSIOp>(op)) &&
         llvm::all_of(op.getOperands().drop_front(chooses ? 1 : 0),
                      staysNonNegative))
       scope.nonNegative.insert(leader);

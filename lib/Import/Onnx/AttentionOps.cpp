@@ -59,11 +59,14 @@ static Value applyMasks(GraphBuilder &b, Node &node, Value scores,
     bool isBoolean = getElementTypeOrSelf(mask).isInteger(1);
     if (!isBoolean)
       mask = castTo(b, mask, getElementTypeOrSelf(scores));
-    Shape none(getRank(mask), 0);
-    Shape missing = none;
-    missing.back() = max(shape.back() - b.getShape(mask).back(), 0);
-    mask = cropAndPad(b, mask, none, missing, PadMode::Constant,
-                      scalarLike(b, mask, isBoolean ? 0 : kHidden));
+    // Opset 24 pads a short mask, where opset 23 broadcasts it.
+    if (node.getOpset() >= 24) {
+      Shape none(getRank(mask), 0);
+      Shape missing = none;
+      missing.back() = max(shape.back() - b.getShape(mask).back(), 0);
+      mask = cropAndPad(b, mask, none, missing, PadMode::Constant,
+                        scalarLike(b, mask, isBoolean ? 0 : kHidden));
+    }
     if (isBoolean)
       keep(mask);
     else

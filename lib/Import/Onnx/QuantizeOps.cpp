@@ -76,6 +76,8 @@ static Results convertQuantize(GraphBuilder &b, Node &node) {
                 : b.getOpBuilder().getIntegerType(8, /*isSigned=*/false);
   if (!type.isInteger() || type.isInteger(1))
     return {b.fail("the result must hold integers")};
+  if (precision && !isa<FloatType>(precision))
+    return {b.fail("attribute 'precision' must name a type of floats")};
   Type f32 = b.getOpBuilder().getF32Type();
   if (!precision)
     precision = holdsFloats(scale) ? getElementTypeOrSelf(scale) : f32;
@@ -94,6 +96,8 @@ static Results convertDequantize(GraphBuilder &b, Node &node) {
   Type type = readOptionalType(node, "output_dtype", 23);
   if (!node.takeInputs(2, 1))
     return {};
+  if (type && !isa<FloatType>(type))
+    return {b.fail("attribute 'output_dtype' must name a type of floats")};
   Value scale = node.getInput(1);
   Value x = castTo(b, node.getInput(0), b.getOpBuilder().getF32Type());
   if (Value zero = node.getInput(2))

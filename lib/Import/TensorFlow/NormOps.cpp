@@ -70,6 +70,10 @@ static Values convertLocalResponse(GraphBuilder &b, Node &node) {
                          .beta = node.getFloat("beta", 0.5F)};
   if (!node.takeInputs(1))
     return {};
+  if (radius < 0 || radius >= int64_t(1) << 29)
+    return {b.fail("attribute 'depth_radius' must be from 0 to 2^29 - 1, but "
+                   "is " +
+                   Twine(radius))};
   return {localResponseNorm(b, node.getInput(0, 4), 3, response)};
 }
 

@@ -175,10 +175,12 @@ static Results convertAttention(GraphBuilder &b, Node &node) {
 
   if (node.has("attn_mask"))
     scores = applyMask(b, scores, node.getTensor("attn_mask"));
-  if (node.getFlag("is_causal")) {
+  if (node.getFlag("is_causal") && !b.hasFailed()) {
     Value all = broadcastTo(b, b.getScalar(b.getOpBuilder().getI1Type(), 1),
                             {rows, columns});
-    scores = applyMask(b, scores, triangle(b, all, /*keepUpper=*/false, 0));
+    // Unlike a mask, this hides a score that is not finite too.
+    scores = where(b, triangle(b, all, /*keepUpper=*/false, 0), scores,
+                   scalarLike(b, scores, -INFINITY));
   }
   // Dividing last spares a pass over the scores.
   auto [terms, total] = findShares(b, scores, -1);

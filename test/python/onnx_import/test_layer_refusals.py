@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from onnx import TensorProto
 
 from .graph import Graph, import_error, run_error
 
@@ -46,6 +47,12 @@ BAD_NODES = {
     "needs rank 3 or more": lambda g, x: g.MaxPool(FOUR, **WINDOW),
     "'p' must be positive": lambda g, x: g.LpPool(x, p=0, **WINDOW),
     "'p' must be 1 or 2": lambda g, x: g.LpNormalization(x, p=3),
+    "'precision' must name a type of floats": lambda g, x: g.QuantizeLinear(
+        x, ones(), precision=TensorProto.INT32
+    ),
+    "'output_dtype' must name a type of floats": lambda g, x: g.DequantizeLinear(
+        np.ones(2, "i1"), ones(), output_dtype=TensorProto.BOOL
+    ),
     "'size' must be positive": lambda g, x: g.LRN(x, size=0),
     "not in training mode": lambda g, x: g.BatchNormalization(x, *[FOUR] * 4, results=3)[0],
     "axis 4 is out of range": lambda g, x: g.LayerNormalization(x, FOUR, axis=4),

@@ -264,6 +264,17 @@ def test_matches_onnxruntime(build, opset, is_newest, form, devices, rng, reques
 
 
 @pytest.mark.parametrize("form", FORMS[:2])
+def test_attention_broadcasts_a_mask_along_the_keys(form, device, rng):
+    """The oracle gets the whole mask."""
+    operands = [noise(rng, [1, 2, n, 4]) for n in (3, 5, 5)]
+    mask = noise(rng, [3, 1])
+    g, whole = Graph(23, form), Graph(23)
+    for graph, given in (g, mask), (whole, np.repeat(mask, 5, 1)):
+        graph.output(graph.Attention(*map(graph.input, [*operands, given])), "aten")
+    g.check(device, run_onnxruntime(whole.model(), whole.feeds))
+
+
+@pytest.mark.parametrize("form", FORMS[:2])
 @pytest.mark.parametrize("auto_pad", SAME)
 def test_same_padding_with_dilations_and_gaps(auto_pad, form, device, rng):
     """The oracle gets the pads that the specification's formula gives."""

@@ -169,6 +169,7 @@ W = np.ones((3, 3, 2, 4), np.float32)
         (lambda x: tf.nn.conv2d_transpose(x, W, [2, 6, 6, 2], 1, "SAME"), "batch size is 2, but"),
         (lambda x: tf.nn.conv2d_transpose(x, W, -tf.shape(x), 1, "SAME"), "size -1 is out of"),
         (lambda x: tf.nn.max_pool2d(x, 2, 1, [[0, 0], [2, 0], [0, 0], [0, 0]]), "less than the"),
+        (lambda x: ops.LRN(input=x, depth_radius=2**62), f"'depth_radius' must be .* {2**62}"),
         (lambda x: ops.Einsum(inputs=[x], equation="abc->a"), "'abc' do not fit rank 4"),
         (lambda x: ops.Einsum(inputs=[x], equation="abcd->aa"), "subscript 'a' is repeated"),
         (lambda x: ops.Einsum(inputs=[x], equation="a...->a"), "lacks the operands' ellipsis"),

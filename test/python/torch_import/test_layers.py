@@ -156,6 +156,13 @@ def test_sibling_layers(compiled):
     compiled(run, quarters(2, 4, 3, 5), torch.rand(4)).check(op_class="aten")
 
 
+def test_causal_attention_hides_an_infinite_key(compiled):
+    q, k, v = quarters(1, 2, 3, 4), quarters(1, 2, 5, 4), quarters(1, 2, 5, 4)
+    k[:, :, 4] = math.inf
+    program = compiled(lambda *x: F.scaled_dot_product_attention(*x, is_causal=True), q, k, v)
+    program.check(op_class="aten")
+
+
 def test_maxima_that_are_not_finite(compiled):
     x = torch.tensor([[[-math.inf, -math.inf, 1, math.nan, math.inf, 2, math.inf]]])
     compiled(lambda x: F.max_pool1d(x, 2, 1, 1, return_indices=True), x).check()
