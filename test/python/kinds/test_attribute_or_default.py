@@ -21,6 +21,11 @@ PICKS = RNG.integers(0, 3, [3, 3])
 BOXES = np.float32([[[0, 0, 2, 2], [1, 1, 2, 2], [0, 0.25, 2, 2]]])
 SHRINKING = {"X": IMAGE, "roi": [0.0, 0, -0.25, 0, 1, 1, 1, 1], "scales": [1, 1, 0.5, 2.0]}
 
+WINDOW, SCALES = {"kernel_shape": [3, 2]}, quarters(4, low=1)
+FILTER = {"W": quarters(4, 4, 3, 2)}
+STATISTICS = dict.fromkeys(["scale", "B", "mean", "var", "input_mean", "input_var"], SCALES)
+STEPS = np.uint8(RNG.integers(0, 256, [4, 4]))
+
 
 def branch(value):
     node = helper.make_node("Constant", [], ["chosen"], value=numpy_helper.from_array(value))
@@ -39,6 +44,12 @@ def doubling_body():
 # inputs are images. Further samples give a meaning to attributes that the first one ignores.
 SAMPLES = {
     "AffineGrid": [{"theta": quarters(1, 2, 3), "size": [1, 1, 2, 3]}],
+    "Attention": [
+        {"K": quarters(2, 4, 3, 4), "V": quarters(2, 4, 3, 2)},
+        {**dict.fromkeys("QKV", quarters(1, 3, 4)), "q_num_heads": 2, "kv_num_heads": 2},
+    ],
+    "AveragePool": [WINDOW],
+    "BatchNormalization": [STATISTICS],
     "BitCast": [{"to": TensorProto.INT32}],
     "BitShift": [{"X": np.uint8([5, 64]), "Y": np.uint8([1, 2]), "direction": "LEFT"}],
     "Cast": [{"to": TensorProto.INT32}],
@@ -48,9 +59,14 @@ SAMPLES = {
     "Concat": [{"axis": 1}],
     "Constant": [{"value": numpy_helper.from_array(SQUARE)}],
     "ConstantOfShape": [{"input": [2]}],
+    "Conv": [FILTER],
+    "ConvTranspose": [FILTER],
     "CumProd": [{"x": SQUARE, "axis": 1}],
     "CumSum": [{"axis": 1}],
+    "DeformConv": [{**FILTER, "offset": quarters(2, 12, 2, 3)}],
     "DepthToSpace": [{"input": quarters(1, 8, 1, 2), "blocksize": 2}],
+    "DequantizeLinear": [{"x": STEPS, "x_scale": SCALES[0]}, {"x": STEPS, "x_scale": SCALES}],
+    "Einsum": [{"equation": "abcd->db"}],
     "Expand": [{"shape": [2, 1, 1, 1, 1]}],
     "EyeLike": [{"input": SQUARE}],
     "Gather": [{"indices": [1, 0]}],
@@ -58,9 +74,15 @@ SAMPLES = {
     "GatherND": [{"indices": [[1], [0]]}],
     "Gemm": [{"A": SQUARE, "B": quarters(3, 3), "C": quarters(3)}],
     "GridSample": [{"grid": quarters(2, 3, 3, 2)}],
+    "GroupNormalization": [{"scale": SCALES, "bias": SCALES, "num_groups": 2}],
     "If": [{"cond": True, "then_branch": branch(SQUARE), "else_branch": branch(-SQUARE)}],
+    "InstanceNormalization": [STATISTICS],
     "IsInf": [{"X": [np.inf, -np.inf, 0.0]}],
     "Loop": [{"M": 3, "cond": True, "v_initial": 1.0, "body": doubling_body()}],
+    "LpPool": [WINDOW],
+    "LRN": [{"size": 3}],
+    "MaxPool": [WINDOW],
+    "MaxUnpool": [{"X": quarters(1, 1, 2, 2), "I": [[[[0, 2], [3, 5]]]], **WINDOW}],
     "Mod": [{"A": [-7, 7], "B": [2, -3]}],
     "NonMaxSuppression": [
         {
@@ -72,6 +94,10 @@ SAMPLES = {
     ],
     "OneHot": [{"indices": [0, 1], "depth": 3, "values": [0.0, 1.0]}],
     "Pad": [{"data": SQUARE, "pads": [2, 0, 0, 2]}],
+    "QuantizeLinear": [
+        {"x": IMAGE[0, 0], "y_scale": SCALES[0]},
+        {"x": IMAGE[0, 0], "y_scale": SCALES},
+    ],
     "Range": [{"start": 1.0, "limit": 4.0, "delta": 0.5}],
     "ReduceLogSum": [{"data": quarters(2, 3, low=1)}],
     "ReduceProd": [{"data": quarters(2, 3, low=1)}],
@@ -102,29 +128,41 @@ SAMPLES = {
 OTHER_VALUES = {
     "alpha": [0.5],
     "approximate": ["tanh"],
+    "auto_pad": ["VALID", "SAME_UPPER", "SAME_LOWER"],
     "axes": [[1]],
     "beta": [0.25],
     "coordinate_transformation_mode": ["asymmetric", "align_corners", "pytorch_half_pixel"],
     "cubic_coeff_a": [-0.5],
+    "dilations": [[1, 2]],
     "dtype": [TensorProto.INT32],
     "keep_aspect_ratio_policy": ["not_larger", "not_smaller"],
+    "kernel_shape": [[3, 2]],
     "nearest_mode": ["floor", "ceil", "round_prefer_ceil"],
     "output_height": [2],
     "output_width": [2],
+    "p": [1],
     "padding_mode": ["border", "reflection"],
+    "pads": [[1, 0, 0, 1]],
     "perm": [[1, 0, 2, 3]],
     "reduction": ["add", "mul"],
     "round_mode": ["down", "nearest"],
     "spatial_scale": [0.5],
     "stash_type": [TensorProto.DOUBLE],
+    "strides": [[2, 1]],
+    "Attention.kv_num_heads": [2],
+    "Attention.q_num_heads": [2],
+    "Attention.softmax_precision": [TensorProto.FLOAT],
     "CenterCropPad.axes": [[1, 0]],
     "Col2Im.dilations": [[1, 2]],
     "Col2Im.pads": [[0, 1, 0, 0]],
     "Col2Im.strides": [[2, 1]],
     "ConstantOfShape.value": [numpy_helper.from_array(np.int32([3]))],
+    "ConvTranspose.output_padding": [[1, 0]],
+    "ConvTranspose.output_shape": [[4, 5]],
     "DepthToSpace.mode": ["CRD"],
     "GridSample.mode": ["nearest"],
     "Pad.mode": ["edge", "reflect"],
+    "QuantizeLinear.output_dtype": [TensorProto.INT8],
     "Resize.axes": [[1, 0]],
     "Resize.mode": ["linear"],
     "RoiAlign.coordinate_transformation_mode": ["output_half_pixel"],
@@ -142,6 +180,10 @@ OTHER_INPUTS = {
     "Col2Im.dilations": {"image_shape": [2, 3]},
     "Col2Im.pads": {"image_shape": [2, 1]},
     "Col2Im.strides": {"image_shape": [3, 2]},
+    "ConvTranspose.output_padding": {"strides": [2, 1]},
+    "DeformConv.dilations": {"offset": quarters(2, 12, 2, 2)},
+    "DeformConv.pads": {"offset": quarters(2, 12, 3, 4)},
+    "DeformConv.strides": {"offset": quarters(2, 12, 1, 3)},
 }
 
 

@@ -15,7 +15,7 @@ HALVES = np.dtype("f2"), BFLOAT16
 REFUSALS = errors.Fail, errors.InvalidArgument, errors.RuntimeException
 NEWEST_OPSET = 26
 # The last opset in which ONNX Runtime has the op. Later ones only add element types.
-LAST_KERNELS = {"RoiAlign": 21}
+LAST_KERNELS = {"GlobalLpPool": 21, "RoiAlign": 21}
 
 
 def open_in_onnxruntime(model):
