@@ -8,10 +8,11 @@ tx_add_library(TxCompiler
   Printable.cpp
   Profile.cpp
   Progress.cpp
-  ResidentMemory.cpp
   Shards.cpp
   Threads.cpp
   Weights.cpp
+  # Last, since the linter joins these, and <link.h> breaks LLVM's ELF header.
+  ResidentMemory.cpp
   LINK TxAnalysis TxCodegenGpu TxInitAll TxRuntime TxSignature)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/Embedded.cmake)

@@ -30,7 +30,7 @@ constexpr int64_t kRun = 4;
 constexpr int64_t kMaxTileSide = 64;
 constexpr int64_t kSlabSteps = 16;
 /// Smaller matrices would leave most of a warp idle.
-constexpr int64_t kMinTileElements = 64;
+constexpr int64_t kMinTileSums = 64;
 /// A thread takes fewer rows, rather than leave a block fewer threads.
 constexpr int64_t kMinTileThreads = 64;
 
@@ -471,7 +471,7 @@ LogicalResult tx::formTiledProduct(linalg::GenericOp kernel) {
   std::optional<Product> product = readProduct(kernel, *marked);
   int64_t elements =
       product ? product->rows.tileLength * product->columns.tileLength : 0;
-  if (elements < kMinTileElements) {
+  if (elements < kMinTileSums) {
     remarkMissed(*marked, "tx-gpu-form-kernels",
                  "too few results share the factors of its products");
     return failure();

@@ -13,10 +13,6 @@ using tx::detail::foldToValue;
 using tx::detail::getValidProducer;
 using tx::detail::replaceIfValid;
 
-static bool holdsFloats(Value tensor) {
-  return isa<FloatType>(getElementTypeOrSelf(tensor));
-}
-
 bool tx::detail::hasTooManyTerms(Operation *op) {
   // The reference adds this many in a few hundredths of a second.
   constexpr int64_t kMaxTerms = int64_t(1) << 24;
@@ -45,8 +41,8 @@ OpFoldResult ConvOp::fold(FoldAdaptor adaptor) {
 
 // pool(x) -> x (no axes, and not a float sum, which turns -0 into +0)
 OpFoldResult PoolOp::fold(FoldAdaptor adaptor) {
-  if (getAxes().empty() &&
-      (getCombiner() != Combiner::Sum || !holdsFloats(getInput())))
+  if (getAxes().empty() && (getCombiner() != Combiner::Sum ||
+                            !isa<FloatType>(getType().getElementType())))
     if (OpFoldResult input = foldToValue(*this, getInput()))
       return input;
   return foldToConstant(*this, adaptor.getOperands());
