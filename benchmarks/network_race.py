@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 import tensor_opt
 import torch
-from contest import OURS
+from contest import OURS, Call
 from models import MODELS
 from network_runners import open_in_onnx_runtime, open_in_ours, weigh
 from network_values import TOLERANCE, export_onnx, measure_error
@@ -24,6 +25,8 @@ from torch_peers import ONNX_RUNTIME
 T = TypeVar("T")
 # Inductor compiles the second of these in the time that the first may take us.
 LARGEST, SMALLEST = "mask_rcnn", "resnet18"
+# A turn must hold several calls: ONNX Runtime's first after a pause gains little from its threads.
+TURN_FACTOR = 15
 
 
 def _in_new_process(call: Callable[[], T]) -> T:
@@ -58,7 +61,8 @@ def race_network(name: str, settings: Settings) -> NetworkRow:
             for how in [(open_in_ours, path), (open_in_ours, library), (open_in_onnx_runtime, path)]
         )
 
-    times = race({OURS: partial(model, *inputs), ONNX_RUNTIME: partial(peer, inputs)}, settings)
+    calls: dict[str, Call] = {OURS: partial(model, *inputs), ONNX_RUNTIME: partial(peer, inputs)}
+    times = race(calls, replace(settings, seconds=TURN_FACTOR * settings.seconds))
     fresh = [np.random.default_rng(k).random(x.shape, np.float32) for k, x in enumerate(inputs)]
     error = measure_error(model(*fresh), peer(fresh))
     if not error <= TOLERANCE:
