@@ -32,8 +32,14 @@ target_link_libraries(TxPrecompiled PRIVATE TxHeaders)
 target_precompile_headers(TxPrecompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 tx_set_flags(TxPrecompiled)
 
+# Headers under lib/ are not installed, and may change. Other folders include them by that path.
+function(tx_use_internal_headers target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+endfunction()
+
 function(tx_use_mlir_headers target)
   target_link_libraries(${target} PUBLIC TxHeaders)
+  tx_use_internal_headers(${target})
   target_precompile_headers(${target} REUSE_FROM TxPrecompiled)
   add_dependencies(${target} tensor-opt-headers)
   tx_set_flags(${target})

@@ -2,12 +2,12 @@
 
 #include "tensor-opt-c/Compiler.h"
 
+#include "Compiler/Support/ResidentMemory.h"
 #include "Handles.h"
 
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/Compiler/Module.h"
-#include "tensor-opt/Compiler/ResidentMemory.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Import/Torch.h"
 

@@ -2,7 +2,9 @@
 
 #include "tensor-opt/Interpreter/Evaluate.h"
 
+#include "Runtime/Message.h"
 #include "Scalar.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -12,7 +14,6 @@
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Reference/Error.h"
 #include "tensor-opt/Reference/Index.h"
-#include "tensor-opt/Runtime/Message.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 

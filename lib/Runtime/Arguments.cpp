@@ -1,6 +1,6 @@
 // The checks that the compiler and a stored library share.
 
-#include "tensor-opt/Runtime/Arguments.h"
+#include "Arguments.h"
 
 #include <algorithm>
 #include <array>

@@ -10,10 +10,12 @@ target_sources(TxRuntime PRIVATE
 find_path(TX_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
 target_include_directories(TxRuntime SYSTEM PRIVATE ${TX_VULKAN_INCLUDE_DIR})
 target_include_directories(TxRuntime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+tx_use_internal_headers(TxRuntime)
 target_link_libraries(TxRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 tx_set_flags(TxRuntime)
 
 # Linked into saved models alone.
 add_library(TxLibraryAbi STATIC Library/CpuFeatures.cpp Library/Library.cpp)
 target_link_libraries(TxLibraryAbi PRIVATE TxRuntime)
+tx_use_internal_headers(TxLibraryAbi)
 tx_set_flags(TxLibraryAbi)

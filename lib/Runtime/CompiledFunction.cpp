@@ -1,9 +1,9 @@
 // Turns a call's tensors into the buffers of its device.
 
-#include "tensor-opt/Runtime/CompiledFunction.h"
+#include "CompiledFunction.h"
 
-#include "tensor-opt/Runtime/Arguments.h"
-#include "tensor-opt/Runtime/GpuExecutor.h"
+#include "Arguments.h"
+#include "GpuExecutor.h"
 
 namespace mlir::tx::runtime {
 

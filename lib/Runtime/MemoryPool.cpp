@@ -1,6 +1,6 @@
 // A bounded cache of blocks in front of the system's allocator.
 
-#include "tensor-opt/Runtime/MemoryPool.h"
+#include "MemoryPool.h"
 
 #include "Fork.h"
 

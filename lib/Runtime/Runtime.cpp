@@ -1,10 +1,10 @@
 // One call of an entry point: its context, its allocations and its error.
 
-#include "tensor-opt/Runtime/Runtime.h"
+#include "Runtime.h"
 
-#include "tensor-opt/Runtime/MemoryPool.h"
-#include "tensor-opt/Runtime/Message.h"
-#include "tensor-opt/Runtime/ThreadPool.h"
+#include "MemoryPool.h"
+#include "Message.h"
+#include "ThreadPool.h"
 
 #include <algorithm>
 #include <cassert>

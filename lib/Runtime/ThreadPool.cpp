@@ -1,7 +1,7 @@
 // A pool of our own: OpenMP aborts beside PyTorch's copy of it, and the other
 // ready pools hang after a fork.
 
-#include "tensor-opt/Runtime/ThreadPool.h"
+#include "ThreadPool.h"
 
 #include "Fork.h"
 #include "Loop.h"

@@ -1,6 +1,6 @@
 // Compiles only if the runtime's own declarations agree with NVIDIA's cuda.h.
 
-#include "../../lib/Runtime/Gpu/CudaApi.h"
+#include "Runtime/Gpu/CudaApi.h"
 
 #include <cuda.h>
 

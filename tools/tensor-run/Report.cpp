@@ -2,7 +2,8 @@
 
 #include "Report.h"
 
-#include "tensor-opt/Compiler/Printable.h"
+#include "Compiler/Support/Printable.h"
+
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/Support/Format.h"
 

@@ -2,11 +2,12 @@
 
 #include "ModelFlags.h"
 #include "Report.h"
+#include "Runtime/Runtime.h"
 #include "Tools.h"
+
 #include "tensor-opt/Compiler/Model.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/IO/TensorFile.h"
-#include "tensor-opt/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/CommandLine.h"

@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_COMPILER_AHEADOFTIME_H
 #define TENSOR_OPT_COMPILER_AHEADOFTIME_H
 
+#include "tensor-opt/Codegen/Cpu/Target.h"
 #include "tensor-opt/Compiler/CompileOptions.h"
 
 #include <optional>

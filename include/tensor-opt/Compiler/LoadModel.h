@@ -7,7 +7,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
-#include "tensor-opt/Compiler/ObjectCode.h"
+#include "tensor-opt/Compiler/Signature.h"
 #include "tensor-opt/Compiler/Source.h"
 #include "tensor-opt/Import/Options.h"
 

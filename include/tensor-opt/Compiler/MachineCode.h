@@ -9,16 +9,9 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
-#include <vector>
-
-namespace llvm {
-class Module;
-class TargetMachine;
-} // namespace llvm
+#include <string>
 
 namespace mlir::tx {
-
-class Progress;
 
 /// Optimizes and compiles the output of `--tx-cpu-pipeline`, for the target
 /// that is recorded in it. The code is position-independent, and calls only the
@@ -27,18 +20,8 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 emitMachineCode(ModuleOp module,
                 llvm::CodeGenFileType form = llvm::CodeGenFileType::ObjectFile);
 
-/// The same as objects that link with each other, made on the threads of the
-/// context. Takes `module` apart.
-llvm::Expected<std::vector<std::unique_ptr<llvm::MemoryBuffer>>>
-emitObjects(ModuleOp module, Progress *progress = nullptr);
-
 /// The LLVM IR that the back end would get, as text.
 llvm::Expected<std::string> emitLlvmIr(ModuleOp module);
-
-/// Runs the back end alone.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
-                llvm::CodeGenFileType form);
 
 } // namespace mlir::tx
 

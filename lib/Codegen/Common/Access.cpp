@@ -1,4 +1,4 @@
-#include "tensor-opt/Codegen/Common/Access.h"
+#include "Access.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

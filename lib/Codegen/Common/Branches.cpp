@@ -1,4 +1,4 @@
-#include "tensor-opt/Codegen/Common/Branches.h"
+#include "Branches.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,6 +1,6 @@
 // The sizes of buffers as `index` values, which are constants where possible.
 
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
+#include "BufferSizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -1,6 +1,6 @@
 // The size of an allocation, in arithmetic that cannot wrap.
 
-#include "tensor-opt/Codegen/Common/Bytes.h"
+#include "Bytes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

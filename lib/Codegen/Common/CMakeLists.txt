@@ -1,26 +1,26 @@
 tx_add_library(TxCodegenCommon
   Access.cpp
   Branches.cpp
-  Bufferize.cpp
   BufferSizes.cpp
   Bytes.cpp
   Capture.cpp
-  Carried.cpp
   CollapseLoops.cpp
-  EarlyValues.cpp
   FloatMath.cpp
-  FreeBuffers.cpp
-  Fuse.cpp
-  FusionBorders.cpp
-  FusionChoices.cpp
-  FusionCost.cpp
-  FusionEquals.cpp
-  FusionSizes.cpp
-  FusionViews.cpp
   Kernel.cpp
   MergeSiblings.cpp
-  OwnResults.cpp
-  Packing.cpp
-  PlanWorkspace.cpp
   TypicalSizes.cpp
+  Fusion/Borders.cpp
+  Fusion/Choices.cpp
+  Fusion/Cost.cpp
+  Fusion/Equals.cpp
+  Fusion/Fuse.cpp
+  Fusion/Sizes.cpp
+  Fusion/Views.cpp
+  Memory/Bufferize.cpp
+  Memory/Carried.cpp
+  Memory/EarlyValues.cpp
+  Memory/FreeBuffers.cpp
+  Memory/OwnResults.cpp
+  Memory/Packing.cpp
+  Memory/PlanWorkspace.cpp
   LINK TxAnalysis TxToLinalg)

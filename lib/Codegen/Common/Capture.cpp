@@ -1,6 +1,6 @@
 // Isolates the body of a function that was written with its caller's values.
 
-#include "tensor-opt/Codegen/Common/Capture.h"
+#include "Capture.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/IRMapping.h"

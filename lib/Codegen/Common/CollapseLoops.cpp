@@ -1,13 +1,14 @@
 // Joins the adjacent loops of a kernel that all its accesses walk as one. The
 // inner loop runs on past the end of its row, and the outer one stays at 0.
 
-#include "tensor-opt/Codegen/Common/CollapseLoops.h"
+#include "CollapseLoops.h"
+
+#include "Access.h"
+#include "BufferSizes.h"
+#include "Kernel.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

@@ -2,7 +2,7 @@
 // `tanh` is less exact. A series ends where its next term is far below a unit
 // in the last place.
 
-#include "tensor-opt/Codegen/Common/FloatMath.h"
+#include "FloatMath.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

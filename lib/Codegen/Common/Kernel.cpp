@@ -1,13 +1,14 @@
-#include "tensor-opt/Codegen/Common/Kernel.h"
+#include "Kernel.h"
+
+#include "Access.h"
+#include "Branches.h"
+#include "Bytes.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Branches.h"
-#include "tensor-opt/Codegen/Common/Bytes.h"
 #include "tensor-opt/Conversion/TxToLinalg/Product.h"
 
 using namespace mlir;

@@ -1,10 +1,11 @@
 // Merges kernels that read the same memory. It works on buffers, where two
 // results can be parts of one whole.
 
+#include "Access.h"
+#include "Kernel.h"
+
 #include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Passes.h"
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
 

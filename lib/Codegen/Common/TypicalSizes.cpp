@@ -1,8 +1,9 @@
 #include "TypicalSizes.h"
 
+#include "Kernel.h"
+
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Dialect/Tx/IR/Size.h"
 
 using namespace mlir;

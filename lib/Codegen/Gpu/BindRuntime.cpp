@@ -1,6 +1,8 @@
 // Binds host code to a `TxGpuContext`, under which the pointer in a memref is a
 // handle until the buffer is mapped.
 
+#include "Codegen/Common/Bytes.h"
+#include "Codegen/Cpu/Entry/EntryBinder.h"
 #include "HostCalls.h"
 #include "KernelBuilder.h"
 #include "Program.h"
@@ -10,8 +12,6 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tensor-opt-c/Gpu.h"
-#include "tensor-opt/Codegen/Common/Bytes.h"
-#include "tensor-opt/Codegen/Cpu/EntryBinder.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 
 #include <cstddef>

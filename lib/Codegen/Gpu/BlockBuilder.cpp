@@ -2,11 +2,12 @@
 
 #include "BlockBuilder.h"
 
+#include "Codegen/Common/BufferSizes.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -4,11 +4,11 @@
 
 #include "BlockBuilder.h"
 #include "BlockSchedules.h"
+#include "Codegen/Common/Access.h"
+#include "Codegen/Common/Kernel.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/ADT/SetVector.h"
 

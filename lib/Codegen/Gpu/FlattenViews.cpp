@@ -1,12 +1,12 @@
 // Turns the offsets and strides of the host's views into address arithmetic.
 
+#include "Codegen/Common/BufferSizes.h"
 #include "DeviceBody.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,6 +1,8 @@
 // Turns the device's kernels into launches.
 
 #include "BlockSchedules.h"
+#include "Codegen/Common/CollapseLoops.h"
+#include "Codegen/Common/Kernel.h"
 #include "KernelBuilder.h"
 #include "ThreadItems.h"
 
@@ -10,8 +12,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tensor-opt/Codegen/Common/CollapseLoops.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 
 namespace mlir::tx {

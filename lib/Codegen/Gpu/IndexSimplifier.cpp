@@ -3,11 +3,12 @@
 
 #include "IndexSimplifier.h"
 
+#include "Codegen/Common/Branches.h"
+
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Codegen/Common/Branches.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,13 +1,13 @@
 // Joins the loads, and the stores, that fall into one aligned vector.
 
+#include "Codegen/Common/BufferSizes.h"
+#include "Codegen/Common/Bytes.h"
 #include "DeviceBody.h"
 #include "IndexSimplifier.h"
 #include "KernelBuilder.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
-#include "tensor-opt/Codegen/Common/Bytes.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <map>

@@ -2,6 +2,8 @@
 
 #include "KernelBuilder.h"
 
+#include "Codegen/Common/Branches.h"
+#include "Codegen/Common/Capture.h"
 #include "DeviceBody.h"
 #include "IndexSimplifier.h"
 
@@ -10,8 +12,6 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "tensor-opt-c/Gpu.h"
-#include "tensor-opt/Codegen/Common/Branches.h"
-#include "tensor-opt/Codegen/Common/Capture.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>

@@ -1,13 +1,13 @@
 #include "LinalgKernels.h"
 
 #include "BufferUses.h"
+#include "Codegen/Common/Kernel.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 
 using namespace mlir;
 using namespace mlir::tx;

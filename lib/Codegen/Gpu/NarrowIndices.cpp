@@ -2,6 +2,7 @@
 // whatever their size, and an address in a small buffer has no others. Any
 // other op is narrowed only if the ranges of its operands allow it.
 
+#include "Codegen/Common/BufferSizes.h"
 #include "DeviceBody.h"
 #include "IndexRanges.h"
 #include "IndexSimplifier.h"
@@ -10,7 +11,6 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,8 +1,9 @@
 // `--tx-gpu-pipeline`.
 
+#include "Codegen/Cpu/Stages.h"
+
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
-#include "tensor-opt/Codegen/Cpu/Stages.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
 

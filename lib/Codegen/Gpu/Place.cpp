@@ -1,5 +1,6 @@
 // Marks the kernels of the device, and launches its scalar work.
 
+#include "Codegen/Common/Kernel.h"
 #include "HostCalls.h"
 #include "KernelBuilder.h"
 #include "LinalgKernels.h"
@@ -14,7 +15,6 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Conversion/TxToLinalg/Status.h"
 

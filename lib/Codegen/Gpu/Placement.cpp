@@ -4,6 +4,7 @@
 #include "Placement.h"
 
 #include "BufferUses.h"
+#include "Codegen/Common/Kernel.h"
 #include "LinalgKernels.h"
 
 #include "mlir/Analysis/AliasAnalysis.h"
@@ -13,7 +14,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tensor-opt-c/Gpu.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/Attributes.h"
 #include "tensor-opt/Conversion/TxToLinalg/Status.h"
 #include "tensor-opt/Conversion/TxToLinalg/Threads.h"

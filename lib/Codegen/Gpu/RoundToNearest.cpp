@@ -4,10 +4,11 @@
 
 #include "SpirvLowering.h"
 #include "Word.h"
+
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
-#include "tensor-opt/Codegen/Patterns.h"
+#include "tensor-opt/Codegen/Gpu/Patterns.h"
 
 #include <cmath>
 

@@ -1,9 +1,10 @@
 // What a SPIR-V module shows to the runtime: its entry points, their parameters
 // and the capabilities that they need.
 
+#include "Runtime/VulkanAbi.h"
 #include "SpirvLowering.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tensor-opt/Runtime/VulkanAbi.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -3,6 +3,8 @@
 
 #include "ThreadItems.h"
 
+#include "Codegen/Common/BufferSizes.h"
+#include "Codegen/Common/Kernel.h"
 #include "JamIterations.h"
 #include "KernelBuilder.h"
 #include "ThreadSchedule.h"
@@ -10,8 +12,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Codegen/Common/BufferSizes.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -2,13 +2,13 @@
 
 #include "ThreadSchedule.h"
 
+#include "Codegen/Common/Access.h"
+#include "Codegen/Common/Bytes.h"
+#include "Codegen/Common/Kernel.h"
 #include "KernelBuilder.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Bytes.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 
 #include <cstdlib>
 #include <numeric>

@@ -6,14 +6,14 @@
 
 #include "BlockBuilder.h"
 #include "BlockSchedules.h"
+#include "Codegen/Common/Access.h"
+#include "Codegen/Common/Kernel.h"
 #include "IndexSimplifier.h"
 #include "JamIterations.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "tensor-opt/Conversion/Attributes.h"
 
 #include <algorithm>

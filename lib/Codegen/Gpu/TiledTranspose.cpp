@@ -4,10 +4,10 @@
 
 #include "BlockBuilder.h"
 #include "BlockSchedules.h"
+#include "Codegen/Common/Access.h"
+#include "Codegen/Common/Kernel.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tensor-opt/Codegen/Common/Access.h"
-#include "tensor-opt/Codegen/Common/Kernel.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;

@@ -1,6 +1,7 @@
 // Replaces the kernels by one SPIR-V module for Vulkan 1.2.
 
 #include "SpirvLowering.h"
+
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
@@ -15,7 +16,7 @@
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
-#include "tensor-opt/Codegen/Patterns.h"
+#include "tensor-opt/Codegen/Gpu/Patterns.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_GPUTOSPIRVPASS

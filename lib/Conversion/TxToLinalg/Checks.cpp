@@ -2,13 +2,13 @@
 
 #include "Loops.h"
 #include "Reduce.h"
+#include "Runtime/Message.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tensor-opt/Conversion/TxToLinalg/Status.h"
-#include "tensor-opt/Runtime/Message.h"
 
 using namespace mlir;
 using namespace mlir::tx;

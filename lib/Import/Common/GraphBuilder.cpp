@@ -2,6 +2,8 @@
 
 #include "tensor-opt/Import/Common/GraphBuilder.h"
 
+#include "Runtime/Message.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Diagnostics.h"
 #include "tensor-opt/Dialect/Tx/IR/Blobs.h"
@@ -10,7 +12,6 @@
 #include "tensor-opt/Import/Common/SmallTensors.h"
 #include "tensor-opt/Import/Common/TensorLists.h"
 #include "tensor-opt/Import/Options.h"
-#include "tensor-opt/Runtime/Message.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"

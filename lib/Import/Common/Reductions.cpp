@@ -2,9 +2,10 @@
 
 #include "tensor-opt/Import/Common/Reductions.h"
 
+#include "Runtime/Message.h"
+
 #include "tensor-opt/Import/Common/Compositions.h"
 #include "tensor-opt/Import/Common/SmallTensors.h"
-#include "tensor-opt/Runtime/Message.h"
 
 #include <limits>
 

@@ -4,9 +4,9 @@
 #define TENSOR_OPT_LIB_RUNTIME_GPU_BUFFER_H
 
 #include "Device.h"
+#include "Runtime/MemoryPool.h"
 
 #include "tensor-opt-c/Tensor.h"
-#include "tensor-opt/Runtime/MemoryPool.h"
 
 namespace mlir::tx::runtime {
 

@@ -2,7 +2,7 @@
 
 #include "CudaDevice.h"
 
-#include "../Fork.h"
+#include "Runtime/Fork.h"
 
 #include <algorithm>
 #include <dlfcn.h>

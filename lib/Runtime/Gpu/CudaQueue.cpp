@@ -1,8 +1,7 @@
 // The work of one call on a CUDA stream.
 
 #include "CudaDevice.h"
-
-#include "tensor-opt/Runtime/GpuExecutor.h"
+#include "Runtime/GpuExecutor.h"
 
 #include <array>
 

@@ -1,12 +1,11 @@
 // One call of a GPU model: its context, its handles, its status and its error.
 
-#include "tensor-opt/Runtime/GpuExecutor.h"
+#include "Runtime/GpuExecutor.h"
 
 #include "Buffer.h"
 #include "Residents.h"
-
-#include "tensor-opt/Runtime/Message.h"
-#include "tensor-opt/Runtime/ThreadPool.h"
+#include "Runtime/Message.h"
+#include "Runtime/ThreadPool.h"
 
 #include <algorithm>
 #include <cassert>

@@ -1,8 +1,7 @@
 // Picks a physical device, finds out what it can do, and opens it.
 
+#include "Runtime/VulkanAbi.h"
 #include "VulkanDevice.h"
-
-#include "tensor-opt/Runtime/VulkanAbi.h"
 
 namespace mlir::tx::runtime::vulkan {
 

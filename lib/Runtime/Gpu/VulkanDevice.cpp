@@ -2,7 +2,7 @@
 
 #include "VulkanDevice.h"
 
-#include "../Fork.h"
+#include "Runtime/Fork.h"
 
 #include <atomic>
 #include <cstdlib>

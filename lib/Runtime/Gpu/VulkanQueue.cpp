@@ -1,10 +1,9 @@
 // Records the work of one call in a command buffer, which is submitted only
 // when the host needs a result.
 
+#include "Runtime/VulkanAbi.h"
 #include "VulkanDevice.h"
 #include "VulkanProgram.h"
-
-#include "tensor-opt/Runtime/VulkanAbi.h"
 
 #include <algorithm>
 #include <array>

@@ -2,13 +2,12 @@
 
 #include "tensor-opt-c/Library.h"
 
-#include "../Gpu/CudaDevice.h"
 #include "CpuFeatures.h"
-
-#include "tensor-opt/Runtime/Arguments.h"
-#include "tensor-opt/Runtime/CompiledFunction.h"
-#include "tensor-opt/Runtime/GpuExecutor.h"
-#include "tensor-opt/Runtime/StoredModel.h"
+#include "Runtime/Arguments.h"
+#include "Runtime/CompiledFunction.h"
+#include "Runtime/Gpu/CudaDevice.h"
+#include "Runtime/GpuExecutor.h"
+#include "Runtime/StoredModel.h"
 
 #include <algorithm>
 

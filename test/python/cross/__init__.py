@@ -30,14 +30,15 @@ def _build_runner(target):
     sources += [ROOT / f"lib/Runtime/{part}.cpp" for part in parts]
     headers = [
         header
-        for folder in ("lib/Runtime", "include/tensor-opt/Runtime", "include/tensor-opt-c")
+        for folder in ("lib/Runtime", "include/tensor-opt-c")
         for header in (ROOT / folder).glob("*.h")
     ]
     newest = max(path.stat().st_mtime for path in sources + headers)
     if not runner.exists() or runner.stat().st_mtime < newest:
         # Another pytest process may be building it too.
         draft = runner.with_suffix(f".{os.getpid()}")
-        flags = [f"--target={target.triple}", "-std=c++20", "-fuse-ld=lld", f"-I{ROOT}/include"]
+        flags = [f"--target={target.triple}", "-std=c++20", "-fuse-ld=lld"]
+        flags += [f"-I{ROOT}/include", f"-I{ROOT}/lib"]
         unit = "".join(f'#include "{source}"\n' for source in sources)
         _call("clang++-22", *flags, "-xc++", "-", "-o", draft, data=unit.encode())
         draft.rename(runner)

@@ -6,8 +6,9 @@
 //   reply:   an error message, or else an empty one and the results (sizes,
 //            bytes)
 
+#include "Runtime/Runtime.h"
+
 #include "tensor-opt-c/Runtime.h"
-#include "tensor-opt/Runtime/Runtime.h"
 
 #include <cstdint>
 #include <cstdio>

@@ -3,9 +3,10 @@
 #ifndef TENSOR_OPT_TEST_UNIT_COMPILER_PROGRAM_H
 #define TENSOR_OPT_TEST_UNIT_COMPILER_PROGRAM_H
 
+#include "Compiler/Code/Executable.h"
+#include "Runtime/Runtime.h"
+
 #include "mlir/IR/BuiltinOps.h"
-#include "tensor-opt/Compiler/Executable.h"
-#include "tensor-opt/Runtime/Runtime.h"
 #include "gtest/gtest.h"
 
 #include <cstdint>

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_TEST_UNIT_GPU_VULKANFIXTURE_H
 #define TENSOR_OPT_TEST_UNIT_GPU_VULKANFIXTURE_H
 
-#include "../../../lib/Runtime/Gpu/Device.h"
+#include "Runtime/Gpu/Device.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // The Vulkan runtime's memory, transfers and errors.
 
-#include "../../../lib/Runtime/Gpu/VulkanShader.h"
+#include "Runtime/Gpu/VulkanShader.h"
 #include "VulkanFixture.h"
 
 #include <numeric>

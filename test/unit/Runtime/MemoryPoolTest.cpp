@@ -1,6 +1,6 @@
 // The memory pool aligns, reuses and stays within its limits.
 
-#include "tensor-opt/Runtime/MemoryPool.h"
+#include "Runtime/MemoryPool.h"
 
 #include "gtest/gtest.h"
 #include <cstring>

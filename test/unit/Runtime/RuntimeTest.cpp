@@ -1,6 +1,6 @@
 // Calls of entry points that are written by hand.
 
-#include "tensor-opt/Runtime/Runtime.h"
+#include "Runtime/Runtime.h"
 
 #include "gtest/gtest.h"
 #include <array>

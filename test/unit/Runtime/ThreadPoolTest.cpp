@@ -1,6 +1,6 @@
 // The thread pool covers every item once, whoever calls it and from where.
 
-#include "tensor-opt/Runtime/ThreadPool.h"
+#include "Runtime/ThreadPool.h"
 
 #include "gtest/gtest.h"
 #include <algorithm>

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_GPU_MATH_DEVICEMATH_H
 #define TENSOR_OPT_LIB_CODEGEN_GPU_MATH_DEVICEMATH_H
 
-#include "tensor-opt/Codegen/Common/FloatMath.h"
+#include "Codegen/Common/FloatMath.h"
 
 namespace mlir::tx {
 

@@ -2,7 +2,7 @@
 
 #include "Halves.h"
 
-#include "tensor-opt/Codegen/Common/FloatMath.h"
+#include "Codegen/Common/FloatMath.h"
 
 using namespace mlir;
 using namespace mlir::tx;

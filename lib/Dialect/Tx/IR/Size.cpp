@@ -2,12 +2,13 @@
 
 #include "tensor-opt/Dialect/Tx/IR/Size.h"
 
+#include "Runtime/Message.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "tensor-opt/Reference/Tensor.h"
-#include "tensor-opt/Runtime/Message.h"
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/MathExtras.h"
 
