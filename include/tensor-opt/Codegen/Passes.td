@@ -298,15 +298,13 @@ def CpuTileProductsPass : Pass<"tx-cpu-tile-products", "::mlir::ModuleOp"> {
   }];
   let options = vectorOptions;
   let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect",
-    "::mlir::vector::VectorDialect"
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
   ];
 }
 
-def MergeTasksPass : Pass<"tx-merge-tasks", "::mlir::ModuleOp"> {
+def CpuMergeTasksPass : Pass<"tx-cpu-merge-tasks", "::mlir::ModuleOp"> {
   let summary = "Keep one of each set of equal tasks";
   let description = [{
     Private functions that differ only in their names and locations become one.

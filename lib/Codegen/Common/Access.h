@@ -4,6 +4,8 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_COMMON_ACCESS_H
 #define TENSOR_OPT_LIB_CODEGEN_COMMON_ACCESS_H
 
+#include "Conversion/Pixels.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Block.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -19,7 +21,8 @@ using Step = std::optional<int64_t>;
 
 /// Whether whole vectors and a shuffle beat single elements at this stride.
 inline bool isShuffled(Step stride) {
-  return stride && *stride != 0 && *stride >= -4 && *stride <= 4;
+  return stride && *stride != 0 && *stride >= -kMaxPixelChannels &&
+         *stride <= kMaxPixelChannels;
 }
 
 /// The direction in which `loop` alone moves, by 1.

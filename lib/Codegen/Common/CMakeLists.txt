@@ -13,7 +13,10 @@ tx_add_library(TxCodegenCommon
   Fusion/Choices.cpp
   Fusion/Cost.cpp
   Fusion/Equals.cpp
+  Fusion/Factors.cpp
   Fusion/Fuse.cpp
+  Fusion/Kernels.cpp
+  Fusion/Reads.cpp
   Fusion/Sizes.cpp
   Fusion/Views.cpp
   Memory/Bufferize.cpp

@@ -3,6 +3,8 @@
 #include "Access.h"
 #include "Branches.h"
 #include "Bytes.h"
+#include "Conversion/Pixels.h"
+#include "TypicalSizes.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -13,8 +15,6 @@
 
 using namespace mlir;
 using namespace mlir::tx;
-
-constexpr double kTypicalSize = 512;
 
 static bool isPlainOp(Operation &op) {
   if (isa<scf::ForOp, scf::IfOp>(op))
@@ -50,10 +50,9 @@ ArrayRef<int64_t> tx::getLoopSizes(linalg::GenericOp kernel) {
 }
 
 size_t tx::getLaneLoop(ArrayRef<int64_t> sizes) {
-  constexpr int64_t kMaxUnrolled = 4;
   size_t loop = sizes.size() - 1;
   for (int64_t unrolled = 1; loop > 0; --loop) {
-    if (sizes[loop] <= 0 || sizes[loop] * unrolled > kMaxUnrolled)
+    if (sizes[loop] <= 0 || sizes[loop] * unrolled > kMaxPixelChannels)
       break;
     unrolled *= sizes[loop];
   }
@@ -64,7 +63,7 @@ double tx::estimateIterations(ArrayRef<int64_t> sizes) {
   double iterations = 1;
   for (int64_t size : sizes)
     iterations *=
-        ShapedType::isDynamic(size) ? kTypicalSize : static_cast<double>(size);
+        static_cast<double>(ShapedType::isDynamic(size) ? kTypicalSize : size);
   return iterations;
 }
 
@@ -154,6 +153,26 @@ linalg::GenericOp tx::createCopyKernel(OpBuilder &builder, Location loc,
       });
 }
 
+Operation *tx::cloneAt(OpBuilder &builder, Operation &op, ValueRange indices,
+                       IRMapping &mapping) {
+  auto index = dyn_cast<linalg::IndexOp>(op);
+  if (!index)
+    return builder.clone(op, mapping);
+  mapping.map(index.getResult(), indices[index.getDim()]);
+  return nullptr;
+}
+
+Value tx::computeAt(OpBuilder &builder, Value value, linalg::GenericOp kernel,
+                    ValueRange indices, IRMapping &mapping) {
+  Operation *op = value.getDefiningOp();
+  if (op && kernel->isProperAncestor(op) && !mapping.contains(value)) {
+    for (Value operand : op->getOperands())
+      computeAt(builder, operand, kernel, indices, mapping);
+    cloneAt(builder, *op, indices, mapping);
+  }
+  return mapping.lookupOrDefault(value);
+}
+
 SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
                                       linalg::GenericOp kernel,
                                       ValueRange indices,
@@ -162,11 +181,9 @@ SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
   IRMapping mapping;
   mapping.map(kernel.getBody()->getArguments(), elements);
   for (Operation &op : kernel.getBody()->without_terminator()) {
-    if (auto index = dyn_cast<linalg::IndexOp>(op)) {
-      mapping.map(index.getResult(), indices[index.getDim()]);
+    Operation *clone = cloneAt(builder, op, indices, mapping);
+    if (!clone)
       continue;
-    }
-    Operation *clone = builder.clone(op, mapping);
     SmallVector<Value> folded;
     if (succeeded(builder.tryFold(clone, folded)) && !folded.empty()) {
       mapping.map(op.getResults(), folded);
@@ -180,11 +197,22 @@ SmallVector<Value> tx::cloneIteration(OpBuilder &builder,
       [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
+void tx::emitIteration(OpBuilder &builder, Location loc,
+                       linalg::GenericOp kernel, ValueRange indices,
+                       function_ref<void(Operation *)> onClone) {
+  for (auto [element, output] :
+       llvm::zip_equal(cloneIteration(builder, kernel, indices, onClone),
+                       kernel.getOutputs())) {
+    auto store =
+        memref::StoreOp::create(builder, loc, element, output, indices);
+    if (onClone)
+      onClone(store);
+  }
+}
+
 void tx::inlineScalarKernel(linalg::GenericOp kernel) {
   OpBuilder builder(kernel);
-  for (auto [element, output] : llvm::zip_equal(
-           cloneIteration(builder, kernel, {}), kernel.getOutputs()))
-    memref::StoreOp::create(builder, kernel.getLoc(), element, output);
+  emitIteration(builder, kernel.getLoc(), kernel, {});
   kernel.erase();
 }
 

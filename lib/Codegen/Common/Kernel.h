@@ -54,6 +54,16 @@ linalg::GenericOp createKernel(
 linalg::GenericOp createCopyKernel(OpBuilder &builder, Location loc,
                                    Value source, Value target);
 
+/// Clones `op`, of a kernel's body, for the iteration `indices`. A
+/// `linalg.index` is only mapped, and gives null.
+Operation *cloneAt(OpBuilder &builder, Operation &op, ValueRange indices,
+                   IRMapping &mapping);
+
+/// `value` in that iteration, from clones of just the ops that it needs and
+/// `mapping` lacks. It must not depend on an op with a region.
+Value computeAt(OpBuilder &builder, Value value, linalg::GenericOp kernel,
+                ValueRange indices, IRMapping &mapping);
+
 /// Clones the kernel's body for the iteration `indices`, and returns what it
 /// yields. `onClone` sees each new op that does not fold away. A body that uses
 /// its arguments needs their `elements`.
@@ -61,6 +71,12 @@ SmallVector<Value> cloneIteration(OpBuilder &builder, linalg::GenericOp kernel,
                                   ValueRange indices,
                                   function_ref<void(Operation *)> onClone = {},
                                   ValueRange elements = {});
+
+/// The same for a kernel on buffers, followed by the stores of that iteration,
+/// which `onClone` sees too.
+void emitIteration(OpBuilder &builder, Location loc, linalg::GenericOp kernel,
+                   ValueRange indices,
+                   function_ref<void(Operation *)> onClone = {});
 
 /// Replaces a kernel on buffers of rank 0 by its body and stores.
 void inlineScalarKernel(linalg::GenericOp kernel);

@@ -1,7 +1,5 @@
 #include "TypicalSizes.h"
 
-#include "Kernel.h"
-
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "tensor-opt/Dialect/Tx/IR/Size.h"
@@ -12,14 +10,10 @@ using namespace mlir::tx;
 /// How many ops one estimate looks through.
 constexpr size_t kMaxEvaluatedOps = 256;
 
-static int64_t getTypicalSize() {
-  return static_cast<int64_t>(estimateIterations(ShapedType::kDynamic));
-}
-
 /// `value` is an integer or an index.
 static APInt evaluate(Value value, DenseMap<Value, APInt> &known) {
   APInt result(ConstantIntRanges::getStorageBitwidth(value.getType()),
-               getTypicalSize(), /*isSigned=*/false, /*implicitTrunc=*/true);
+               kTypicalSize, /*isSigned=*/false, /*implicitTrunc=*/true);
   if (auto [entry, isNew] = known.try_emplace(value, result);
       !isNew || known.size() > kMaxEvaluatedOps)
     return entry->second;
@@ -53,6 +47,5 @@ int64_t tx::estimateSize(OpFoldResult size) {
     return *constant;
   DenseMap<Value, APInt> known;
   APInt estimate = evaluate(cast<Value>(size), known);
-  return estimate.isStrictlyPositive() ? estimate.getSExtValue()
-                                       : getTypicalSize();
+  return estimate.isStrictlyPositive() ? estimate.getSExtValue() : kTypicalSize;
 }

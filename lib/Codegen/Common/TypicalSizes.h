@@ -7,6 +7,9 @@
 
 namespace mlir::tx {
 
+/// Stands for each dynamic size of an argument: the side of an image.
+inline constexpr int64_t kTypicalSize = 512;
+
 /// What `size` would be if each dynamic size and integer argument were typical.
 /// If that does not settle it, it counts as typical itself.
 int64_t estimateSize(OpFoldResult size);

@@ -1,5 +1,6 @@
 tx_add_library(TxCodegenCpu
   Pipeline.cpp
+  SetTarget.cpp
   Target.cpp
   VectorTarget.cpp
   Entry/BindRuntime.cpp

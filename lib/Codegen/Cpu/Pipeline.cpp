@@ -57,7 +57,7 @@ void tx::addTaskPasses(OpPassManager &manager, const CpuTarget &target,
   manager.addPass(createCpuOutlineLoopsPass());
   if (isProfiled)
     manager.addPass(createCpuProfilePass());
-  manager.addPass(createMergeTasksPass());
+  manager.addPass(createCpuMergeTasksPass());
 
   manager.addNestedPass<func::FuncOp>(createConvertLinalgToLoopsPass());
   manager.addNestedPass<func::FuncOp>(createConvertVectorToSCFPass());

@@ -1,9 +1,9 @@
-// Finds a target's machine, and records the target in a module.
+// Checks a target's names, and finds its machine.
 
 #include "tensor-opt/Codegen/Cpu/Target.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "tensor-opt/Codegen/Passes.h"
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
@@ -11,11 +11,6 @@
 #include "llvm/TargetParser/Host.h"
 
 #include <mutex>
-
-namespace mlir::tx {
-#define GEN_PASS_DEF_CPUSETTARGETPASS
-#include "tensor-opt/Codegen/Passes.h.inc"
-} // namespace mlir::tx
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -93,34 +88,3 @@ CpuTarget::createMachine() const {
       parsed, names.cpu.empty() ? baseline : StringRef(names.cpu),
       names.features, llvm::TargetOptions(), llvm::Reloc::PIC_));
 }
-
-namespace {
-struct CpuSetTargetPass : tx::impl::CpuSetTargetPassBase<CpuSetTargetPass> {
-  using Base::Base;
-
-  void runOnOperation() override {
-    ModuleOp module = getOperation();
-    auto machine = CpuTarget{triple, cpu, features}.createMachine();
-    if (!machine) {
-      emitError(module.getLoc(), toString(machine.takeError()));
-      return signalPassFailure();
-    }
-    Builder b(module);
-    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
-                    b.getStringAttr((*machine)->getTargetTriple().str()));
-
-    // Without the last, LLVM splits vectors of 512 bits on some CPUs.
-    std::pair<StringRef, StringRef> settings[] = {
-        {"target-cpu", (*machine)->getTargetCPU()},
-        {"target-features", (*machine)->getTargetFeatureString()},
-        {"min-legal-vector-width", "512"}};
-    SmallVector<Attribute> attributes;
-    for (auto [key, value] : settings)
-      if (!value.empty())
-        attributes.push_back(b.getStrArrayAttr({key, value}));
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      if (!function.isExternal())
-        function.setPassthroughAttr(b.getArrayAttr(attributes));
-  }
-};
-} // namespace

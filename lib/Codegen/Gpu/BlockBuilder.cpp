@@ -3,6 +3,7 @@
 #include "BlockBuilder.h"
 
 #include "Codegen/Common/BufferSizes.h"
+#include "Codegen/Common/Kernel.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -50,21 +51,18 @@ void BlockBuilder::ifThen(Condition condition, function_ref<void()> body) {
 
 IRMapping BlockBuilder::cloneIteration(linalg::GenericOp kernel,
                                        ArrayRef<Size> position) {
+  SmallVector<Value> indices = materializeAll(position);
+  // Unfolded, so that each value has a clone of its own for `loadShared`.
   IRMapping iteration;
-  for (Operation &op : kernel.getBody()->without_terminator()) {
-    if (auto index = dyn_cast<linalg::IndexOp>(op))
-      iteration.map(index.getResult(), materialize(position[index.getDim()]));
-    else
-      device.clone(op, iteration);
-  }
+  for (Operation &op : kernel.getBody()->without_terminator())
+    cloneAt(device, op, indices, iteration);
   return iteration;
 }
 
 void BlockBuilder::storeResults(linalg::GenericOp kernel,
                                 ArrayRef<Size> position,
                                 const IRMapping &iteration) {
-  SmallVector<Value> indices = llvm::map_to_vector(
-      position, [&](Size index) { return materialize(index); });
+  SmallVector<Value> indices = materializeAll(position);
   for (auto [element, output] :
        llvm::zip_equal(kernel.getBody()->getTerminator()->getOperands(),
                        kernel.getOutputs()))

@@ -56,6 +56,11 @@ public:
   void launch(Size blocks) { device.launch(hostSizes.materialize(blocks)); }
 
 private:
+  SmallVector<Value> materializeAll(ArrayRef<Size> position) {
+    return llvm::map_to_vector(position,
+                               [&](Size index) { return materialize(index); });
+  }
+
   SizeBuilder hostSizes;
   SizeBuilder deviceSizes;
 };

@@ -2,6 +2,7 @@
 
 #include "JamIterations.h"
 
+#include "Codegen/Common/Kernel.h"
 #include "IndexSimplifier.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -133,14 +134,9 @@ void IterationJammer::cloneWithRegions(Operation *op, Copies copies) {
 void IterationJammer::cloneOp(Operation &op, Copies copies) {
   if (op.getNumRegions() != 0)
     return cloneWithRegions(&op, copies);
-  auto index = dyn_cast<linalg::IndexOp>(op);
-  for (IterationCopy *copy : copies) {
-    IRMapping &mapping = copy->mapping;
-    if (index)
-      mapping.map(index.getResult(), copy->indices[index.getDim()]);
-    else
-      mapping.map(op.getResults(), simplifier.simplify(b.clone(op, mapping)));
-  }
+  for (IterationCopy *copy : copies)
+    if (Operation *clone = cloneAt(b, op, copy->indices, copy->mapping))
+      copy->mapping.map(op.getResults(), simplifier.simplify(clone));
 }
 
 SmallVector<Value> IterationJammer::cloneBlock(Block &block, Copies copies) {

@@ -1,4 +1,5 @@
 #include "ResizeAxis.h"
+#include "Conversion/Pixels.h"
 #include "Loops.h"
 #include "Sampler.h"
 
@@ -16,8 +17,7 @@ static Size getTableSize(Size outputs, ArrayRef<Size> result) {
 }
 
 static bool isPixel(ArrayRef<Size> extents) {
-  constexpr int64_t kMaxChannels = 4;
-  return (saturatingProduct(extents) <= kMaxChannels).is(true);
+  return (saturatingProduct(extents) <= kMaxPixelChannels).is(true);
 }
 
 ResizeAxis::ResizeAxis(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor,

@@ -2,6 +2,7 @@
 
 #include "Window.h"
 
+#include "Conversion/Pixels.h"
 #include "Loops.h"
 
 using namespace mlir;
@@ -26,8 +27,6 @@ void Window::storePadding(Lowering &l, Value element, size_t first) {
 }
 
 bool Window::hasPaddedLanes(Lowering &l) const {
-  // The code generator unrolls so few channels.
-  constexpr int64_t kMaxChannels = 4;
   constexpr int64_t kMaxPadding = 1024;
   if (l.options.strategy != Strategy::Cpu || axes.empty())
     return false;
@@ -35,7 +34,7 @@ bool Window::hasPaddedLanes(Lowering &l) const {
   Shape shape = l.sizes.getShape(input);
   Size channels = saturatingProduct(ArrayRef(shape).drop_front(last.axis + 1));
   return last.isPadded() && last.slide.low + last.slide.high <= kMaxPadding &&
-         (channels <= kMaxChannels).is(true);
+         (channels <= kMaxPixelChannels).is(true);
 }
 
 /// Where the first tap of the window at `position` falls.

@@ -1,4 +1,4 @@
-// RUN: tensor-opt %s --split-input-file --tx-merge-tasks | FileCheck %s
+// RUN: tensor-opt %s --split-input-file --tx-cpu-merge-tasks | FileCheck %s
 
 // CHECK-LABEL: func.func @other_buffers_and_locations
 // CHECK:         call @first(%arg0, %arg1)

@@ -5,6 +5,7 @@
 #include "Codegen/Common/Branches.h"
 #include "Codegen/Common/Kernel.h"
 #include "Codegen/Common/TypicalSizes.h"
+#include "Conversion/Pixels.h"
 #include "Fusion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -46,7 +47,7 @@ SmallVector<int64_t> tx::estimateDomain(linalg::GenericOp kernel) {
   if (slice && slice.getStaticSizes().size() == sizes.size())
     return llvm::map_to_vector(slice.getMixedSizes(), estimateSize);
   return llvm::map_to_vector(sizes, [](int64_t size) {
-    return static_cast<int64_t>(estimateIterations(size));
+    return ShapedType::isDynamic(size) ? kTypicalSize : size;
   });
 }
 
@@ -114,11 +115,10 @@ struct FusionCost {
 
 static double getGpuReadCost(const AccessAnalysis &accesses,
                              tensor::ExtractOp read) {
-  constexpr double kMaxNearRow = 4;
   ArrayRef<int64_t> sizes = read.getTensor().getType().getShape();
   for (auto [axis, index] : llvm::enumerate(read.getIndices()))
     if (!accesses.isUniform(index))
-      return estimateIterations(sizes.drop_front(axis + 1)) <= kMaxNearRow
+      return estimateIterations(sizes.drop_front(axis + 1)) <= kMaxPixelChannels
                  ? kGpuNearCost
                  : kGpuFarCost;
   return kGpuNearCost * kGpuHoistedCost;

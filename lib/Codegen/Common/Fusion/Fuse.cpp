@@ -4,7 +4,6 @@
 #include "Codegen/Common/Kernel.h"
 #include "Fusion.h"
 
-#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Passes.h"
@@ -19,178 +18,11 @@ namespace mlir::tx {
 using namespace mlir;
 using namespace mlir::tx;
 
-static bool isView(Operation *op) {
-  return isa_and_nonnull<tensor::CastOp, tensor::ExtractSliceOp,
-                         tensor::ExpandShapeOp, tensor::CollapseShapeOp>(op);
-}
-
-/// Lowers `first` to the first op after `point` that may overwrite `tensor`.
-static void findUpdate(Value tensor, Operation *point, Operation *&first) {
-  for (OpOperand &use : tensor.getUses()) {
-    Operation *user = use.getOwner();
-    if (isView(user)) {
-      findUpdate(user->getResult(0), point, first);
-      continue;
-    }
-    auto update = dyn_cast<DestinationStyleOpInterface>(user);
-    if (update ? !update.isDpsInit(&use)
-               : !isa<LoopLikeOpInterface, scf::YieldOp>(user))
-      continue;
-    Operation *op = point->getBlock()->findAncestorOpInBlock(*user);
-    if (op && point->isBeforeInBlock(op) && op->isBeforeInBlock(first))
-      first = op;
-  }
-}
-
-/// The last op of its block that may read in place of `op`.
-static Operation *findLastReader(Operation *op) {
-  Operation *last = &op->getBlock()->back();
-  if (!op->getParentOfType<LoopLikeOpInterface>())
-    return last;
-  op->walk([&](Operation *reader) {
-    if (!isView(reader) && !isa<tensor::ExtractOp>(reader))
-      return;
-    Value tensor = reader->getOperand(0);
-    while (isView(tensor.getDefiningOp()))
-      tensor = tensor.getDefiningOp()->getOperand(0);
-    findUpdate(tensor, op, last);
-  });
-  return last;
-}
-
-linalg::GenericOp tx::getKernelOf(Operation *op) {
-  return op->getParentOfType<linalg::GenericOp>();
-}
-
-SmallVector<tensor::ExtractOp> tx::getKernelReads(Operation *op) {
-  Operation *last = findLastReader(op);
-  SmallVector<tensor::ExtractOp> reads;
-  for (Operation *user : op->getUsers()) {
-    auto read = dyn_cast<tensor::ExtractOp>(user);
-    Operation *kernel = read ? getKernelOf(read) : nullptr;
-    if (kernel && kernel->getBlock() == op->getBlock() && isKernel(kernel) &&
-        !last->isBeforeInBlock(kernel))
-      reads.push_back(read);
-  }
-  return reads;
-}
-
-linalg::GenericOp
-tx::reindexKernel(linalg::GenericOp kernel, ArrayRef<SizeExpr> sizes,
-                  function_ref<void(OpBuilder &, SmallVector<Value> &)> remap) {
-  OpBuilder builder(kernel);
-  Location loc = kernel.getLoc();
-  SmallVector<OpFoldResult> shape =
-      llvm::map_to_vector(sizes, [&](const SizeExpr &size) {
-        // A negative size follows a check that always fails.
-        return (size.getConstant().value_or(0) < 0 ? 0 : size)
-            .materialize(builder, loc);
-      });
-  SmallVector<Value> outputs;
-  for (Type type : kernel.getResultTypes())
-    outputs.push_back(tensor::EmptyOp::create(builder, loc, shape,
-                                              getElementTypeOrSelf(type)));
-  return createKernel(builder, loc, outputs,
-                      [&](OpBuilder &body, ValueRange own) {
-                        SmallVector<Value> indices = own;
-                        remap(body, indices);
-                        return cloneIteration(body, kernel, indices);
-                      });
-}
-
-void tx::discardKernel(RewriterBase &rewriter, linalg::GenericOp kernel) {
-  SetVector<Value> outputs(llvm::from_range, kernel.getOutputs());
-  rewriter.eraseOp(kernel);
-  for (Value output : outputs)
-    if (output.use_empty() && output.getDefiningOp<tensor::EmptyOp>())
-      rewriter.eraseOp(output.getDefiningOp());
-}
-
-/// Sharing an empty tensor would tie the buffers of unrelated kernels.
-static void giveEachUseItsOwn(RewriterBase &rewriter, tensor::EmptyOp empty) {
-  for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
-    // A slice of it is written and then inserted, as one buffer.
-    if (!isa<linalg::LinalgOp, tensor::InsertSliceOp, LoopLikeOpInterface>(
-            use.getOwner()))
-      continue;
-    rewriter.setInsertionPoint(use.getOwner());
-    use.set(rewriter.clone(*empty)->getResult(0));
-  }
-}
-
-static void replaceInputsByReads(RewriterBase &rewriter, linalg::GenericOp op) {
-  Block *body = op.getBody();
-  rewriter.setInsertionPointToStart(body);
-  SmallVector<Value> loops;
-  for (unsigned loop : llvm::seq(op.getNumLoops()))
-    loops.push_back(linalg::IndexOp::create(rewriter, op.getLoc(), loop));
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    Value element = input->get();
-    if (isa<TensorType>(element.getType()))
-      element = tensor::ExtractOp::create(
-          rewriter, op.getLoc(), element,
-          *affine::expandAffineMap(rewriter, op.getLoc(),
-                                   op.getMatchingIndexingMap(input), loops));
-    rewriter.replaceAllUsesWith(op.getMatchingBlockArgument(input), element);
-  }
-  size_t count = op.getInputs().size();
-  op.setIndexingMapsAttr(
-      rewriter.getArrayAttr(op.getIndexingMaps().getValue().drop_front(count)));
-  op.getInputsMutable().clear();
-  body->eraseArguments(0, count);
-}
-
-/// Copies the source into its place with a kernel, for its producer to join.
-static void computeInPlace(RewriterBase &rewriter, tensor::InsertSliceOp op) {
-  if (op.getSourceType().getRank() != op.getDestType().getRank())
-    return;
-  rewriter.setInsertionPoint(op);
-  Value place = tensor::ExtractSliceOp::create(
-      rewriter, op.getLoc(), op.getSourceType(), op.getDest(),
-      op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides());
-  op.getSourceMutable().assign(
-      createCopyKernel(rewriter, op.getLoc(), op.getSource(), place)
-          .getResult(0));
-}
-
-static void formKernels(RewriterBase &rewriter, func::FuncOp function) {
-  SmallVector<Operation *> ops;
-  function.walk([&](Operation *op) { ops.push_back(op); });
-  for (Operation *op : ops) {
-    auto generic = dyn_cast<linalg::GenericOp>(op);
-    if (auto empty = dyn_cast<tensor::EmptyOp>(op))
-      giveEachUseItsOwn(rewriter, empty);
-    else if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
-      computeInPlace(rewriter, insert);
-    else if (generic && generic.hasPureTensorSemantics() &&
-             isKernelWithInputs(generic))
-      replaceInputsByReads(rewriter, generic);
-  }
-}
-
 static llvm::SetVector<Operation *> getConsumers(Operation *producer) {
   llvm::SetVector<Operation *> consumers;
   for (tensor::ExtractOp read : getKernelReads(producer))
     consumers.insert(getKernelOf(read));
   return consumers;
-}
-
-SmallVector<Evaluation> tx::getEvaluations(Operation *producer,
-                                           Operation *consumer) {
-  SmallVector<Evaluation> evaluations;
-  consumer->walk([&](tensor::ExtractOp read) {
-    if (read.getTensor().getDefiningOp() != producer)
-      return;
-    auto *same = llvm::find_if(evaluations, [&](Evaluation &other) {
-      return other.front()->getBlock() == read->getBlock() &&
-             llvm::equal(other.front().getIndices(), read.getIndices());
-    });
-    if (same == evaluations.end())
-      evaluations.push_back({read});
-    else
-      same->push_back(read);
-  });
-  return evaluations;
 }
 
 void tx::fuse(RewriterBase &rewriter, linalg::GenericOp producer,

@@ -18,6 +18,10 @@ enum class Machine : uint8_t { Cpu, Gpu };
 /// Eliminates common subexpressions, in linear time.
 void mergeEqualOps(RewriterBase &rewriter, Operation *function);
 
+/// Turns each parallel `linalg.generic` on tensors, and the source of each
+/// `tensor.insert_slice`, into a kernel.
+void formKernels(RewriterBase &rewriter, Operation *function);
+
 /// Makes all that follows a check of two sizes use one of them, and folds what
 /// that decides. Tensors of rank 0 that only hold such arithmetic become
 /// scalars.
@@ -55,6 +59,19 @@ void readThroughView(RewriterBase &rewriter, Operation *op);
 /// The same at the price of any division, if a kernel without loops computes
 /// the source. That is less than a GPU pays to store it.
 void divideThroughView(RewriterBase &rewriter, tensor::CollapseShapeOp view);
+
+/// A loop as two, of `outer` and `inner` iterations.
+struct Factoring {
+  size_t loop;
+  SizeExpr outer;
+  SizeExpr inner;
+};
+
+/// Points `read` at the source of `view` if that needs no division in the inner
+/// loop, and otherwise returns the factoring that would help, if any.
+std::optional<Factoring> readThroughCollapse(RewriterBase &rewriter,
+                                             tensor::ExtractOp read,
+                                             tensor::CollapseShapeOp view);
 
 /// Splits the loops of the kernel that reads `view` into the axes that it
 /// merges, if the producer behind it is then worth fusing.

@@ -2,6 +2,7 @@
 
 #include "Closure.h"
 #include "Codegen/Cpu/Marks.h"
+#include "Codegen/Cpu/Symbols.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -109,8 +110,7 @@ void EntryBinder::launch(func::CallOp call) {
     return LLVM::LoadOp::create(b, closureType.getBody()[k],
                                 getField(task.getArgument(0), k));
   };
-  task->setAttr("llvm.linkage", LLVM::LinkageAttr::get(
-                                    b.getContext(), LLVM::Linkage::Internal));
+  makeInternal(task);
   changeSignature(b, task, type, [&](BlockArgument old) -> Value {
     size_t k = old.getArgNumber();
     if (k < TaskParameter::Cost)

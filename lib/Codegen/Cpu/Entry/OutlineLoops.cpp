@@ -3,6 +3,7 @@
 #include "Codegen/Common/Capture.h"
 #include "Codegen/Common/Kernel.h"
 #include "Codegen/Cpu/Marks.h"
+#include "Codegen/Cpu/Symbols.h"
 #include "HostLoops.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -34,10 +35,7 @@ static void outline(Operation *loop, const Twine &name, SymbolTable &symbols) {
   ImplicitLocOpBuilder b(loop->getLoc(), loop->getNextNode());
   auto function =
       func::FuncOp::create(b.getLoc(), name.str(), b.getFunctionType({}, {}));
-  function.setPrivate();
-  function->setAttr(
-      "llvm.linkage",
-      LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
+  makeInternal(function);
   symbols.insert(function);
   Block *body = function.addEntryBlock();
   loop->moveBefore(body, body->end());

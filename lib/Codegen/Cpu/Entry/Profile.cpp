@@ -1,6 +1,7 @@
 // Tells a profiler where each kernel begins and ends, and what it came from.
 
 #include "Codegen/Cpu/Marks.h"
+#include "Codegen/Cpu/Symbols.h"
 #include "HostLoops.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -141,16 +142,9 @@ private:
 LLVM::GlobalOp Marker::getLabel(Operation *kernel) {
   std::string text = Label(kernel, symbols).str();
   LLVM::GlobalOp &global = labels[text];
-  if (global)
-    return global;
-  OpBuilder detached(kernel->getContext());
-  global = LLVM::GlobalOp::create(
-      detached, kernel->getLoc(),
-      LLVM::LLVMArrayType::get(detached.getI8Type(), text.size() + 1),
-      /*isConstant=*/true, LLVM::Linkage::Private,
-      ("label" + Twine(labels.size())).str(),
-      detached.getStringAttr(text + '\0'));
-  symbols.insert(global);
+  if (!global)
+    global = addCString(symbols, kernel->getLoc(),
+                        "label" + Twine(labels.size()), text);
   return global;
 }
 

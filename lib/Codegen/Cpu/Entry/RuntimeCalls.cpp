@@ -1,5 +1,7 @@
 #include "RuntimeCalls.h"
 
+#include "Codegen/Cpu/Symbols.h"
+
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -69,16 +71,10 @@ Value RuntimeCalls::call(size_t fieldOffset, Type result,
 
 Value RuntimeCalls::getString(StringRef text) {
   FlatSymbolRefAttr &symbol = strings[text];
-  if (!symbol) {
-    OpBuilder detached(b.getContext());
-    auto global = LLVM::GlobalOp::create(
-        detached, b.getLoc(),
-        LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
-        /*isConstant=*/true, LLVM::Linkage::Private,
-        (function.getName() + "_text" + Twine(strings.size())).str(),
-        b.getStringAttr(text.str() + '\0'));
-    symbol = FlatSymbolRefAttr::get(symbols.insert(global));
-  }
+  if (!symbol)
+    symbol = FlatSymbolRefAttr::get(
+        addCString(symbols, b.getLoc(),
+                   function.getName() + "_text" + Twine(strings.size()), text));
   return LLVM::AddressOfOp::create(b, getPointerType(b), symbol);
 }
 

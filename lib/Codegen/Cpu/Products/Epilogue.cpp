@@ -149,16 +149,13 @@ void Epilogue::emitRow(IndexEmitter &e, Shape position, Size row,
   Value column = loop.getInductionVars().front();
   indices.push_back(e.get(block.firstColumn + e.getSize(column)));
 
-  SmallVector<Value> elements =
-      cloneIteration(b, kernel, indices, [&](Operation *op) {
-        auto load = dyn_cast<memref::LoadOp>(op);
-        if (!load || !llvm::is_contained(buffers, load.getMemref()))
-          return;
-        load.getMemrefMutable().set(block.sums);
-        load.getIndicesMutable().assign({sumRow, column});
-      });
-  for (auto [element, output] : llvm::zip_equal(elements, kernel.getOutputs()))
-    memref::StoreOp::create(b, element, output, indices);
+  emitIteration(b, b.getLoc(), kernel, indices, [&](Operation *op) {
+    auto load = dyn_cast<memref::LoadOp>(op);
+    if (!load || !llvm::is_contained(buffers, load.getMemref()))
+      return;
+    load.getMemrefMutable().set(block.sums);
+    load.getIndicesMutable().assign({sumRow, column});
+  });
 }
 
 void Epilogue::emit(IndexEmitter &e, ArrayRef<Size> shape,

@@ -2,6 +2,8 @@
 
 #include "RegisterTile.h"
 
+#include "Codegen/Cpu/Symbols.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -280,10 +282,7 @@ static func::FuncOp createFunction(StringRef name, FunctionType type,
                                    const RegisterTile &tile) {
   ImplicitLocOpBuilder b(UnknownLoc::get(type.getContext()), type.getContext());
   auto function = func::FuncOp::create(b.getLoc(), name, type);
-  function.setPrivate();
-  function->setAttr(
-      "llvm.linkage",
-      LLVM::LinkageAttr::get(b.getContext(), LLVM::Linkage::Internal));
+  makeInternal(function);
   b.setInsertionPointToStart(function.addEntryBlock());
 
   IndexEmitter e(b);

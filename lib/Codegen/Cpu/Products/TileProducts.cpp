@@ -2,6 +2,7 @@
 // caches.
 
 #include "Codegen/Common/Kernel.h"
+#include "Codegen/Common/TypicalSizes.h"
 #include "Codegen/Cpu/Caches.h"
 #include "Codegen/Cpu/Marks.h"
 #include "Codegen/Cpu/Tasks/TaskFrame.h"
@@ -138,7 +139,6 @@ void ProductTask::chooseBlock() {
 
   // Where all weights stay in the cache, few rows are enough, and long ones are
   // stored faster.
-  constexpr int64_t kTypicalSize = 512;
   int64_t columns = max(sizes.columns, 1).getConstant().value_or(kTypicalSize);
   double weightBytes =
       static_cast<double>(columns * bytes) *
@@ -336,12 +336,6 @@ namespace {
 struct CpuTileProductsPass
     : tx::impl::CpuTileProductsPassBase<CpuTileProductsPass> {
   using Base::Base;
-
-  /// For the linkage of the tiles' functions.
-  void getDependentDialects(DialectRegistry &registry) const override {
-    Base::getDependentDialects(registry);
-    registry.insert<LLVM::LLVMDialect>();
-  }
 
   LogicalResult initialize(MLIRContext *context) override {
     FailureOr<VectorTarget> found = VectorTarget::get(

@@ -181,7 +181,7 @@ scf::ParallelOp LoopNest::emitLanes(SmallVector<Value> indices,
       SmallVector<Value> &iteration = iterations.emplace_back(indices);
       for (int64_t index : delinearize(rest, computeStrides(unrolled)))
         iteration.push_back(constant(index));
-      emitIteration(iteration, slot ? slot : constant(copy));
+      emitInSlot(iteration, slot ? slot : constant(copy));
     }
   }
   // A store between two equal loads would keep CSE from merging them.
@@ -193,16 +193,11 @@ scf::ParallelOp LoopNest::emitLanes(SmallVector<Value> indices,
   return loop;
 }
 
-void LoopNest::emitIteration(ValueRange indices, Value slot) {
-  SmallVector<Value> elements =
-      cloneIteration(b, kernel, indices, [&](Operation *op) {
-        if (auto load = dyn_cast<memref::LoadOp>(op))
-          rows.redirect(load.getMemrefMutable(), load.getIndicesMutable(),
-                        slot);
-      });
-  for (auto [element, output] :
-       llvm::zip_equal(elements, kernel.getOutputs())) {
-    auto store = memref::StoreOp::create(b, element, output, indices);
-    rows.redirect(store.getMemrefMutable(), store.getIndicesMutable(), slot);
-  }
+void LoopNest::emitInSlot(ValueRange indices, Value slot) {
+  emitIteration(b, b.getLoc(), kernel, indices, [&](Operation *op) {
+    if (auto load = dyn_cast<memref::LoadOp>(op))
+      rows.redirect(load.getMemrefMutable(), load.getIndicesMutable(), slot);
+    else if (auto store = dyn_cast<memref::StoreOp>(op))
+      rows.redirect(store.getMemrefMutable(), store.getIndicesMutable(), slot);
+  });
 }

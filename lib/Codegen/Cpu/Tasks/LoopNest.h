@@ -40,7 +40,7 @@ private:
   void emitConsecutive(SmallVector<Value> indices, Value block, Value slot);
   scf::ParallelOp emitLanes(SmallVector<Value> indices, ValueRange jammed,
                             Value block, Value slot);
-  void emitIteration(ValueRange indices, Value slot);
+  void emitInSlot(ValueRange indices, Value slot);
 
   ImplicitLocOpBuilder &b;
   linalg::GenericOp kernel;
@@ -52,7 +52,7 @@ private:
   SmallVector<size_t> order;
   SmallVector<Value> tripCounts;
   Value blockCount;
-  Prefetcher prefetcher;
+  StreamPrefetcher prefetcher;
 };
 
 /// An `scf.for` with step 1.

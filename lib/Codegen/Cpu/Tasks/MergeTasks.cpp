@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 namespace mlir::tx {
-#define GEN_PASS_DEF_MERGETASKSPASS
+#define GEN_PASS_DEF_CPUMERGETASKSPASS
 #include "tensor-opt/Codegen/Passes.h.inc"
 } // namespace mlir::tx
 
@@ -38,7 +38,7 @@ static bool areEqual(func::FuncOp a, func::FuncOp b) {
 }
 
 namespace {
-struct MergeTasksPass : tx::impl::MergeTasksPassBase<MergeTasksPass> {
+struct CpuMergeTasksPass : tx::impl::CpuMergeTasksPassBase<CpuMergeTasksPass> {
   void runOnOperation() override {
     std::optional<SymbolTable::UseRange> uses =
         SymbolTable::getSymbolUses(&getOperation().getBodyRegion());

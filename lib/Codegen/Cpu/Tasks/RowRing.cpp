@@ -1,5 +1,6 @@
 #include "RowRing.h"
 
+#include "Codegen/Common/Kernel.h"
 #include "RowGroup.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

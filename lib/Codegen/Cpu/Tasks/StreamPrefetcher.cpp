@@ -37,24 +37,11 @@ static bool isComputableAhead(Value index, linalg::GenericOp kernel,
              });
 }
 
-Value tx::computeAt(ImplicitLocOpBuilder &b, Value value,
-                    linalg::GenericOp kernel, ValueRange position,
-                    IRMapping &mapping) {
-  Operation *op = value.getDefiningOp();
-  if (op && kernel->isProperAncestor(op) && !mapping.contains(value)) {
-    for (Value operand : op->getOperands())
-      computeAt(b, operand, kernel, position, mapping);
-    if (auto index = dyn_cast<linalg::IndexOp>(op))
-      mapping.map(value, position[index.getDim()]);
-    else
-      b.clone(*op, mapping);
-  }
-  return mapping.lookupOrDefault(value);
-}
-
-Prefetcher::Prefetcher(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
-                       const Schedule &schedule, ArrayRef<Value> sizes,
-                       const RowBuffers &rows)
+StreamPrefetcher::StreamPrefetcher(ImplicitLocOpBuilder &b,
+                                   linalg::GenericOp kernel,
+                                   const Schedule &schedule,
+                                   ArrayRef<Value> sizes,
+                                   const RowBuffers &rows)
     : kernel(kernel), schedule(schedule), shape(getLoopSizes(kernel)),
       lane(getLaneLoop(shape)),
       hasTiles(schedule.jam.transposes &&
@@ -99,7 +86,7 @@ Prefetcher::Prefetcher(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
 }
 
 /// A few groups ahead, or in the next block if this one has few.
-void Prefetcher::lookAheadInTiles(ImplicitLocOpBuilder &b) {
+void StreamPrefetcher::lookAheadInTiles(ImplicitLocOpBuilder &b) {
   const Jam &jam = schedule.jam;
   if (schedule.blockSize && ShapedType::isStatic(shape[jam.loop]) &&
       shape[jam.loop] <= kMinDistances * kRowsAhead)
@@ -109,8 +96,8 @@ void Prefetcher::lookAheadInTiles(ImplicitLocOpBuilder &b) {
 }
 
 /// Along a long row, or else along the innermost loop that is long enough.
-void Prefetcher::lookAheadInRows(ImplicitLocOpBuilder &b,
-                                 ArrayRef<Value> sizes) {
+void StreamPrefetcher::lookAheadInRows(ImplicitLocOpBuilder &b,
+                                       ArrayRef<Value> sizes) {
   auto constant = [&](int64_t value) -> Value {
     return arith::ConstantIndexOp::create(b, value);
   };
@@ -143,7 +130,7 @@ void Prefetcher::lookAheadInRows(ImplicitLocOpBuilder &b,
   distances[lane] = arith::SelectOp::create(b, isLong, constant(wanted), zero);
 }
 
-void Prefetcher::addStream(Stream stream) {
+void StreamPrefetcher::addStream(Stream stream) {
   auto type = cast<MemRefType>(stream.buffer.getType());
   int64_t bytes = getElementBytes(type);
   double elements = estimateIterations(type.getShape());
@@ -164,7 +151,7 @@ void Prefetcher::addStream(Stream stream) {
 
 /// Whether the tiles that lie ahead are one stretch of the buffer. It is then
 /// prefetched in order, which lets the hardware run further ahead.
-bool Prefetcher::isDenseInTiles(const Stream &stream) const {
+bool StreamPrefetcher::isDenseInTiles(const Stream &stream) const {
   if (!hasTiles || lane + 1 != shape.size())
     return false;
   size_t loop = schedule.jam.loop;
@@ -174,8 +161,8 @@ bool Prefetcher::isDenseInTiles(const Stream &stream) const {
          stream.strides[loop] == shape[lane];
 }
 
-void Prefetcher::emit(ImplicitLocOpBuilder &b, const Stream &stream,
-                      SmallVector<Value> position, Value begin) const {
+void StreamPrefetcher::emit(ImplicitLocOpBuilder &b, const Stream &stream,
+                            SmallVector<Value> position, Value begin) const {
   auto add = [&](Value lhs, Value rhs) {
     return b.createOrFold<arith::AddIOp>(lhs, rhs);
   };
@@ -212,9 +199,9 @@ void Prefetcher::emit(ImplicitLocOpBuilder &b, const Stream &stream,
                              /*isDataCache=*/true);
 }
 
-void Prefetcher::emit(ImplicitLocOpBuilder &b,
-                      ArrayRef<SmallVector<Value>> iterations,
-                      Value begin) const {
+void StreamPrefetcher::emit(ImplicitLocOpBuilder &b,
+                            ArrayRef<SmallVector<Value>> iterations,
+                            Value begin) const {
   for (const Stream &stream : streams) {
     for (const SmallVector<Value> &position : iterations) {
       // The first iteration's prefetch covers those that are beside it.

@@ -1,5 +1,6 @@
 // Prefetches what a kernel's regular accesses will touch a little later. The
 // hardware loses such a stream at each row that it skips, reverses or crosses.
+// Rows that a table picks are left to `--tx-cpu-prefetch-rows`.
 
 #ifndef TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_STREAMPREFETCHER_H
 #define TENSOR_OPT_LIB_CODEGEN_CPU_TASKS_STREAMPREFETCHER_H
@@ -12,12 +13,12 @@
 
 namespace mlir::tx {
 
-class Prefetcher {
+class StreamPrefetcher {
 public:
   /// `sizes` are those of the kernel's loops. Computes distances where `b` is.
-  Prefetcher(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
-             const Schedule &schedule, ArrayRef<Value> sizes,
-             const RowBuffers &rows);
+  StreamPrefetcher(ImplicitLocOpBuilder &b, linalg::GenericOp kernel,
+                   const Schedule &schedule, ArrayRef<Value> sizes,
+                   const RowBuffers &rows);
 
   /// Emits the prefetches of a lane loop that starts at `begin`, and whose body
   /// holds `iterations`.
@@ -50,10 +51,6 @@ private:
   SmallVector<Value> distances;
   SmallVector<Stream, 0> streams;
 };
-
-/// `value`, of the kernel's body, in the iteration at `position`.
-Value computeAt(ImplicitLocOpBuilder &b, Value value, linalg::GenericOp kernel,
-                ValueRange position, IRMapping &mapping);
 
 } // namespace mlir::tx
 

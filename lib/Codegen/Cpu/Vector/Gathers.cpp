@@ -1,6 +1,7 @@
 // Finds the loads through computed indices that can be made together.
 // `vector.gather` is slower than each of their forms.
 
+#include "Conversion/Pixels.h"
 #include "VectorLoop.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
@@ -9,9 +10,6 @@
 
 using namespace mlir;
 using namespace mlir::tx;
-
-/// A pixel of more channels than this is not loaded as a whole.
-constexpr int64_t kMaxChannels = 4;
 
 size_t tx::getComputedAxis(memref::LoadOp load,
                            const AccessAnalysis &accesses) {
@@ -30,7 +28,7 @@ static std::optional<int64_t> getChannel(memref::LoadOp load, size_t axis) {
            llvm::zip_equal(load.getIndices(), load.getMemRefType().getShape()),
            axis + 1)) {
     std::optional<int64_t> at = size == 1 ? 0 : getConstantIntValue(index);
-    if (!at || *at < 0 || *at >= size || size > kMaxChannels / count)
+    if (!at || *at < 0 || *at >= size || size > kMaxPixelChannels / count)
       return std::nullopt;
     count *= size;
     channel = channel * size + *at;
