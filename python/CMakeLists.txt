@@ -20,7 +20,7 @@ endif()
 function(tx_link_extension target folder)
   tx_set_flags(${target})
   target_link_libraries(${target} PRIVATE TxCAPI)
-  tx_link_private_llvm(${target})
+  tx_link_private_llvm(${target} AArch64)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${folder} LINK_DEPENDS ${exports})
@@ -31,8 +31,6 @@ function(tx_link_extension target folder)
 endfunction()
 
 set(sources core/Arrays.cpp core/Bindings.cpp core/Calls.cpp core/Support.cpp core/TorchTensors.cpp)
-set_source_files_properties(core/Bindings.cpp PROPERTIES
-  COMPILE_DEFINITIONS TX_VERSION="${PROJECT_VERSION}")
 nanobind_add_module(tensor-opt-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 tx_link_extension(tensor-opt-python ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS tensor-opt-python LIBRARY DESTINATION tensor_opt COMPONENT python EXCLUDE_FROM_ALL)

@@ -5,6 +5,9 @@
 // destroys. Objects never refer to their arguments, so the order of destruction
 // is free. All functions may be called from several threads, and in the child
 // of a fork; only those that change or destroy an object need it to themselves.
+//
+// A pointer may be null only where that is said, and an `index` must be below
+// its count. Each `Destroy` does nothing with null.
 
 #ifndef TENSOR_OPT_C_COMPILER_H
 #define TENSOR_OPT_C_COMPILER_H
@@ -18,6 +21,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/// The release, such as "0.1.0".
+const char *txGetVersion(void);
 
 //===----------------------------------------------------------------------===//
 // Errors
@@ -37,11 +43,11 @@ typedef struct TxSource TxSource;
 
 typedef enum TxFormat {
   /// Text or bytecode.
-  TxFormatMlir,
-  TxFormatOnnx,
-  TxFormatGraphDef,
+  TxFormatMlir = 0,
+  TxFormatOnnx = 1,
+  TxFormatGraphDef = 2,
   /// The JSON that the Python package writes for a graph of ATen ops.
-  TxFormatTorch
+  TxFormatTorch = 3
 } TxFormat;
 
 /// Reads a `.mlir`, `.mlirbc`, `.onnx` or `.pb` file.
@@ -69,13 +75,14 @@ TxOptions *txOptionsCreate(void);
 TxError *txOptionsSetDevice(TxOptions *options, const char *device);
 /// The most that compile and run the model. Counts the caller. The default, 0,
 /// takes every CPU that the process may use.
-void txOptionsSetThreads(TxOptions *options, unsigned threads);
+TxError *txOptionsSetThreads(TxOptions *options, unsigned threads);
 /// Shows the progress of a long compilation, if standard error is a terminal.
-void txOptionsShowProgress(TxOptions *options);
+/// The default is not to.
+TxError *txOptionsSetProgress(TxOptions *options, bool isShown);
 /// The default is `main`, or else the only public function.
-void txOptionsSetEntry(TxOptions *options, const char *function);
+TxError *txOptionsSetEntry(TxOptions *options, const char *function);
 /// Appends a result by name, in place of those that the model declares.
-void txOptionsAddOutput(TxOptions *options, const char *name);
+TxError *txOptionsAddOutput(TxOptions *options, const char *name);
 /// `TX_DYNAMIC` leaves a size as the model declares it.
 TxError *txOptionsPinShape(TxOptions *options, const char *input, size_t rank,
                            const int64_t *sizes);
@@ -84,8 +91,13 @@ TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value);
 /// Keeps up to `maxBytes` of compiled code in `folder`, for this and later
 /// processes. By default there is no cache. The binary that holds the compiler
 /// must have been linked with `--build-id`.
-void txOptionsSetCache(TxOptions *options, const char *folder,
+TxError *txOptionsSetCache(TxOptions *options, const char *folder,
                        uint64_t maxBytes);
+/// The CPU of `txModelSave`, by LLVM's names, such as "aarch64-linux-gnu" and
+/// "cortex-a76". Null stands for this machine's triple, and for the baseline
+/// CPU. The default, both null, is this machine's own CPU.
+TxError *txOptionsSetTarget(TxOptions *options, const char *triple, const char *cpu);
+
 void txOptionsDestroy(TxOptions *options);
 
 //===----------------------------------------------------------------------===//
@@ -101,13 +113,12 @@ TxError *txModuleImport(const TxSource *source, const TxOptions *options,
 /// `pipeline` is as for `--pass-pipeline`; `builtin.module(...)` is optional.
 TxError *txModuleRunPasses(const TxModule *module, const char *pipeline,
                            TxModule **result);
-/// Calls `callback` once, with the module's text.
-TxError *txModulePrint(const TxModule *module,
-                       void (*callback)(const char *text, void *userData),
-                       void *userData);
+/// Gives `sink` the module's text, without a terminating zero.
+TxError *txModulePrint(const TxModule *module, TxByteSink sink, void *userData);
 /// A new source, from which the module can be compiled.
 TxSource *txModuleCreateSource(const TxModule *module);
-void txModuleSerialize(const TxModule *module, TxByteSink sink, void *userData);
+/// Writes the module as bytes that every later release reads.
+TxError *txModuleSerialize(const TxModule *module, TxByteSink sink, void *userData);
 TxError *txModuleDeserialize(const void *bytes, size_t size, TxModule **module);
 void txModuleDestroy(TxModule *module);
 
@@ -125,15 +136,16 @@ TxError *txModelCompile(const TxSource *source, const TxOptions *options,
 /// runs its code. Of the options, only the threads count.
 TxError *txModelLoad(const char *path, const TxOptions *options,
                      TxModel **model);
-/// Writes the library of `Library.h`, without compiling again. Fails for the
-/// interpreter and for a model that specializes, and then changes no file.
-TxError *txModelSave(const TxModel *model, const char *path);
+/// Writes the library of `Library.h`. Fails for the interpreter and for a model
+/// that specializes, and then changes no file. Of the options, only the target
+/// counts. With one it compiles again, which a loaded model cannot.
+TxError *txModelSave(const TxModel *model, const char *path, const TxOptions *options);
 /// Writes any model as bytes that need no other file: its program and its code
 /// so far, or the library that it was loaded from.
-void txModelSerialize(const TxModel *model, TxByteSink sink, void *userData);
+TxError *txModelSerialize(const TxModel *model, TxByteSink sink, void *userData);
 /// Reads those, and so runs their code. Compiles the program only if the code
 /// is from another build, or needs another CPU. Of the options, only the
-/// threads and the cache count.
+/// threads, the progress and the cache count.
 TxError *txModelDeserialize(const void *bytes, size_t size,
                             const TxOptions *options, TxModel **model);
 /// The name that `txOptionsSetDevice` takes.

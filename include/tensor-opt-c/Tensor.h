@@ -1,4 +1,5 @@
-// What a model takes and returns. Stored libraries depend on these layouts.
+// What a model takes and returns. Stored libraries depend on these layouts, so
+// no struct here ever changes. `TxElementType` may gain values.
 
 #ifndef TENSOR_OPT_C_TENSOR_H
 #define TENSOR_OPT_C_TENSOR_H
@@ -14,19 +15,19 @@ extern "C" {
 /// A boolean takes a byte. In an input on the host, any but 0 is true; on a
 /// device it must be 0 or 1.
 typedef enum TxElementType {
-  TxBool,
-  TxInt8,
-  TxInt16,
-  TxInt32,
-  TxInt64,
-  TxUInt8,
-  TxUInt16,
-  TxUInt32,
-  TxUInt64,
-  TxFloat16,
-  TxBFloat16,
-  TxFloat32,
-  TxFloat64
+  TxBool = 0,
+  TxInt8 = 1,
+  TxInt16 = 2,
+  TxInt32 = 3,
+  TxInt64 = 4,
+  TxUInt8 = 5,
+  TxUInt16 = 6,
+  TxUInt32 = 7,
+  TxUInt64 = 8,
+  TxFloat16 = 9,
+  TxBFloat16 = 10,
+  TxFloat32 = 11,
+  TxFloat64 = 12
 } TxElementType;
 
 /// A view of dense row-major elements.

@@ -112,6 +112,8 @@ static void serializeTo(const T &object, TxByteSink sink, void *userData) {
       [&](StringRef bytes) { sink(bytes.data(), bytes.size(), userData); });
 }
 
+const char *txGetVersion() { return TX_VERSION; }
+
 const char *txErrorGetMessage(const TxError *error) {
   return error->message.c_str();
 }
@@ -162,20 +164,24 @@ TxError *txOptionsSetDevice(TxOptions *options, const char *device) {
   return report(parseDevice(device).moveInto(options->options.device));
 }
 
-void txOptionsSetThreads(TxOptions *options, unsigned threads) {
+TxError *txOptionsSetThreads(TxOptions *options, unsigned threads) {
   options->options.threads = threads;
+  return nullptr;
 }
 
-void txOptionsShowProgress(TxOptions *options) {
-  options->options.showsProgress = true;
+TxError *txOptionsSetProgress(TxOptions *options, bool isShown) {
+  options->options.showsProgress = isShown;
+  return nullptr;
 }
 
-void txOptionsSetEntry(TxOptions *options, const char *function) {
+TxError *txOptionsSetEntry(TxOptions *options, const char *function) {
   options->options.entry = function;
+  return nullptr;
 }
 
-void txOptionsAddOutput(TxOptions *options, const char *name) {
+TxError *txOptionsAddOutput(TxOptions *options, const char *name) {
   options->options.outputs.emplace_back(name);
+  return nullptr;
 }
 
 TxError *txOptionsPinShape(TxOptions *options, const char *input, size_t rank,
@@ -197,9 +203,17 @@ TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value) {
   return report(tensor.takeError());
 }
 
-void txOptionsSetCache(TxOptions *options, const char *folder,
-                       uint64_t maxBytes) {
+TxError *txOptionsSetCache(TxOptions *options, const char *folder,
+                           uint64_t maxBytes) {
   options->options.cache = {folder, maxBytes};
+  return nullptr;
+}
+
+TxError *txOptionsSetTarget(TxOptions *options, const char *triple,
+                            const char *cpu) {
+  options->target.triple = triple ? triple : "";
+  options->target.cpu = cpu ? cpu : "";
+  return nullptr;
 }
 
 void txOptionsDestroy(TxOptions *options) { delete options; }
@@ -218,12 +232,11 @@ TxError *txModuleRunPasses(const TxModule *module, const char *pipeline,
   return handOut(module->module.runPasses(pipeline), result);
 }
 
-TxError *txModulePrint(const TxModule *module,
-                       void (*callback)(const char *text, void *userData),
+TxError *txModulePrint(const TxModule *module, TxByteSink sink,
                        void *userData) {
   llvm::Expected<std::string> text = module->module.print();
   if (text)
-    callback(text->c_str(), userData);
+    sink(text->data(), text->size(), userData);
   return report(text.takeError());
 }
 
@@ -231,9 +244,10 @@ TxSource *txModuleCreateSource(const TxModule *module) {
   return new TxSource{module->module.getSource()};
 }
 
-void txModuleSerialize(const TxModule *module, TxByteSink sink,
-                       void *userData) {
+TxError *txModuleSerialize(const TxModule *module, TxByteSink sink,
+                           void *userData) {
   serializeTo(module->module, sink, userData);
+  return nullptr;
 }
 
 TxError *txModuleDeserialize(const void *bytes, size_t size,
@@ -258,12 +272,16 @@ TxError *txModelLoad(const char *path, const TxOptions *options,
   return handOut(Model::load(path, getOrDefault(options).threads), model);
 }
 
-TxError *txModelSave(const TxModel *model, const char *path) {
-  return report(model->model->save(path));
+TxError *txModelSave(const TxModel *model, const char *path,
+                     const TxOptions *options) {
+  return report(
+      model->model->save(path, options ? options->target : CpuTarget()));
 }
 
-void txModelSerialize(const TxModel *model, TxByteSink sink, void *userData) {
+TxError *txModelSerialize(const TxModel *model, TxByteSink sink,
+                          void *userData) {
   serializeTo(*model->model, sink, userData);
+  return nullptr;
 }
 
 TxError *txModelDeserialize(const void *bytes, size_t size,

@@ -11,6 +11,7 @@ struct TxSource {
 };
 struct TxOptions {
   mlir::tx::ModelOptions options;
+  mlir::tx::CpuTarget target;
 };
 
 #endif // TENSOR_OPT_LIB_CAPI_HANDLES_H

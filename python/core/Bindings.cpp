@@ -25,17 +25,20 @@ static TxTensor view(nb::handle array, ArrayLease &lease) {
   return *tensor;
 }
 
+/// All that `write` gives to its `TxByteSink`.
+template <typename T, typename Write>
+static std::string collect(Write write, const Object<T> &object) {
+  std::string all;
+  TxByteSink append = [](const void *bytes, size_t size, void *string) {
+    static_cast<std::string *>(string)->append(static_cast<const char *>(bytes), size);
+  };
+  call(write, object.get(), append, &all);
+  return all;
+}
+
 template <typename T, auto write>
 static nb::bytes serialize(const Object<T> &object) {
-  std::string archive;
-  auto append = [](const void *bytes, size_t size, void *string) {
-    static_cast<std::string *>(string)->append(static_cast<const char *>(bytes),
-                                               size);
-  };
-  {
-    GilRelease release;
-    write(object.get(), append, &archive);
-  }
+  std::string archive = collect(write, object);
   return nb::bytes(archive.data(), archive.size());
 }
 
@@ -79,7 +82,7 @@ static void bindOptions(nb::module_ &m) {
       .def("__init__",
            [](Options *self) {
              new (self) Options{Owned<TxOptions>(txOptionsCreate())};
-             txOptionsShowProgress(self->get());
+             check(txOptionsSetProgress(self->get(), true));
            })
       .def("set_device",
            [](Options &self, const nb::bytes &device) {
@@ -87,19 +90,23 @@ static void bindOptions(nb::module_ &m) {
            })
       .def("set_threads",
            [](Options &self, unsigned threads) {
-             txOptionsSetThreads(self.get(), threads);
+             check(txOptionsSetThreads(self.get(), threads));
            })
       .def("set_cache",
            [](Options &self, const nb::bytes &folder, uint64_t maxBytes) {
-             txOptionsSetCache(self.get(), folder.c_str(), maxBytes);
+             check(txOptionsSetCache(self.get(), folder.c_str(), maxBytes));
+           })
+      .def("set_target",
+           [](Options &self, const nb::bytes &triple, const nb::bytes &cpu) {
+             check(txOptionsSetTarget(self.get(), triple.c_str(), cpu.c_str()));
            })
       .def("set_entry",
            [](Options &self, const nb::bytes &function) {
-             txOptionsSetEntry(self.get(), function.c_str());
+             check(txOptionsSetEntry(self.get(), function.c_str()));
            })
       .def("add_output",
            [](Options &self, const nb::bytes &name) {
-             txOptionsAddOutput(self.get(), name.c_str());
+             check(txOptionsAddOutput(self.get(), name.c_str()));
            })
       .def("pin_shape",
            [](Options &self, const nb::bytes &input,
@@ -137,12 +144,7 @@ static void bindModule(nb::module_ &m) {
            })
       .def("print",
            [](const Module &self) {
-             std::string printed;
-             auto keep = [](const char *text, void *string) {
-               *static_cast<std::string *>(string) = text;
-             };
-             call(txModulePrint, self.get(), keep, &printed);
-             return decode(printed);
+             return decode(collect(txModulePrint, self));
            })
       .def("as_source", [](const Module &self) {
         return Source{Owned<TxSource>(txModuleCreateSource(self.get()))};
@@ -188,8 +190,8 @@ static void bindModel(nb::module_ &m) {
                   })
       .def("serialize", serialize<TxModel, txModelSerialize>)
       .def("save",
-           [](const Model &self, const nb::bytes &path) {
-             call(txModelSave, self.get(), path.c_str());
+           [](const Model &self, const nb::bytes &path, const Options &options) {
+             call(txModelSave, self.get(), path.c_str(), options.get());
            })
       .def("device",
            [](const Model &self) { return txModelGetDevice(self.get()); })
@@ -204,7 +206,7 @@ static void bindModel(nb::module_ &m) {
 NB_MODULE(_core, m) {
   // A daemon thread may hold a model until the process ends.
   nb::set_leak_warnings(false);
-  m.attr("__version__") = TX_VERSION;
+  m.attr("__version__") = txGetVersion();
   bindSource(m);
   bindOptions(m);
   bindModule(m);

@@ -19,7 +19,7 @@ def load(
         threads: As for `compile`.
     """
     kind, ordinal = (None, None) if device is None else split_device(device)
-    options = make_options(None, None, None, None, kind or "cpu", threads)
+    options = make_options(device=kind or "cpu", threads=threads)
     core = _core.Model.load(encode_path(path), options)
     if kind not in (None, core.device()):
         raise Error(f"{os.fspath(path)}: is compiled for {core.device()}, not for {kind}")

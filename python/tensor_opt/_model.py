@@ -10,7 +10,7 @@ from ._cache import Cache, CacheChoice, CacheSize
 from ._cuda import CudaCall
 from ._errors import Error
 from ._module import serialize
-from ._options import Bindings, Shapes, encode_path, make_options, split_device
+from ._options import Bindings, Shapes, encode, encode_path, make_options, split_device
 
 
 class ValueInfo(NamedTuple):
@@ -21,6 +21,9 @@ class ValueInfo(NamedTuple):
     """NumPy's name for the element type, or "bfloat16"."""
     shape: tuple[int | None, ...] | None
     """A dynamic size is None, and so is the shape if the rank is unknown."""
+
+
+ValueInfo.__module__ = "tensor_opt"
 
 
 class Model:
@@ -105,9 +108,25 @@ class Model:
             results = self._run(self._core.run_dlpack, inputs)
         return results
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a shared library for `load`, tensor-run or C, without compiling again."""
-        self._core.save(encode_path(path))
+    def save(
+        self, path: str | os.PathLike[str], *, cpu: str | None = None, triple: str | None = None
+    ) -> None:
+        """Writes a shared library for `load`, tensor-run or C.
+
+        It holds the code that the model has, for this machine's CPU. With either keyword the model
+        is compiled again, which a loaded one cannot be.
+
+        Args:
+            path: The file, which is replaced in one step.
+            cpu: As LLVM names it, such as "x86-64-v3". With `triple` the default is the baseline.
+            triple: The system, such as "aarch64-linux-gnu".
+        """
+        options = make_options()
+        options.set_target(
+            b"" if triple is None else encode(triple, "triple"),
+            b"" if cpu is None else encode(cpu, "cpu"),
+        )
+        self._core.save(encode_path(path), options)
 
     # Stored pickles depend on these keys, and on no name but `tensor_opt.Model`.
     def __getstate__(self) -> dict[str, Any]:
@@ -241,7 +260,7 @@ def compile_torch_graph(
 ) -> Model:
     """Compiles the JSON and the constants that `_torch.export` writes."""
     kind, ordinal = split_device(device)
-    options = make_options(None, None, None, None, kind, threads)
+    options = make_options(device=kind, threads=threads)
     if kind != "interpreter":
         options.set_cache(*CacheChoice().locate())
     core = _core.Model.compile(_sources.make_torch_source(graph, constants), options)

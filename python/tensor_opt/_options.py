@@ -46,10 +46,10 @@ def list_outputs(outputs: str | Iterable[str] | None) -> list[str] | None:
 
 
 def make_options(
-    outputs: Sequence[str] | None,
-    entry: str | None,
-    shapes: Shapes | None,
-    bindings: Bindings | None,
+    outputs: Sequence[str] | None = None,
+    entry: str | None = None,
+    shapes: Shapes | None = None,
+    bindings: Bindings | None = None,
     device: str = "cpu",
     threads: int | None = None,
 ) -> _core.Options:

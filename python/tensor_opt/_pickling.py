@@ -25,7 +25,7 @@ def restore(archive: bytes, threads: int | None, cache: CacheChoice) -> tuple[_c
 def _read(
     archive: bytes, threads: int | None, cache: tuple[bytes, int]
 ) -> tuple[_core.Model, Iterator[int]]:
-    options = make_options(None, None, None, None, threads=threads)
+    options = make_options(threads=threads)
     options.set_cache(*cache)
     return _core.Model.deserialize(archive, options), itertools.count()
 

@@ -13,6 +13,17 @@ from ._errors import Error
 from ._model import compile
 from ._options import list_outputs
 
+__all__ = [
+    "Backend",
+    "BackendRep",
+    "InterpreterBackend",
+    "is_compatible",
+    "prepare",
+    "run_model",
+    "run_node",
+    "supports_device",
+]
+
 
 class BackendRep(onnx.backend.base.BackendRep):
     """A prepared model."""

@@ -34,8 +34,8 @@ static void printError(TxError *error) {
   txErrorDestroy(error);
 }
 
-static void printLine(const char *text, void *stream) {
-  fprintf(stream, "%s\n", text);
+static void printBytes(const void *bytes, size_t size, void *stream) {
+  fwrite(bytes, 1, size, stream);
 }
 
 static TxSource *createSource(TxFormat format, const char *text) {
@@ -74,8 +74,9 @@ static TxSource *simplify(void) {
 
   TxModule *simplified = NULL;
   require(txModuleRunPasses(module, "tx-simplify", &simplified));
-  require(txModulePrint(module, printLine, stdout));
-  require(txModulePrint(simplified, printLine, stdout));
+  require(txModulePrint(module, printBytes, stdout));
+  require(txModulePrint(simplified, printBytes, stdout));
+  puts("");
   printError(txModuleRunPasses(module, "frobnicate", &simplified));
 
   source = txModuleCreateSource(simplified);
@@ -142,8 +143,8 @@ static void useOptions(const TxSource *source) {
   TxOptions *options = txOptionsCreate();
   printError(txOptionsSetDevice(options, "tpu"));
   require(txOptionsSetDevice(options, "interpreter"));
-  txOptionsSetEntry(options, "main");
-  txOptionsSetThreads(options, 1);
+  require(txOptionsSetEntry(options, "main"));
+  require(txOptionsSetThreads(options, 1));
   require(txOptionsPinShape(options, "table", 1, &kTableSize));
   require(txOptionsBind(options, "arg1",
                         (TxTensor){TxInt64, 1, &kRowCount, rows, false}));
@@ -160,6 +161,7 @@ static void useOptions(const TxSource *source) {
   txModelDestroy(model);
 }
 
+// CHECK-NEXT: error: {{.*}} has no CPU 'abacus'
 // CHECK-NEXT: for cpu, compiled 0 times
 // CHECK-NEXT: table: f32 ?
 // CHECK-NEXT: error: input 0 is in CUDA memory, but the model's device is 'cpu'
@@ -168,7 +170,11 @@ static void useOptions(const TxSource *source) {
 static void saveAndLoad(const TxSource *source, const char *path) {
   TxModel *model = NULL;
   require(txModelCompile(source, NULL, &model));
-  require(txModelSave(model, path));
+  TxOptions *options = txOptionsCreate();
+  require(txOptionsSetTarget(options, NULL, "abacus"));
+  printError(txModelSave(model, path, options));
+  txOptionsDestroy(options);
+  require(txModelSave(model, path, NULL));
   txModelDestroy(model);
   require(txModelLoad(path, NULL, &model));
   printf("for %s, compiled %" PRIu64 " times\n", txModelGetDevice(model),
@@ -212,6 +218,6 @@ int main(int argc, char **argv) {
   txSourceDestroy(source);
   refuseBadSources();
   // CHECK: roi_align
-  txForEachTorchOp(printLine, stdout);
+  txForEachTorchOp(printBytes, stdout);
   return EXIT_SUCCESS;
 }

@@ -77,7 +77,7 @@ static void testImport(const char *graphPath) {
   TxSource *source = NULL;
   expect(!txSourceRead(graphPath, &source), "reading the graph");
   TxOptions *options = txOptionsCreate();
-  txOptionsAddOutput(options, "y0");
+  expect(!txOptionsAddOutput(options, "y0"), "naming an output");
 
   // CHECK:      @main(%[[P:.*]]: tensor<6xi64> {tx.name = "p"})
   // CHECK-SAME:   -> (tensor<6xi64> {tx.name = "y0"})

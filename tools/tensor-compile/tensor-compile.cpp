@@ -2,13 +2,13 @@
 
 #include "ModelFlags.h"
 #include "Tools.h"
+
 #include "tensor-opt/Compiler/AheadOfTime.h"
 #include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/TargetSelect.h"
 
 #include <vector>
 
@@ -123,10 +123,6 @@ static Error run(const Options &options) {
 
 int tx::tensorCompileMain(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  llvm::InitializeAllTargetInfos();
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
-  llvm::InitializeAllAsmPrinters();
   Options options;
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(

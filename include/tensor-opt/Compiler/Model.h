@@ -4,6 +4,7 @@
 #define TENSOR_OPT_COMPILER_MODEL_H
 
 #include "tensor-opt-c/Tensor.h"
+#include "tensor-opt/Codegen/Cpu/Target.h"
 #include "tensor-opt/Compiler/CacheOptions.h"
 #include "tensor-opt/Compiler/CompileOptions.h"
 
@@ -78,9 +79,9 @@ public:
       const TxPlacement &placement, const void *data, void *consumer)>;
   virtual ResultSharer getResultSharer() const = 0;
 
-  /// Writes what `load` opens, without compiling again. A failure changes no
-  /// file.
-  llvm::Error save(StringRef path) const;
+  /// Writes what `load` opens. A failure changes no file. Only for another
+  /// `cpu` than the host does it compile again, which a loaded model cannot.
+  llvm::Error save(StringRef path, const CpuTarget &cpu = {}) const;
 
   /// Gives `sink` the pieces of an archive that needs no other file: the
   /// program and the variants so far, or else the library.
@@ -101,7 +102,7 @@ private:
   loadAs(StringRef name, StringRef path, unsigned threads);
 
   virtual llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  getLibrary() const = 0;
+  getLibrary(const CpuTarget &cpu) const = 0;
 
   Device device;
   std::shared_ptr<runtime::Runtime> runtime;

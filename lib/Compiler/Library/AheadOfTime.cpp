@@ -15,6 +15,7 @@
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Compiler/MachineCode.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace mlir::tx {
@@ -29,6 +30,15 @@ static constexpr StringLiteral kIdleKernels = R"mlir(
       }
     }
   })mlir";
+
+/// LLVM's registry has no lock.
+static void registerBackEnds() {
+  ExclusiveGuard guard;
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+}
 
 static llvm::Error checkOptions(const AheadOfTimeOptions &options) {
   if (options.device == Device::Interpreter)
@@ -45,6 +55,9 @@ static llvm::Error checkOptions(const AheadOfTimeOptions &options) {
         "' may have only letters, digits and underscores");
   if (llvm::Error error = checkTriple(options.cpu.triple))
     return error;
+  if (!options.cpu.triple.empty())
+    registerBackEnds();
+  ForkGuard guard;
   return options.cpu.createMachine().takeError();
 }
 

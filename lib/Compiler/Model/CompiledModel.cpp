@@ -9,6 +9,7 @@
 #include "Runtime/Arguments.h"
 #include "Runtime/GpuExecutor.h"
 
+#include "tensor-opt/Compiler/AheadOfTime.h"
 #include "tensor-opt/Compiler/Memory.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
@@ -310,10 +311,22 @@ Model::ResultSharer CompiledModel::getResultSharer() const {
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-CompiledModel::getLibrary() const {
+CompiledModel::compileLibrary(const CpuTarget &cpu) const {
+  llvm::Expected<CompiledFiles> files = compileAheadOfTime(
+      source, {options, Artifact::Library, cpu, /*name=*/""});
+  shedMemory();
+  if (!files)
+    return files.takeError();
+  return llvm::MemoryBuffer::getMemBufferCopy(files->artifact);
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+CompiledModel::getLibrary(const CpuTarget &cpu) const {
   if (getDevice() == Device::Interpreter)
     return llvm::createStringError(
         "the interpreter has no code to save: compile for cpu, cuda or vulkan");
+  if (only && cpu != CpuTarget())
+    return compileLibrary(cpu);
   if (only)
     return linkModel(only->getExecutable()->getCode(), LinkedForm::Library);
   SmallVector<std::string> remedies;

@@ -57,7 +57,9 @@ private:
   void setDemands(InputDemands found);
 
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  getLibrary() const override;
+  getLibrary(const CpuTarget &cpu) const override;
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+  compileLibrary(const CpuTarget &cpu) const;
   llvm::Expected<VariantPtr> select(ArrayRef<TxTensor> values,
                                     const TxPlacement &placement);
   llvm::SmallBitVector getReadInputs();

@@ -43,7 +43,10 @@ public:
 
 private:
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-  getLibrary() const override {
+  getLibrary(const CpuTarget &cpu) const override {
+    if (cpu != CpuTarget())
+      return llvm::createStringError("a loaded library has no program, so it "
+                                     "cannot be saved for another CPU");
     return llvm::MemoryBuffer::getMemBuffer(residence->file->getBytes(), "",
                                             /*RequiresNullTerminator=*/false);
   }

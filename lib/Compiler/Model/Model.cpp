@@ -37,8 +37,8 @@ unsigned Model::getThreadCount() const {
   return device == Device::Interpreter ? 1 : runtime->getThreadCount();
 }
 
-llvm::Error Model::save(StringRef path) const {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> library = getLibrary();
+llvm::Error Model::save(StringRef path, const CpuTarget &cpu) const {
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> library = getLibrary(cpu);
   if (!library)
     return library.takeError();
   return writeFiles(

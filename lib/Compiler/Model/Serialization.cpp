@@ -21,7 +21,7 @@ static llvm::Error refuseSerialized(llvm::Error reason) {
 
 void Model::serialize(function_ref<void(StringRef)> sink) const {
   writeArchive(sink, ArchiveKind::Library, [&](Encoder &encoder) {
-    encoder.write(llvm::cantFail(getLibrary())->getBuffer());
+    encoder.write(llvm::cantFail(getLibrary({}))->getBuffer());
   });
 }
 

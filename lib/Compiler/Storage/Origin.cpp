@@ -3,6 +3,7 @@
 #include "Origin.h"
 
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/LoadedObject.h"
 
 #include "tensor-opt/Codegen/Cpu/Target.h"
 #include "llvm/ADT/STLExtras.h"
@@ -11,8 +12,6 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
-
-#include <link.h>
 
 namespace mlir::tx {
 
@@ -35,19 +34,14 @@ static StringRef findBuildIdNote(StringRef notes, uint64_t alignment) {
 template <typename Function>
 static std::string getBuildId(Function *function) {
   struct Search {
-    uintptr_t address;
+    Function *wanted;
     StringRef id;
-  } search{reinterpret_cast<uintptr_t>(function), {}};
+  } search{function, {}};
   auto visit = [](dl_phdr_info *object, size_t, void *data) {
-    auto &[address, id] = *static_cast<Search *>(data);
-    llvm::ArrayRef segments(object->dlpi_phdr, object->dlpi_phnum);
-    uintptr_t offset = address - object->dlpi_addr;
-    if (llvm::none_of(segments, [&](const Elf64_Phdr &segment) {
-          return segment.p_type == PT_LOAD &&
-                 offset - segment.p_vaddr < segment.p_memsz;
-        }))
+    auto &[wanted, id] = *static_cast<Search *>(data);
+    if (!holdsFunction(*object, wanted))
       return 0;
-    for (const Elf64_Phdr &segment : segments) {
+    for (const Elf64_Phdr &segment : getSegments(*object)) {
       if (segment.p_type != PT_NOTE || !id.empty())
         continue;
       uintptr_t start = object->dlpi_addr + segment.p_vaddr;

@@ -3,6 +3,7 @@
 #include "ResidentMemory.h"
 
 #include "ForkGuard.h"
+#include "LoadedObject.h"
 
 #include "mlir/IR/MLIRContext.h"
 #include "tensor-opt/Compiler/Source.h"
@@ -12,7 +13,6 @@
 
 #include <array>
 #include <fcntl.h>
-#include <link.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -83,18 +83,10 @@ static void dropFilePages(uintptr_t start, size_t bytes) {
 
 /// Acts on the objects that hold this compiler, MLIR and LLVM.
 static int dropIfCompiler(dl_phdr_info *object, size_t, void *) {
-  llvm::ArrayRef segments(object->dlpi_phdr, object->dlpi_phnum);
-  auto holds = [&](auto *function) {
-    uintptr_t offset =
-        reinterpret_cast<uintptr_t>(function) - object->dlpi_addr;
-    return llvm::any_of(segments, [&](const Elf64_Phdr &segment) {
-      return segment.p_type == PT_LOAD &&
-             offset - segment.p_vaddr < segment.p_memsz;
-    });
-  };
-  if (holds(shedCompilerMemory) || holds(registerMLIRContextCLOptions) ||
-      holds(llvm::sys::getHostCPUName))
-    for (const Elf64_Phdr &segment : segments)
+  if (holdsFunction(*object, shedCompilerMemory) ||
+      holdsFunction(*object, registerMLIRContextCLOptions) ||
+      holdsFunction(*object, llvm::sys::getHostCPUName))
+    for (const Elf64_Phdr &segment : getSegments(*object))
       if (segment.p_type == PT_LOAD && !(segment.p_flags & PF_W))
         dropFilePages(object->dlpi_addr + segment.p_vaddr, segment.p_filesz);
   return 0;

@@ -23,6 +23,8 @@ struct CpuTarget {
   /// The width of vectors, or 0 for that of the widest registers.
   unsigned vectorBits = 0;
 
+  bool operator==(const CpuTarget &) const = default;
+
   /// For position-independent code. The program must have registered LLVM's
   /// back end, unless it is the host's.
   llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine() const;
