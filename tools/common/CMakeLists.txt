@@ -1,4 +1,4 @@
-tx_add_library(TxToolSupport ModelFlags.cpp LINK TxIO TxModel)
+tx_add_library(TxToolSupport ImportFlags.cpp ModelFlags.cpp LINK TxIO TxModel)
 target_include_directories(TxToolSupport INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 
 tx_add_library(TxToolMain Tools.cpp)

@@ -2,7 +2,8 @@
 
 #include "ModelFlags.h"
 
-#include "tensor-opt/IO/TensorFile.h"
+#include "Runtime/Runtime.h"
+
 #include "llvm/Support/WithColor.h"
 
 #include <functional>
@@ -11,46 +12,52 @@ using namespace mlir;
 using namespace mlir::tx;
 namespace cl = llvm::cl;
 
+/// Takes `name` from the option of that name in the shared LLVM, if it has one.
+static StringRef reclaim(StringRef name) {
+  if (cl::Option *clash = cl::getRegisteredOptions().lookup(name))
+    clash->removeArgument();
+  return name;
+}
+
 ModelFlags::ModelFlags(cl::OptionCategory &category, StringRef kinds,
                        StringRef devices)
     : model(cl::Positional, cl::Required, cl::desc(kinds), cl::cat(category)),
       device("device", cl::value_desc("name"), cl::init("cpu"),
              cl::desc(devices), cl::cat(category)),
-      resultNames("outputs", cl::value_desc("a,b"), cl::CommaSeparated,
-                  cl::desc("The results by name"), cl::cat(category)),
+      threads(reclaim("threads"), cl::value_desc("count"),
+              cl::desc("The most threads to use (default: one for each CPU)"),
+              cl::cat(category)),
+      importing(category),
       entry("entry", cl::value_desc("name"),
             cl::desc("The function (default: main, or the only public one)"),
             cl::cat(category)),
-      shapes("shape", cl::value_desc("NAME=1x3x?x?"),
-             cl::desc("Pins an input's shape"), cl::cat(category)),
-      bindings("bind", cl::value_desc("NAME=file"),
-               cl::desc("Makes an input a constant"), cl::cat(category)),
       remarks("remarks", cl::value_desc("regex"), cl::ValueOptional,
               cl::desc("Prints what runs on the host, and why a fusion or "
                        "vectorization was declined; or just these categories"),
               cl::cat(category)) {}
 
 llvm::Error ModelFlags::apply(CompileOptions &options) const {
-  options.outputs.assign(resultNames.begin(), resultNames.end());
+  options.threads = threads;
   options.entry = entry;
   options.showsProgress = true;
   if (remarks.getNumOccurrences())
     options.remarks = {
         remarks.empty() ? ".*" : remarks.getValue(),
         [](StringRef line) { llvm::WithColor::remark() << line << "\n"; }};
-  for (StringRef text : shapes)
-    if (llvm::Error error = options.addShape(text))
-      return error;
-  for (StringRef text : bindings)
-    if (llvm::Error error = options.addBinding(
-            text, [](StringRef path) { return readTensorFile(path); }))
-      return error;
-  return llvm::Error::success();
+  return importing.apply(options);
+}
+
+llvm::Error ModelFlags::checkThreads() const {
+  if (threads <= runtime::Runtime::kMaxThreads)
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "--threads is %u, but at most %u are supported", threads.getValue(),
+      runtime::Runtime::kMaxThreads);
 }
 
 llvm::Error ModelFlags::checkUnused() const {
   std::reference_wrapper<const cl::Option> options[] = {
-      resultNames, entry, shapes, bindings, remarks};
+      importing.outputs, entry, importing.shapes, importing.bindings, remarks};
   for (const cl::Option &option : options)
     if (option.getNumOccurrences())
       return llvm::createStringError(model + ": is compiled already, so --" +

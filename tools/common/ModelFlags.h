@@ -3,6 +3,8 @@
 #ifndef TENSOR_OPT_TOOLS_COMMON_MODELFLAGS_H
 #define TENSOR_OPT_TOOLS_COMMON_MODELFLAGS_H
 
+#include "ImportFlags.h"
+
 #include "tensor-opt/Compiler/CompileOptions.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -18,15 +20,17 @@ struct ModelFlags {
   /// Fills in all but the device, and reads the bound files.
   llvm::Error apply(CompileOptions &options) const;
 
+  /// Fails for more threads than a model can have.
+  llvm::Error checkThreads() const;
+
   /// For a model that has been compiled already.
   llvm::Error checkUnused() const;
 
   llvm::cl::opt<std::string> model;
   llvm::cl::opt<std::string> device;
-  llvm::cl::list<std::string> resultNames;
+  llvm::cl::opt<unsigned> threads;
+  ImportFlags importing;
   llvm::cl::opt<std::string> entry;
-  llvm::cl::list<std::string> shapes;
-  llvm::cl::list<std::string> bindings;
   llvm::cl::opt<std::string> remarks;
 };
 

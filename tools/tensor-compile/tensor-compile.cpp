@@ -90,6 +90,8 @@ static Error print(StringRef bytes) {
 }
 
 static Error run(const Options &options) {
+  if (Error error = options.flags.checkThreads())
+    return error;
   Expected<std::vector<std::string>> paths = getPaths(options);
   if (!paths)
     return paths.takeError();

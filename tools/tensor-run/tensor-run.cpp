@@ -2,7 +2,6 @@
 
 #include "ModelFlags.h"
 #include "Report.h"
-#include "Runtime/Runtime.h"
 #include "Tools.h"
 
 #include "tensor-opt/Compiler/Model.h"
@@ -41,11 +40,6 @@ struct Options {
       "output", cl::value_desc("file"),
       cl::desc("Likewise for each result; without any, prints a summary"),
       cl::cat(category)};
-  cl::opt<unsigned> threads{
-      "threads", cl::value_desc("count"),
-      cl::desc(
-          "Threads that compile and run the model (default: one for each CPU)"),
-      cl::cat(category)};
   cl::opt<bool> benchmark{"benchmark",
                           cl::desc("Times the compilation and repeated calls"),
                           cl::cat(category)};
@@ -77,10 +71,8 @@ using Tensors = SmallVector<Tensor>;
 static constexpr size_t kMaxTimedCalls = 1'000'000;
 
 static Error checkOptions(const Options &options) {
-  if (options.threads > runtime::Runtime::kMaxThreads)
-    return createStringError("--threads is %u, but at most %u are supported",
-                             options.threads.getValue(),
-                             runtime::Runtime::kMaxThreads);
+  if (Error error = options.flags.checkThreads())
+    return error;
   if (!std::isfinite(options.benchmarkSeconds) || options.benchmarkSeconds < 0)
     return createStringError("--benchmark-seconds is %g, which is no duration",
                              options.benchmarkSeconds.getValue());
@@ -114,7 +106,7 @@ static Expected<std::unique_ptr<Model>> loadLibrary(const Options &options,
     return createStringError(
         flags.model +
         ": is compiled already, but --profile needs the model's source");
-  auto model = Model::load(flags.model, options.threads);
+  auto model = Model::load(flags.model, flags.threads);
   if (model && flags.device.getNumOccurrences() &&
       (*model)->getDevice() != device)
     return createStringError(flags.model + ": is compiled for " +
@@ -128,7 +120,6 @@ static Expected<std::unique_ptr<Model>>
 compileSource(const Options &options, Device device, Stopwatch &watch) {
   ModelOptions settings;
   settings.device = device;
-  settings.threads = options.threads;
   settings.isProfiled = options.profile;
   if (Error error = options.flags.apply(settings))
     return error;
@@ -268,9 +259,6 @@ static Error run(const Options &options) {
 
 int tx::tensorRunMain(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  // The shared LLVM library has an option of this name, for ThinLTO.
-  if (cl::Option *clash = cl::getRegisteredOptions().lookup("threads"))
-    clash->removeArgument();
   Options options;
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(argc, argv,

@@ -1,2 +1,1 @@
-tx_add_tool(tensor-translate tensor-translate.cpp
-  LINK TxCompiler TxImportOnnx TxImportTensorFlow TxIO)
+tx_add_tool(tensor-translate tensor-translate.cpp LINK TxToolSupport)

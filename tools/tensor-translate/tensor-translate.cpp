@@ -1,59 +1,33 @@
 // Translates the frameworks' model files to MLIR, and MLIR to machine code.
 
+#include "ImportFlags.h"
 #include "Tools.h"
+
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "tensor-opt/Compiler/MachineCode.h"
-#include "tensor-opt/IO/TensorFile.h"
 #include "tensor-opt/Import/Onnx.h"
 #include "tensor-opt/Import/TensorFlow.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::tx;
-namespace cl = llvm::cl;
-
-namespace {
-struct Flags {
-  cl::list<std::string> shapes{"shape", cl::value_desc("NAME=1x3x?x?"),
-                               cl::desc("Pins an input's shape")};
-  cl::list<std::string> bindings{"bind", cl::value_desc("NAME=file"),
-                                 cl::desc("Makes an input a constant")};
-  cl::list<std::string> outputs{"outputs", cl::value_desc("a,b"),
-                                cl::desc("Names the results"),
-                                cl::CommaSeparated};
-};
-} // namespace
-
-static llvm::Expected<ImportOptions> getOptions(const Flags &flags) {
-  ImportOptions options;
-  options.outputs.assign(flags.outputs.begin(), flags.outputs.end());
-  for (StringRef text : flags.shapes)
-    if (llvm::Error error = options.addShape(text))
-      return error;
-  for (StringRef text : flags.bindings)
-    if (llvm::Error error = options.addBinding(
-            text, [](StringRef path) { return readTensorFile(path); }))
-      return error;
-  return options;
-}
 
 static void printError(StringRef message) {
   llvm::WithColor::error(llvm::errs(), "tensor-translate") << message << "\n";
 }
 
 static OwningOpRef<Operation *>
-translate(llvm::SourceMgr &sources, MLIRContext *context, const Flags &flags,
-          decltype(importGraphDef) importModel) {
-  llvm::Expected<ImportOptions> options = getOptions(flags);
-  if (!options) {
-    printError(toString(options.takeError()));
+translate(llvm::SourceMgr &sources, MLIRContext *context,
+          const ImportFlags &flags, decltype(importGraphDef) importModel) {
+  ImportOptions options;
+  if (llvm::Error error = flags.apply(options)) {
+    printError(toString(std::move(error)));
     return nullptr;
   }
   const llvm::MemoryBuffer *model =
@@ -62,7 +36,7 @@ translate(llvm::SourceMgr &sources, MLIRContext *context, const Flags &flags,
   ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
     printError((model->getBufferIdentifier() + ": " + diagnostic.str()).str());
   });
-  return importModel(*model, context, *options);
+  return importModel(*model, context, options);
 }
 
 static void registerEmitter(StringRef name, StringRef description,
@@ -87,7 +61,7 @@ static void registerEmitter(StringRef name, StringRef description,
 }
 
 int tx::tensorTranslateMain(int argc, char **argv) {
-  Flags flags;
+  ImportFlags flags;
   TranslateToMLIRRegistration onnx(
       "import-onnx", "Import an ONNX model",
       [&](llvm::SourceMgr &sources, MLIRContext *context) {
