@@ -1,7 +1,8 @@
 """Runs clang-tidy on the sources of a build folder.
 
-Parsing MLIR's headers takes nine tenths of the time, so the files of one folder are first checked
-joined into one. Only if that has a finding, or two files use one name, is each checked alone.
+Parsing MLIR's headers takes nine tenths of the time, so the files of one library, or of one
+folder outside lib/, are first checked joined into one. Only if that has a finding, or two files use
+one name, is each checked alone.
 """
 
 import argparse
@@ -17,12 +18,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# A folder and the compiler's flags.
-Group = tuple[Path, tuple[str, ...]]
+# A folder, the compiler's flags, and which of the folder's programs it is.
+Group = tuple[Path, tuple[str, ...], int]
+
+
+def find_folder(source: Path) -> Path:
+    """Under lib/, a library's subfolders go with it."""
+    if not source.is_relative_to(ROOT / "lib"):
+        return source.parent
+    return next(folder for folder in source.parents if (folder / "CMakeLists.txt").exists())
 
 
 def read_groups(build: Path, wanted: list[Path]) -> dict[Group, list[Path]]:
     groups: dict[Group, list[Path]] = defaultdict(list)
+    mains: dict[tuple[Path, tuple[str, ...]], dict[Path, int]] = defaultdict(dict)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if not any(source.is_relative_to(path) for path in wanted):
@@ -30,17 +39,18 @@ def read_groups(build: Path, wanted: list[Path]) -> dict[Group, list[Path]]:
         # clang-tidy would walk all of the precompiled header.
         command = re.sub(r' (-Xclang )?-include.*cmake_pch\.hxx"? ', " ", entry["command"])
         words = shlex.split(command)
-        group = groups[source.parent, tuple(words[1 : words.index("-o")])]
+        key = find_folder(source), tuple(words[1 : words.index("-o")])
+        has_main = re.search(r"^int main\(", source.read_text(), re.MULTILINE)
+        group = groups[*key, mains[key].setdefault(source, len(mains[key])) if has_main else 0]
         if source not in group:
             group.append(source)
     return groups
 
 
-def tidy(source: Path, group: Group) -> str | None:
-    """The findings, if there are any."""
-    folder, flags = group
+def tidy(source: Path, parts: list[Path], group: Group) -> str | None:
+    """The findings, if there are any. `source` holds the text of `parts`."""
     command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source)]
-    command += ["--", f"-iquote{folder}", *flags]
+    command += ["--", *sorted({f"-iquote{part.parent}" for part in parts}), *group[1]]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return done.stdout + done.stderr if done.returncode else None
 
@@ -62,7 +72,7 @@ def main() -> int:
             return False
         joined = scratch / f"{number}-{group[0].name}{groups[group][0].suffix}"
         joined.write_text("\n".join(source.read_text() for source in groups[group]))
-        if tidy(joined, group) is None:
+        if tidy(joined, groups[group], group) is None:
             return True
         print(f"{joined} has findings; checking its files one by one", flush=True)
         return False
@@ -70,7 +80,7 @@ def main() -> int:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed = pool.map(passes_joined, range(len(groups)), groups)
         left = [group for group, has_passed in zip(groups, passed, strict=True) if not has_passed]
-        jobs = [pool.submit(tidy, source, group) for group in left for source in groups[group]]
+        jobs = [pool.submit(tidy, each, [each], group) for group in left for each in groups[group]]
         findings = [text for job in jobs if (text := job.result()) is not None]
     print(*findings, sep="\n", end="")
     return 1 if findings else 0

@@ -23,7 +23,7 @@ namespace mlir::tx {
 using namespace mlir;
 using namespace mlir::tx;
 
-static bool isScalarArithmetic(Operation *op) {
+static bool isScalarFunction(Operation *op) {
   return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
              op->getDialect()) &&
          op->getNumOperands() > 0 &&
@@ -211,7 +211,7 @@ struct GpuExpandMathPass : tx::impl::GpuExpandMathPassBase<GpuExpandMathPass> {
   SmallVector<Operation *> collectArithmetic() {
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
-      if (isScalarArithmetic(op))
+      if (isScalarFunction(op))
         ops.push_back(op);
     });
     return ops;
