@@ -92,11 +92,12 @@ TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value);
 /// processes. By default there is no cache. The binary that holds the compiler
 /// must have been linked with `--build-id`.
 TxError *txOptionsSetCache(TxOptions *options, const char *folder,
-                       uint64_t maxBytes);
+                           uint64_t maxBytes);
 /// The CPU of `txModelSave`, by LLVM's names, such as "aarch64-linux-gnu" and
 /// "cortex-a76". Null stands for this machine's triple, and for the baseline
 /// CPU. The default, both null, is this machine's own CPU.
-TxError *txOptionsSetTarget(TxOptions *options, const char *triple, const char *cpu);
+TxError *txOptionsSetTarget(TxOptions *options, const char *triple,
+                            const char *cpu);
 
 void txOptionsDestroy(TxOptions *options);
 
@@ -118,7 +119,8 @@ TxError *txModulePrint(const TxModule *module, TxByteSink sink, void *userData);
 /// A new source, from which the module can be compiled.
 TxSource *txModuleCreateSource(const TxModule *module);
 /// Writes the module as bytes that every later release reads.
-TxError *txModuleSerialize(const TxModule *module, TxByteSink sink, void *userData);
+TxError *txModuleSerialize(const TxModule *module, TxByteSink sink,
+                           void *userData);
 TxError *txModuleDeserialize(const void *bytes, size_t size, TxModule **module);
 void txModuleDestroy(TxModule *module);
 
@@ -139,10 +141,12 @@ TxError *txModelLoad(const char *path, const TxOptions *options,
 /// Writes the library of `Library.h`. Fails for the interpreter and for a model
 /// that specializes, and then changes no file. Of the options, only the target
 /// counts. With one it compiles again, which a loaded model cannot.
-TxError *txModelSave(const TxModel *model, const char *path, const TxOptions *options);
+TxError *txModelSave(const TxModel *model, const char *path,
+                     const TxOptions *options);
 /// Writes any model as bytes that need no other file: its program and its code
 /// so far, or the library that it was loaded from.
-TxError *txModelSerialize(const TxModel *model, TxByteSink sink, void *userData);
+TxError *txModelSerialize(const TxModel *model, TxByteSink sink,
+                          void *userData);
 /// Reads those, and so runs their code. Compiles the program only if the code
 /// is from another build, or needs another CPU. Of the options, only the
 /// threads, the progress and the cache count.

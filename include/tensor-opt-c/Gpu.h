@@ -1,4 +1,5 @@
-// What the host code of a GPU model needs beyond `Runtime.h`.
+// What the host code of a GPU model needs beyond `Runtime.h`. Only our runtime
+// provides it, and both are linked together, so it may change with any release.
 
 #ifndef TENSOR_OPT_C_GPU_H
 #define TENSOR_OPT_C_GPU_H

@@ -1,6 +1,6 @@
-// The contract between the code of `--tx-cpu-pipeline` and its caller. No struct
-// here ever changes: code that needs more takes a context that begins with this
-// one, as `TxGpuContext` does.
+// The contract between the code of `--tx-cpu-pipeline` and its caller. No
+// struct here ever changes: code that needs more takes a context that begins
+// with this one, as `TxGpuContext` does.
 
 #ifndef TENSOR_OPT_C_RUNTIME_H
 #define TENSOR_OPT_C_RUNTIME_H

@@ -30,7 +30,8 @@ template <typename T, typename Write>
 static std::string collect(Write write, const Object<T> &object) {
   std::string all;
   TxByteSink append = [](const void *bytes, size_t size, void *string) {
-    static_cast<std::string *>(string)->append(static_cast<const char *>(bytes), size);
+    static_cast<std::string *>(string)->append(static_cast<const char *>(bytes),
+                                               size);
   };
   call(write, object.get(), append, &all);
   return all;
@@ -189,10 +190,11 @@ static void bindModel(nb::module_ &m) {
                                                  options.get())};
                   })
       .def("serialize", serialize<TxModel, txModelSerialize>)
-      .def("save",
-           [](const Model &self, const nb::bytes &path, const Options &options) {
-             call(txModelSave, self.get(), path.c_str(), options.get());
-           })
+      .def(
+          "save",
+          [](const Model &self, const nb::bytes &path, const Options &options) {
+            call(txModelSave, self.get(), path.c_str(), options.get());
+          })
       .def("device",
            [](const Model &self) { return txModelGetDevice(self.get()); })
       .def("specializes",

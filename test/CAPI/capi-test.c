@@ -34,6 +34,10 @@ static void printError(TxError *error) {
   txErrorDestroy(error);
 }
 
+static void printLine(const char *text, void *stream) {
+  fprintf(stream, "%s\n", text);
+}
+
 static void printBytes(const void *bytes, size_t size, void *stream) {
   fwrite(bytes, 1, size, stream);
 }
@@ -218,6 +222,6 @@ int main(int argc, char **argv) {
   txSourceDestroy(source);
   refuseBadSources();
   // CHECK: roi_align
-  txForEachTorchOp(printBytes, stdout);
+  txForEachTorchOp(printLine, stdout);
   return EXIT_SUCCESS;
 }

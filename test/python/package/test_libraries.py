@@ -1,6 +1,7 @@
 """`Model.save` and `load`."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -14,7 +15,7 @@ import pytest
 import tensor_opt
 from gpu.cuda_arrays import DeviceArray, download, new_stream
 from gpu.drivers import GPUS
-from harness import assert_matches
+from harness import BIN_DIR, assert_matches
 from tensor_opt import Error, load
 
 from .models import GATHER, ROWS, TABLE, TYPES, compile_text, identity, unaligned, unsqueeze_onnx
@@ -170,6 +171,36 @@ def test_saving_leaves_signals_alone_and_loading_survives_a_fork():
             os._exit(not (loaded(table, rows).all() and tensor_opt.load("child.so").inputs))
         assert os.wait()[1] == 0"""
     subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names CPUs of x86")
+@pytest.mark.parametrize(
+    "target", [{"cpu": "x86-64"}, {"triple": "aarch64-linux-gnu", "cpu": "cortex-a76"}], ids=str
+)
+def test_saving_for_another_cpu_writes_what_tensor_compile_does(target):
+    Path("gather.mlir").write_text(GATHER)
+    model = tensor_opt.compile("gather.mlir", shapes={"table": (3, 2)})
+    model.save("m.so", **target)
+    model.save("host.so")
+    flags = [f"--{name}={value}" for name, value in target.items()]
+    command = [BIN_DIR / "tensor-compile", "gather.mlir", "--shape=table=3x2", "-o", "tool.so"]
+    subprocess.run([*command, *flags], check=True)
+    assert Path("m.so").read_bytes() == Path("tool.so").read_bytes() != Path("host.so").read_bytes()
+    assert_matches(model(TABLE, ROWS), TABLE[ROWS])
+
+
+def test_what_cannot_be_saved_for_another_cpu():
+    loaded = reloaded(adding(10))
+    for model, target, message in [
+        (adding(10), {"cpu": "abacus"}, "has no CPU 'abacus'"),
+        (adding(10), {"triple": "riscv64-linux-gnu"}, "'riscv64-linux-gnu' is not supported"),
+        (adding(10), {"cpu": 3}, "cpu must be a string"),
+        (loaded, {"triple": "aarch64-linux-gnu"}, "a loaded library has no program"),
+        (tensor_opt.compile(unsqueeze_onnx()), {"cpu": "generic"}, "bind input 'axes'"),
+    ]:
+        with pytest.raises(Error, match=message):
+            model.save("other.so", **target)
+    assert os.listdir() == ["m.so"]
 
 
 def test_what_cannot_be_saved():

@@ -55,8 +55,8 @@ def test_tensor_run_cannot_change_a_library(compiler, tool):
 @on_all_devices
 def test_output_is_deterministic(compiler, device):
     Path("other").mkdir()
-    for path in "m.so", "other/n.so":
-        compiler.succeeds("gather.mlir", "-o", path, f"--device={device}")
+    compiler.succeeds("gather.mlir", "-o", "m.so", f"--device={device}")
+    compiler.succeeds("gather.mlir", "-o", "other/n.so", f"--device={device}", "--threads=1")
     assert Path("m.so").read_bytes() == Path("other/n.so").read_bytes()
     assert Path("m.h").read_bytes() == Path("other/n.h").read_bytes()
 
@@ -146,6 +146,7 @@ def test_a_model_that_would_specialize_needs_options(compiler):
         ("gather.mlir -o m.so --triple=aarch64-linux-other", "is not supported"),
         ("gather.mlir -o m.so --triple=arm64-apple-macos", "is not supported"),
         ("gather.mlir --emit=asm --triple=nonsense", "'nonsense' is not supported"),
+        ("gather.mlir -o m.so --threads=1025", "--threads is 1025, but at most 1024"),
         ("gather.mlir -o m.so --name=a;b", "'a;b' may have only"),
         ("gather.mlir -o m.so --shape=rows=2x2", "'rows'"),
         ("gather.mlir -o m.h", "m.h: is given for two outputs"),
