@@ -115,20 +115,16 @@ def PlanWorkspacePass : Pass<"tx-plan-workspace", "::mlir::func::FuncOp"> {
   let summary = "Place a function's temporaries in one allocation";
   let description = [{
     Buffers that the function's own block allocates and frees become views of
-    one `memref.alloc` of bytes. Those that are never live together share space.
-    Where sizes follow from the arguments and their shapes, the offsets are
-    computed at run time, after the checks that need no more than those sizes. A
-    size that overflows makes the allocation fail.
+    one `memref.alloc` of bytes, at multiples of 64. Those that are never live
+    together share space. Where sizes follow from the arguments and their shapes,
+    the offsets are computed at run time, after the checks that need no more than
+    those sizes. A size that overflows makes the allocation fail.
 
     A buffer keeps its own allocation if elements decide its size, if a region
     allocates it, or if the function's peak memory would rise. That is judged
     with each dynamic size of an argument at 512. A missed-optimization remark
     gives the reason.
   }];
-  let options = [
-    Option<"alignment", "alignment", "unsigned", "64",
-           "Of each buffer, in bytes; a power of 2">
-  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
   ];

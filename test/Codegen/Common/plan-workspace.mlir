@@ -1,10 +1,6 @@
 // RUN: tensor-opt %s --tx-plan-workspace --canonicalize --remarks-filter-missed=tx-plan-workspace 2>%t \
 // RUN:   | FileCheck %s --implicit-check-not=memref.alloc --implicit-check-not=memref.dealloc
 // RUN: FileCheck %s --check-prefix=REMARK --input-file=%t
-// RUN: tensor-opt %s --tx-plan-workspace=alignment=256 | FileCheck %s --check-prefix=WIDE
-// RUN: not tensor-opt %s --tx-plan-workspace=alignment=48 2>&1 | FileCheck %s --check-prefix=ODD
-
-// ODD: the alignment must be a power of 2, but is 48
 
 func.func private @use(memref<?xf32>)
 func.func private @use100(memref<100xf32>, memref<100xf32>)
@@ -18,8 +14,6 @@ func.func private @threads() -> index
 // CHECK:         memref.view %[[W]][%c0][]
 // CHECK:         call
 // CHECK:         memref.dealloc %[[W]]
-// WIDE-LABEL:  @first_and_third_share_space
-// WIDE:          memref.alloc() : memref<1024xi8>
 func.func @first_and_third_share_space() {
   %a = memref.alloc() : memref<100xf32>
   %b = memref.alloc() : memref<100xf32>

@@ -21,12 +21,14 @@ using namespace mlir;
 using namespace mlir::tx;
 
 constexpr StringLiteral kPlanRemarks = "tx-plan-workspace";
+/// That of `TxContext::allocate`.
+constexpr int64_t kBufferAlignment = 64;
 
 namespace {
 class WorkspacePlanner {
 public:
-  WorkspacePlanner(Block &body, int64_t alignment)
-      : body(body), alignment(alignment), early(body),
+  explicit WorkspacePlanner(Block &body)
+      : body(body), early(body),
         b(body.getParentOp()->getLoc(), body.getParentOp()->getContext()) {}
 
   /// Returns whether there is now a workspace.
@@ -53,7 +55,6 @@ private:
   Value getEnd(Value offset, memref::AllocOp alloc);
 
   Block &body;
-  int64_t alignment;
   EarlyValues early;
   ImplicitLocOpBuilder b;
   /// These two run in parallel, in program order.
@@ -70,7 +71,7 @@ int64_t WorkspacePlanner::estimateBytes(memref::AllocOp alloc) const {
         bytes, known ? *known : estimateSize(size));
   }
   return static_cast<int64_t>(llvm::alignTo(
-      std::clamp<uint64_t>(bytes, 1, Lifetime::kMaxBytes), alignment));
+      std::clamp<uint64_t>(bytes, 1, Lifetime::kMaxBytes), kBufferAlignment));
 }
 
 bool WorkspacePlanner::isCandidate(Allocation allocation) const {
@@ -118,8 +119,8 @@ Value WorkspacePlanner::getEnd(Value offset, memref::AllocOp alloc) {
   Value bytes =
       countBytes(b, type, getAllSizes(b, type, alloc.getDynamicSizes()));
   bytes = b.createOrFold<arith::MaxUIOp>(bytes, constant(1));
-  bytes = b.createOrFold<arith::AddIOp>(bytes, constant(alignment - 1));
-  bytes = b.createOrFold<arith::AndIOp>(bytes, constant(-alignment));
+  bytes = b.createOrFold<arith::AddIOp>(bytes, constant(kBufferAlignment - 1));
+  bytes = b.createOrFold<arith::AndIOp>(bytes, constant(-kBufferAlignment));
   // Neither term exceeds 2^63, so the sum does not wrap.
   Value end = b.createOrFold<arith::AddIOp>(offset, bytes);
   return b.createOrFold<arith::MinUIOp>(end, constant(kTooManyBytes));
@@ -195,18 +196,11 @@ bool WorkspacePlanner::run() {
 
 namespace {
 struct PlanWorkspacePass : tx::impl::PlanWorkspacePassBase<PlanWorkspacePass> {
-  using Base::Base;
-
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (!llvm::isPowerOf2_32(alignment)) {
-      function.emitError("the alignment must be a power of 2, but is ")
-          << alignment.getValue();
-      return signalPassFailure();
-    }
     if (!function.getBody().hasOneBlock() ||
         function.getOps<memref::AllocOp>().empty() ||
-        !WorkspacePlanner(function.front(), alignment).run())
+        !WorkspacePlanner(function.front()).run())
       markAllAnalysesPreserved();
   }
 };
