@@ -54,3 +54,24 @@ func.func private @task() { return }
 func.func @no_kernels(%x: f32) -> f32 {
   return %x : f32
 }
+
+// -----
+
+// CHECK-LABEL: func.func @kernels_without_locations(
+// CHECK-DAG:   "4xf32 (from input 1)\00"
+// CHECK-DAG:   "4xf32 (no location)\00"
+// CHECK-DAG:   "4xf32 (to result 0)\00"
+func.func @kernels_without_locations(%n: index, %x: memref<4xf32>) -> memref<4xf32> {
+  %a = memref.alloc() : memref<4xf32>
+  %b = memref.alloc() : memref<4xf32>
+  %y = memref.alloc() : memref<4xf32>
+  call @copy(%n, %x, %a) {tx.parallel} : (index, memref<4xf32>, memref<4xf32>) -> () loc(unknown)
+  call @copy(%n, %a, %b) {tx.parallel} : (index, memref<4xf32>, memref<4xf32>) -> () loc(unknown)
+  call @copy(%n, %b, %y) {tx.parallel} : (index, memref<4xf32>, memref<4xf32>) -> () loc(unknown)
+  return %y : memref<4xf32>
+}
+func.func private @copy(%i: index, %from: memref<4xf32>, %to: memref<4xf32>) {
+  %v = memref.load %from[%i] : memref<4xf32> loc(unknown)
+  memref.store %v, %to[%i] : memref<4xf32> loc(unknown)
+  return loc(unknown)
+} loc(unknown)

@@ -45,6 +45,10 @@ def test_fused_nodes_share_a_row(tool):
     assert_matches(np.load("y.npy"), -np.exp(X) * X, "function")
 
 
+def test_the_compilers_copies_name_their_end_of_the_model(tool):
+    assert "64x64xf32 (to result 0)" in profile(tool, save("y = Identity(x)"))
+
+
 def test_equal_kernels_keep_their_own_names(tool):
     model = save("k = Constant<value = int64 {0}>() [one] a = CumSum(x, k) [two] y = CumSum(a, k)")
     names = {name for label in profile(tool, model) for name in label.split()[1:]}

@@ -45,7 +45,7 @@ namespace {
 class Label {
 public:
   Label(Operation *kernel, const SymbolTable &symbols)
-      : symbols(symbols), last(kernel->getLoc()) {
+      : kernel(kernel), symbols(symbols), last(kernel->getLoc()) {
     read(kernel);
     note(last);
   }
@@ -56,7 +56,9 @@ private:
   void read(Operation *root);
   void readCallee(func::CallOp call);
   void note(Location loc);
+  std::string describeWithoutSources() const;
 
+  Operation *kernel;
   const SymbolTable &symbols;
   /// The loops have this location too, though they come first.
   Location last;
@@ -98,6 +100,21 @@ void Label::readCallee(func::CallOp call) {
     written = getWhole(call.getOperand(parameter.getArgNumber()));
 }
 
+/// The compiler's own copies, at the borders of a function, come from no node.
+std::string Label::describeWithoutSources() const {
+  auto function = kernel->getParentOfType<func::FuncOp>();
+  for (auto end : function.getOps<func::ReturnOp>())
+    for (auto [k, result] : llvm::enumerate(end.getOperands()))
+      if (getWhole(result) == written)
+        return ("to result " + Twine(k)).str();
+  for (Value operand : kernel->getOperands())
+    if (auto input = dyn_cast<BlockArgument>(getWhole(operand));
+        input && input.getOwner() == &function.front() &&
+        isa<MemRefType>(input.getType()))
+      return ("from input " + Twine(input.getArgNumber())).str();
+  return "no location";
+}
+
 std::string Label::str() const {
   std::string text;
   llvm::raw_string_ostream os(text);
@@ -114,7 +131,7 @@ std::string Label::str() const {
       os << cast<NameLoc>(source).getName().getValue();
   });
   if (sources.empty())
-    os << "(no location)";
+    os << "(" << describeWithoutSources() << ")";
   // The label is a C string.
   return llvm::join(llvm::split(text, '\0'), "\\x00");
 }
