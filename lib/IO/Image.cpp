@@ -3,8 +3,7 @@
 #include "tensor-opt/IO/Image.h"
 
 #include "ImageContainer.h"
-
-#include "tensor-opt/Reference/Strided.h"
+#include "Reference/Strided.h"
 
 #include <climits>
 #include <memory>

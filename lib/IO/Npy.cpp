@@ -2,7 +2,8 @@
 
 #include "tensor-opt/IO/Npy.h"
 
-#include "tensor-opt/Reference/Strided.h"
+#include "Reference/Strided.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"

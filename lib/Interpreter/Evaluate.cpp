@@ -2,6 +2,9 @@
 
 #include "tensor-opt/Interpreter/Evaluate.h"
 
+#include "Dialect/Tx/IR/Blobs.h"
+#include "Reference/Error.h"
+#include "Reference/Index.h"
 #include "Runtime/Message.h"
 #include "Scalar.h"
 
@@ -9,11 +12,8 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
-#include "tensor-opt/Reference/Error.h"
-#include "tensor-opt/Reference/Index.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -3,12 +3,13 @@
 #include "tensor-opt/Interpreter/Interpreter.h"
 
 #include "Frame.h"
+#include "Reference/Error.h"
 #include "Updater.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/SymbolTable.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Interpreter/Evaluate.h"
-#include "tensor-opt/Reference/Error.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"

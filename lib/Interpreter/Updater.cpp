@@ -2,8 +2,9 @@
 
 #include "Updater.h"
 
+#include "Reference/Shape.h"
+
 #include "tensor-opt/Interpreter/Evaluate.h"
-#include "tensor-opt/Reference/Shape.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -4,8 +4,8 @@
 #define TENSOR_OPT_LIB_REFERENCE_BLEND_H
 
 #include "Elements.h"
-#include "tensor-opt/Reference/Error.h"
-#include "tensor-opt/Reference/Math.h"
+#include "Error.h"
+#include "Math.h"
 
 #include <algorithm>
 #include <array>

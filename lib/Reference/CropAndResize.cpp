@@ -2,7 +2,7 @@
 
 #include "Boxes.h"
 #include "Elements.h"
-#include "tensor-opt/Reference/Sampling.h"
+#include "Sampling.h"
 
 using llvm::Expected;
 

@@ -1,10 +1,10 @@
 // What matrix products, convolutions and pools compute.
 
-#include "tensor-opt/Reference/Dense.h"
+#include "Dense.h"
 
 #include "Combine.h"
+#include "Error.h"
 #include "Lines.h"
-#include "tensor-opt/Reference/Error.h"
 
 using llvm::Expected;
 

@@ -2,7 +2,8 @@
 
 #include "Elements.h"
 
-#include "tensor-opt/Reference/Error.h"
+#include "Error.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>

@@ -2,7 +2,8 @@
 
 #include "Blend.h"
 #include "Elements.h"
-#include "tensor-opt/Reference/Sampling.h"
+#include "Sampling.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using llvm::Expected;

@@ -1,12 +1,13 @@
 // What the ops that take indices from a tensor compute.
 
-#include "tensor-opt/Reference/Index.h"
+#include "Index.h"
 
 #include "Combine.h"
 #include "Elements.h"
+#include "Error.h"
+#include "Math.h"
 #include "NativeType.h"
-#include "tensor-opt/Reference/Error.h"
-#include "tensor-opt/Reference/Math.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <utility>

@@ -5,8 +5,9 @@
 #define TENSOR_OPT_LIB_REFERENCE_LINES_H
 
 #include "Elements.h"
+#include "Math.h"
 #include "NativeType.h"
-#include "tensor-opt/Reference/Math.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace mlir::tx::ref {

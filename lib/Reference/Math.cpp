@@ -1,11 +1,12 @@
 // What the elementwise ops compute.
 
-#include "tensor-opt/Reference/Math.h"
+#include "Math.h"
 
 #include "Combine.h"
 #include "Elements.h"
+#include "Error.h"
 #include "NativeType.h"
-#include "tensor-opt/Reference/Error.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 

@@ -1,6 +1,6 @@
 // What the ops that combine elements along axes compute.
 
-#include "tensor-opt/Reference/Reduction.h"
+#include "Reduction.h"
 
 #include "Combine.h"
 #include "Lines.h"

@@ -3,8 +3,9 @@
 #include "Blend.h"
 #include "Elements.h"
 #include "ResizeAxis.h"
-#include "tensor-opt/Reference/Sampling.h"
-#include "tensor-opt/Reference/SamplingModes.h"
+#include "Sampling.h"
+#include "SamplingModes.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 

@@ -3,7 +3,8 @@
 #include "Blend.h"
 #include "Elements.h"
 #include "ResizeAxis.h"
-#include "tensor-opt/Reference/SamplingModes.h"
+#include "SamplingModes.h"
+
 #include "llvm/Support/ErrorHandling.h"
 
 #include <numbers>

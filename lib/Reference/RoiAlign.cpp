@@ -2,8 +2,8 @@
 
 #include "Boxes.h"
 #include "Elements.h"
-#include "tensor-opt/Reference/Sampling.h"
-#include "tensor-opt/Reference/SamplingModes.h"
+#include "Sampling.h"
+#include "SamplingModes.h"
 
 #include <limits>
 #include <optional>

@@ -1,9 +1,9 @@
 // What the ops that choose or order elements by their values compute.
 
-#include "tensor-opt/Reference/Selection.h"
+#include "Selection.h"
 
+#include "Error.h"
 #include "Lines.h"
-#include "tensor-opt/Reference/Error.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,12 @@
 // What the ops that create or move elements compute.
 
-#include "tensor-opt/Reference/Shape.h"
+#include "Shape.h"
 
 #include "Elements.h"
-#include "tensor-opt/Reference/Error.h"
-#include "tensor-opt/Reference/Math.h"
-#include "tensor-opt/Reference/Strided.h"
+#include "Error.h"
+#include "Math.h"
+#include "Strided.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/CheckedArithmetic.h"

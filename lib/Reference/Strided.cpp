@@ -1,7 +1,7 @@
 // The copy behind transposes, slices and broadcasts. All of a network's weights
 // pass through it, so it minds the cache.
 
-#include "tensor-opt/Reference/Strided.h"
+#include "Strided.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -3,7 +3,8 @@
 #include "tensor-opt/Reference/Tensor.h"
 
 #include "Elements.h"
-#include "tensor-opt/Reference/Error.h"
+#include "Error.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Alignment.h"
 

@@ -50,7 +50,7 @@ def ConvertTxToLinalgPass : Pass<"convert-tx-to-linalg", "::mlir::ModuleOp"> {
   ];
 }
 
-def TxRaisePass : Pass<"tx-raise"> {
+def RaisePass : Pass<"tx-raise"> {
   let summary = "Raise tensor, tosa and data-moving linalg ops to tx";
   let description = [{
     Replaces each op whose meaning `tx` has exactly, so that a pipeline of

@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_IMPORT_OPTIONS_H
 #define TENSOR_OPT_IMPORT_OPTIONS_H
 
+#include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
 #include "tensor-opt/Reference/Tensor.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -17,9 +18,6 @@
 #include <vector>
 
 namespace mlir::tx {
-
-/// The string attribute that holds the model's name for an argument or result.
-inline constexpr llvm::StringLiteral kNameAttr = "tx.name";
 
 /// An input or a result of a model.
 struct ValueInfo {
@@ -42,9 +40,7 @@ struct InputDemands {
 /// A name that is no input of the model is an error, and so is a shape or a
 /// value that contradicts the model's declaration.
 struct ImportOptions {
-  /// Pinned shapes by input name. `ShapedType::kDynamic` leaves a size as the
-  /// model declares it.
-  std::map<std::string, llvm::SmallVector<int64_t>> shapes;
+  PinnedShapes shapes;
 
   /// Inputs that become constants and leave the signature.
   std::map<std::string, Tensor> bindings;
@@ -57,8 +53,9 @@ struct ImportOptions {
   /// here which would let it go on.
   InputDemands *demands = nullptr;
 
-  /// Adds to `shapes` from the form `NAME=1x3x?x?`. `NAME=` is rank 0.
-  llvm::Error addShape(llvm::StringRef text);
+  llvm::Error addShape(llvm::StringRef text) {
+    return addPinnedShape(shapes, text);
+  }
 
   /// Adds to `bindings` from the form `NAME=file`.
   llvm::Error addBinding(

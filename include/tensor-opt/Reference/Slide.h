@@ -7,6 +7,10 @@
 
 namespace mlir::tx {
 
+/// No stride, dilation, padding or window exceeds this, so that sums of their
+/// products with sizes stay within 64 bits.
+inline constexpr int64_t kMaxWindowEntry = int64_t(1) << 30;
+
 struct Slide {
   int64_t stride = 1;
   int64_t dilation = 1;

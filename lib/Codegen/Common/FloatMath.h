@@ -3,8 +3,9 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_COMMON_FLOATMATH_H
 #define TENSOR_OPT_LIB_CODEGEN_COMMON_FLOATMATH_H
 
+#include "Conversion/TxToLinalg/Scalar.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "tensor-opt/Conversion/Scalar.h"
 
 #include <limits>
 

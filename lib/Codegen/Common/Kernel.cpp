@@ -4,6 +4,7 @@
 #include "Branches.h"
 #include "Bytes.h"
 #include "Conversion/Pixels.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "TypicalSizes.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -11,7 +12,6 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
-#include "tensor-opt/Conversion/TxToLinalg/Product.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -28,7 +28,7 @@ void tx::addCleanup(OpPassManager &manager) {
 
 void tx::addKernelPasses(OpPassManager &manager, Strategy strategy) {
   manager.addPass(createInlinerPass());
-  manager.addPass(createTxRaisePass());
+  manager.addPass(createRaisePass());
   manager.addPass(createKeepLayoutPass());
   manager.addPass(createSimplifyPass());
   manager.addPass(createFoldWeightsPass());

@@ -3,9 +3,9 @@
 
 #include "BlockBuilder.h"
 #include "BlockSchedules.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tensor-opt/Conversion/Attributes.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -6,10 +6,10 @@
 #include "BlockSchedules.h"
 #include "Codegen/Common/Access.h"
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;

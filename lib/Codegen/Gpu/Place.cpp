@@ -1,6 +1,7 @@
 // Marks the kernels of the device, and launches its scalar work.
 
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "HostCalls.h"
 #include "KernelBuilder.h"
 #include "LinalgKernels.h"
@@ -16,7 +17,6 @@
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
-#include "tensor-opt/Conversion/TxToLinalg/Status.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_GPUPLACEPASS

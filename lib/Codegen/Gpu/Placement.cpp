@@ -5,6 +5,7 @@
 
 #include "BufferUses.h"
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "LinalgKernels.h"
 
 #include "mlir/Analysis/AliasAnalysis.h"
@@ -14,9 +15,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tensor-opt-c/Gpu.h"
-#include "tensor-opt/Conversion/Attributes.h"
-#include "tensor-opt/Conversion/TxToLinalg/Status.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
 #include "llvm/ADT/StringSet.h"
 

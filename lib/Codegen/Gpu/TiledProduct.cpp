@@ -8,13 +8,13 @@
 #include "BlockSchedules.h"
 #include "Codegen/Common/Access.h"
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "IndexSimplifier.h"
 #include "JamIterations.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Conversion/Attributes.h"
 
 #include <algorithm>
 #include <array>

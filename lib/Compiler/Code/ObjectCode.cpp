@@ -5,6 +5,7 @@
 #include "BackEnd.h"
 #include "Codegen/Common/Kernel.h"
 #include "Compiler/Support/Progress.h"
+#include "Dialect/Tx/IR/Blobs.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -12,7 +13,6 @@
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "tensor-opt/Codegen/Passes.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -3,10 +3,10 @@
 #include "Weights.h"
 
 #include "Compiler/Support/ResidentMemory.h"
+#include "Dialect/Tx/IR/Blobs.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Threading.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Alignment.h"

@@ -2,6 +2,7 @@
 
 #include "tensor-opt/Compiler/LoadModel.h"
 
+#include "Dialect/Tx/IR/Blobs.h"
 #include "Runtime/Arguments.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -9,7 +10,6 @@
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Parser/Parser.h"
 #include "tensor-opt/Compiler/Views.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"

@@ -5,13 +5,13 @@
 #include "Compiler/Storage/Archive.h"
 #include "Compiler/Support/FloatModeGuard.h"
 #include "Compiler/Support/ForkGuard.h"
+#include "Dialect/Tx/IR/Blobs.h"
 #include "Passes.h"
 #include "Session.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 
 namespace mlir::tx {
 

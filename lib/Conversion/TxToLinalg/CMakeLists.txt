@@ -1,44 +1,47 @@
 tx_add_library(TxToLinalg
-  Boxes.cpp
-  Cell.cpp
-  ChannelsLast.cpp
+  Annotations.cpp
   Checks.cpp
   Combine.cpp
-  Convolution.cpp
-  Depthwise.cpp
-  Filter.cpp
-  GpuProducts.cpp
-  IndexOps.cpp
   Lanes.cpp
   Loops.cpp
   Lowering.cpp
   MathOps.cpp
-  Panels.cpp
-  ParallelScan.cpp
-  ParallelScatter.cpp
-  ParallelSort.cpp
-  Phases.cpp
-  Pool.cpp
-  Products.cpp
-  Reduce.cpp
-  ReduceKernels.cpp
-  ReduceLanes.cpp
-  ReductionOps.cpp
-  Repack.cpp
-  Reshape.cpp
-  Resize.cpp
-  ResizeAxis.cpp
-  Sampler.cpp
   Scalar.cpp
-  Scatters.cpp
-  SearchLimits.cpp
-  SearchOps.cpp
-  ShapeOps.cpp
-  SortOps.cpp
-  Sorter.cpp
-  Threads.cpp
   TxToLinalg.cpp
-  Warps.cpp
-  Weights.cpp
-  Window.cpp
+  Dense/Convolution.cpp
+  Dense/CpuProducts.cpp
+  Dense/Depthwise.cpp
+  Dense/GpuProducts.cpp
+  Dense/Matmul.cpp
+  Dense/Panels.cpp
+  Dense/Pool.cpp
+  Dense/TransposedConvolution.cpp
+  Dense/Weights.cpp
+  Dense/Window.cpp
+  Index/Gathers.cpp
+  Index/InvertPermutation.cpp
+  Index/Scatters.cpp
+  Parallel/Scan.cpp
+  Parallel/Scatter.cpp
+  Parallel/Sort.cpp
+  Reduction/CpuReduce.cpp
+  Reduction/GpuReduce.cpp
+  Reduction/Reduce.cpp
+  Reduction/ReductionOps.cpp
+  Sampling/Boxes.cpp
+  Sampling/Cell.cpp
+  Sampling/ChannelsLast.cpp
+  Sampling/Filter.cpp
+  Sampling/Repack.cpp
+  Sampling/Resize.cpp
+  Sampling/ResizeAxis.cpp
+  Sampling/Sampler.cpp
+  Sampling/Warps.cpp
+  Selection/SearchLimits.cpp
+  Selection/SearchOps.cpp
+  Selection/SortOps.cpp
+  Selection/Sorter.cpp
+  Shape/ConcatAndPad.cpp
+  Shape/Reshape.cpp
+  Shape/ShapeOps.cpp
   LINK TxAnalysis TxDialect)

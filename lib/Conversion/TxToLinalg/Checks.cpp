@@ -1,14 +1,13 @@
 // Run-time checks, which stay outside the kernels that they guard.
 
+#include "Annotations.h"
+#include "Conversion/TxToLinalg/Reduction/Reduce.h"
 #include "Loops.h"
-#include "Reduce.h"
 #include "Runtime/Message.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "tensor-opt/Conversion/TxToLinalg/Status.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_COMBINE_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_COMBINE_H
 
-#include "tensor-opt/Conversion/Scalar.h"
+#include "Scalar.h"
 
 namespace mlir::tx {
 

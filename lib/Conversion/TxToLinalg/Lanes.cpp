@@ -2,9 +2,10 @@
 
 #include "Lanes.h"
 
+#include "Annotations.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 using namespace mlir;
 using namespace mlir::tx;

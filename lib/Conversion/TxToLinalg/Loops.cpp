@@ -2,10 +2,11 @@
 
 #include "Loops.h"
 
+#include "Annotations.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -88,13 +89,6 @@ void tx::forEachPosition(Lowering &l, ArrayRef<Size> extents,
     *outermost =
         select(isEmpty(ArrayRef(outermost + 1, bounds.end())), 0, *outermost);
   nestLoops(l, bounds, {}, variables, body);
-}
-
-Size tx::multiplyAll(ArrayRef<Size> extents) {
-  Size product = 1;
-  for (Size size : extents)
-    product = product * size;
-  return product;
 }
 
 Shape tx::unflatten(Size index, ArrayRef<Size> extents) {

@@ -55,7 +55,6 @@ Value createScratch(Lowering &l, ArrayRef<Size> extents, Type type);
 /// before it, and returns the sum of all.
 Size sumCounts(Lowering &l, Value &counters, Size n);
 
-Size multiplyAll(ArrayRef<Size> extents);
 /// The position that is `index`th in row-major order.
 Shape unflatten(Size index, ArrayRef<Size> extents);
 

@@ -3,9 +3,10 @@
 #ifndef TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LOWERING_H
 #define TENSOR_OPT_LIB_CONVERSION_TXTOLINALG_LOWERING_H
 
+#include "Scalar.h"
+
 #include "mlir/Transforms/DialectConversion.h"
 #include "tensor-opt/Conversion/Passes.h"
-#include "tensor-opt/Conversion/Scalar.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 namespace mlir::tx {
@@ -110,10 +111,13 @@ private:
 void moveChannelsLast(Operation *root);
 
 void addShapeLowerings(LoweringPatterns &patterns);
-void addIndexLowerings(LoweringPatterns &patterns);
+void addConcatAndPadLowerings(LoweringPatterns &patterns);
+void addGatherLowerings(LoweringPatterns &patterns);
 void addScatterLowerings(LoweringPatterns &patterns);
+void addInvertPermutationLowering(LoweringPatterns &patterns);
 void addMathLowerings(LoweringPatterns &patterns);
 void addReductionLowerings(LoweringPatterns &patterns);
+void addMatmulLowering(LoweringPatterns &patterns);
 void addConvLowering(LoweringPatterns &patterns);
 void addPoolLowering(LoweringPatterns &patterns);
 void addSortLowerings(LoweringPatterns &patterns);

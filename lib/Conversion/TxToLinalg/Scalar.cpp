@@ -1,4 +1,4 @@
-#include "tensor-opt/Conversion/Scalar.h"
+#include "Scalar.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -107,6 +107,14 @@ Scalar tx::operator&(Scalar lhs, Scalar rhs) {
 }
 Scalar tx::operator|(Scalar lhs, Scalar rhs) {
   return lhs.create<arith::OrIOp>(lhs, rhs);
+}
+
+Scalar tx::fusableProduct(Scalar lhs, Scalar rhs) {
+  return rhs.create<arith::MulFOp>(lhs, rhs, arith::FastMathFlags::contract);
+}
+
+Scalar tx::fusableSum(Scalar lhs, Scalar rhs) {
+  return lhs.create<arith::AddFOp>(lhs, rhs, arith::FastMathFlags::contract);
 }
 
 Scalar tx::compare(Predicate predicate, Scalar lhs, ScalarOrNumber rhs,

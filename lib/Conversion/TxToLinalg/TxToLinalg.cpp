@@ -1,7 +1,7 @@
 // The pass, and what it does to the ops around the tx ops.
 
+#include "Conversion/TxToLinalg/Selection/SearchLimits.h"
 #include "Lowering.h"
-#include "SearchLimits.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -34,10 +34,13 @@ void tx::populateTxToLinalgPatterns(
     const ConvertTxToLinalgPassOptions &options) {
   LoweringPatterns lowerings(converter, patterns, options);
   addShapeLowerings(lowerings);
-  addIndexLowerings(lowerings);
+  addConcatAndPadLowerings(lowerings);
+  addGatherLowerings(lowerings);
   addScatterLowerings(lowerings);
+  addInvertPermutationLowering(lowerings);
   addMathLowerings(lowerings);
   addReductionLowerings(lowerings);
+  addMatmulLowering(lowerings);
   addConvLowering(lowerings);
   addPoolLowering(lowerings);
   addSortLowerings(lowerings);

@@ -1,10 +1,10 @@
 // Raises the tosa ops that create tensors or move elements.
 
 #include "Draft.h"
+#include "Reference/Sampling.h"
 
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Reference/Sampling.h"
 #include "llvm/Support/MathExtras.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"

@@ -10,7 +10,7 @@
 #include "llvm/ADT/DenseSet.h"
 
 namespace mlir::tx {
-#define GEN_PASS_DEF_TXRAISEPASS
+#define GEN_PASS_DEF_RAISEPASS
 #include "tensor-opt/Conversion/Passes.h.inc"
 } // namespace mlir::tx
 
@@ -37,7 +37,7 @@ struct OrphanListener : RewriterBase::Listener {
   DenseSet<Operation *> orphans;
 };
 
-struct TxRaisePass : tx::impl::TxRaisePassBase<TxRaisePass> {
+struct RaisePass : tx::impl::RaisePassBase<RaisePass> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet set(context);
     populateUpstreamToTxPatterns(set);

@@ -1,7 +1,7 @@
 // The compositions that compute.
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "Compositions.h"
+#include "SmallTensors.h"
 
 using namespace mlir;
 using namespace mlir::tx;

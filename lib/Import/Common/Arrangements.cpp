@@ -1,6 +1,7 @@
 // The compositions that drop, add, join, cut and shuffle axes.
 
-#include "tensor-opt/Import/Common/Compositions.h"
+#include "Compositions.h"
+#include "Layers.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -45,7 +46,7 @@ Value tx::unsqueeze(GraphBuilder &b, Value input, ArrayRef<int64_t> axes) {
 
 Value tx::flatten(GraphBuilder &b, Value input) {
   return b.hasFailed() ? Value()
-                       : reshape(b, input, getProduct(b.getShape(input)));
+                       : reshape(b, input, multiplyAll(b.getShape(input)));
 }
 
 Value tx::takeAt(GraphBuilder &b, Value input, int64_t axis, Size index) {
@@ -136,6 +137,22 @@ Value tx::tile(GraphBuilder &b, Value input, ArrayRef<Size> repeats) {
   return b.create<TileOp>(input, b.getMixed(repeats));
 }
 
+Value tx::repeatHeads(GraphBuilder &b, Value input, Size heads) {
+  if (!requireRankFrom(b, input, 3))
+    return {};
+  Shape shape = b.getShape(input);
+  Size &own = shape[shape.size() - 3];
+  if (b.getSizeTable().isSame(own, heads))
+    return input;
+  Size repeats = heads / max(own, 1);
+  b.require(repeats * own == heads, "{} heads of queries cannot share {} heads",
+            {heads, own});
+  Shape spread = shape;
+  spread.insert(spread.end() - 2, repeats);
+  own = heads;
+  return reshape(b, broadcastTo(b, unsqueeze(b, input, -3), spread), shape);
+}
+
 namespace {
 /// The five axes into which blocks divide an image.
 enum Part : uint8_t { Channel, Row, Column, InnerRow, InnerColumn };
@@ -174,7 +191,7 @@ static Value regroup(GraphBuilder &b, Value input, Size block,
   Shape divided(shape.begin(), shape.begin() + outer);
   for (auto [parts, size] : llvm::zip_equal(getGrouping(layout, !toDepth),
                                             ArrayRef(shape).take_back(3))) {
-    Size inner = getProduct(Shape(parts.size() - 1, block));
+    Size inner = multiplyAll(Shape(parts.size() - 1, block));
     b.require(size % inner == 0, "size {} is no multiple of {}", {size, inner});
     sizes[*llvm::min_element(parts)] = size / inner;
     for (Part part : parts) {

@@ -2,10 +2,11 @@
 
 #include "Border.h"
 
-#include "List.h"
+#include "ListParts.h"
+#include "SmallTensors.h"
+#include "TensorLists.h"
+
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_COMMON_BORDER_H
 #define TENSOR_OPT_LIB_IMPORT_COMMON_BORDER_H
 
-#include "tensor-opt/Import/Common/ControlFlow.h"
+#include "ControlFlow.h"
 
 namespace mlir::tx {
 

@@ -1,4 +1,3 @@
-tx_add_library(TxImportOptions Options.cpp LINK TxReference)
 tx_add_library(TxImportCommon
   Arithmetic.cpp
   Arrangements.cpp
@@ -13,6 +12,7 @@ tx_add_library(TxImportCommon
   Inputs.cpp
   Layout.cpp
   Norms.cpp
+  Options.cpp
   Pools.cpp
   Reductions.cpp
   Selections.cpp
@@ -20,4 +20,4 @@ tx_add_library(TxImportCommon
   SmallTensors.cpp
   TensorLists.cpp
   Windows.cpp
-  LINK TxAnalysis TxDialect TxImportOptions)
+  LINK TxAnalysis TxDialect TxSignature)

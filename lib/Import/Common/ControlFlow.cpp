@@ -1,13 +1,14 @@
 // Builds the regions of branches and loops apart, and their op once the types
 // that cross its borders are known.
 
-#include "tensor-opt/Import/Common/ControlFlow.h"
+#include "ControlFlow.h"
 
 #include "Border.h"
-#include "List.h"
+#include "ListParts.h"
+#include "SmallTensors.h"
+#include "TensorLists.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
 
 #include <memory>
 

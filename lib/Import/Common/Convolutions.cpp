@@ -1,8 +1,7 @@
 // Convolutions and linear layers, from the frameworks' layouts.
 
+#include "Compositions.h"
 #include "Windows.h"
-
-#include "tensor-opt/Import/Common/Compositions.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,10 +1,9 @@
 // A convolution whose taps move: gathers, and then a plain convolution.
 
+#include "Compositions.h"
+#include "Functions.h"
+#include "SmallTensors.h"
 #include "Windows.h"
-
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -21,8 +20,7 @@ struct Corner {
 
 static Value toFloat(GraphBuilder &b, Size size, Value like) {
   return b.hasFailed() ? Value()
-                       : castTo(b, getSizeTensor(b, size, {}),
-                                getElementTypeOrSelf(like));
+                       : castSize(b, size, getElementTypeOrSelf(like));
 }
 
 /// Gives each corner its two neighbours along a further axis of size `n`.
@@ -85,8 +83,8 @@ static Value sample(GraphBuilder &b, Value input, const Deformation &moves,
                     ArrayRef<Size> taps) {
   Shape shape = b.getShape(input);
   ArrayRef<Size> pixels = ArrayRef(shape).drop_front(2);
-  Size windowCount = getProduct(counts);
-  Size tapCount = getProduct(taps);
+  Size windowCount = multiplyAll(counts);
+  Size tapCount = multiplyAll(taps);
   Type type = getElementTypeOrSelf(input);
   // Gives `batch x groups x windows x taps x width`.
   auto arrange = [&](Value table, Size width, StringRef name) {
@@ -112,7 +110,7 @@ static Value sample(GraphBuilder &b, Value input, const Deformation &moves,
 
   Value planes = reshape(
       b, input,
-      {shape[0], moves.groups, shape[1] / moves.groups, getProduct(pixels)});
+      {shape[0], moves.groups, shape[1] / moves.groups, multiplyAll(pixels)});
   planes = transpose(b, planes, {0, 1, 3, 2});
   Value sum;
   for (const Corner &corner : corners) {
@@ -162,7 +160,7 @@ Value tx::convolveDeformed(GraphBuilder &b, Value input, Value weights,
     rows.channelsLast = true;
     rows.allowsNoWindow = true;
     Value row = reshape(b, castTo(b, weights, getElementTypeOrSelf(x)),
-                        {filter[0], filter[1], 1, getProduct(taps)});
+                        {filter[0], filter[1], 1, multiplyAll(taps)});
     Value sums =
         convolve(b, sample(b, x, moves, window, counts, taps), row, bias, rows);
     Shape result{shape[0], filter[0]};

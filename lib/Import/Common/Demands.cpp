@@ -1,6 +1,6 @@
 // Finds the inputs that decide a rank or an axis.
 
-#include "tensor-opt/Import/Common/GraphBuilder.h"
+#include "GraphBuilder.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/RegionUtils.h"

@@ -1,10 +1,11 @@
 // Einstein's notation, as transposes and matrix products.
 
-#include "tensor-opt/Import/Common/Einsum.h"
+#include "Einsum.h"
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "Compositions.h"
+#include "Reductions.h"
+#include "SmallTensors.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -203,7 +204,7 @@ Value Contraction::arrange(const Term &term, ArrayRef<Labels> groups) {
   for (const Labels &group : groups) {
     for (Label label : group)
       order.push_back(findAxis(term, label));
-    shape.push_back(getProduct(getSizes(group)));
+    shape.push_back(multiplyAll(getSizes(group)));
   }
   return reshape(b, transpose(b, term.tensor, order), shape);
 }

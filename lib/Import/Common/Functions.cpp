@@ -1,8 +1,8 @@
 // Elementwise functions that are made of the dialect's primitives.
 
-#include "tensor-opt/Import/Common/Functions.h"
+#include "Functions.h"
 
-#include "tensor-opt/Import/Common/Compositions.h"
+#include "Compositions.h"
 
 #include <numbers>
 

@@ -1,16 +1,16 @@
 // Checked creation of ops, and the function around them.
 
-#include "tensor-opt/Import/Common/GraphBuilder.h"
+#include "GraphBuilder.h"
 
+#include "Compositions.h"
+#include "Dialect/Tx/IR/Blobs.h"
 #include "Runtime/Message.h"
+#include "SmallTensors.h"
+#include "TensorLists.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Diagnostics.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
 #include "tensor-opt/Import/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

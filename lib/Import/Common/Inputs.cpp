@@ -1,6 +1,6 @@
 // Turns declared inputs into arguments and constants.
 
-#include "tensor-opt/Import/Common/Inputs.h"
+#include "Inputs.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/ADT/StringExtras.h"

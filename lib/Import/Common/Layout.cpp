@@ -1,6 +1,6 @@
 // The compositions that move elements.
 
-#include "tensor-opt/Import/Common/Compositions.h"
+#include "Compositions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -29,8 +29,18 @@ SmallVector<int64_t> tx::wrapAxes(GraphBuilder &b, ArrayRef<int64_t> axes,
   return wrapped;
 }
 
-Size tx::getProduct(ArrayRef<Size> sizes) {
-  return llvm::accumulate(sizes, Size(1), std::multiplies());
+bool tx::requireRank(GraphBuilder &b, Value tensor, int64_t rank) {
+  if (!b.hasFailed() && getRank(tensor) != rank)
+    b.fail("needs rank " + Twine(rank) + ", but has rank " +
+           Twine(getRank(tensor)));
+  return !b.hasFailed();
+}
+
+bool tx::requireRankFrom(GraphBuilder &b, Value tensor, int64_t least) {
+  if (!b.hasFailed() && getRank(tensor) < least)
+    b.fail("needs rank " + Twine(least) + " or more, but has rank " +
+           Twine(getRank(tensor)));
+  return !b.hasFailed();
 }
 
 static bool hasShape(GraphBuilder &b, Value tensor, ArrayRef<Size> shape) {
@@ -80,10 +90,10 @@ static Size inferSize(GraphBuilder &b, ArrayRef<Size> input,
     dividend.front() = dividend.front() / divisor.front();
     divisor.front() = 1;
   }
-  Size rest = getProduct(divisor);
+  Size rest = multiplyAll(divisor);
   b.require(select(isNeeded, rest, 1) != 0,
             "cannot infer a size of -1 beside a size of 0");
-  return getProduct(dividend) / max(rest, 1);
+  return multiplyAll(dividend) / max(rest, 1);
 }
 
 Value tx::reshapeInferring(GraphBuilder &b, Value input, ArrayRef<Size> shape) {
@@ -171,6 +181,19 @@ Value tx::cropAndPad(GraphBuilder &b, Value input, ArrayRef<Size> low,
     return cropped;
   return b.create<PadOp>(cropped, b.getMixed(before), b.getMixed(after), mode,
                          value);
+}
+
+Value tx::padAxis(GraphBuilder &b, Value input, int64_t axis, Size low,
+                  Size high, Value value) {
+  if (!b.hasFailed())
+    axis = wrapAxis(b, axis, getRank(input));
+  if (b.hasFailed())
+    return {};
+  Shape before(getRank(input), 0);
+  Shape after = before;
+  before[axis] = low;
+  after[axis] = high;
+  return cropAndPad(b, input, before, after, PadMode::Constant, value);
 }
 
 Shape tx::broadcastShapes(GraphBuilder &b, ArrayRef<Size> lhs,

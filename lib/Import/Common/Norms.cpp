@@ -1,9 +1,9 @@
 // The norms, as reductions and elementwise ops.
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Layers.h"
-#include "tensor-opt/Import/Common/Reductions.h"
+#include "Compositions.h"
+#include "Functions.h"
+#include "Layers.h"
+#include "Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;

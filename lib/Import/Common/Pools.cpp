@@ -1,11 +1,10 @@
 // Pools as the frameworks spell them.
 
+#include "Compositions.h"
+#include "Functions.h"
+#include "Reductions.h"
+#include "SmallTensors.h"
 #include "Windows.h"
-
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
 
 #include <limits>
 
@@ -172,7 +171,7 @@ Value tx::locateMaxima(GraphBuilder &b, Value input, Value maxima,
   int64_t end = first + count;
   assert(llvm::equal(placed.axes, llvm::seq(first, end)) && "axes have gaps");
 
-  Size area = getProduct(placed.sizes);
+  Size area = multiplyAll(placed.sizes);
   Value outside = getSizeTensor(b, area, {});
   Value table = tabulateTaps(
       b, placed, ArrayRef<Size>(b.getShape(maxima)).slice(first, count),

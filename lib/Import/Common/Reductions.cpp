@@ -1,11 +1,10 @@
 // Reductions as the frameworks spell them.
 
-#include "tensor-opt/Import/Common/Reductions.h"
+#include "Reductions.h"
 
+#include "Compositions.h"
 #include "Runtime/Message.h"
-
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "SmallTensors.h"
 
 #include <limits>
 
@@ -47,8 +46,7 @@ Value tx::mean(GraphBuilder &b, Value input, ArrayRef<int64_t> axes,
   auto divideSum = [&](Value terms, Size divisor) {
     Type type = getElementTypeOrSelf(terms);
     Value sum = reduce(b, Combiner::Sum, terms, reduced, keepAxes);
-    return binary<DivOp>(b, sum,
-                         castTo(b, getSizeTensor(b, divisor, {}), type));
+    return binary<DivOp>(b, sum, castSize(b, divisor, type));
   };
 
   Type type = getElementTypeOrSelf(input);

@@ -1,10 +1,10 @@
 // Compositions that choose elements, by their position or by their value.
 
-#include "tensor-opt/Import/Common/Selections.h"
+#include "Selections.h"
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "Compositions.h"
+#include "Reductions.h"
+#include "SmallTensors.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -22,17 +22,20 @@ Value tx::oneHot(GraphBuilder &b, Value indices, Size depth, int64_t axis,
   return where(b, compare(b, Predicate::Eq, wanted, classes), on, off);
 }
 
+Value tx::numberDiagonals(GraphBuilder &b, ArrayRef<Size> matrix) {
+  Type i64 = b.getOpBuilder().getI64Type();
+  Value row = iota(b, i64, matrix, 0);
+  return binary<SubOp>(b, iota(b, i64, matrix, 1), row);
+}
+
 Value tx::triangle(GraphBuilder &b, Value input, bool keepUpper,
                    Size diagonal) {
   if (b.hasFailed())
     return {};
   if (getRank(input) < 2)
     return b.fail("needs a matrix, but has rank " + Twine(getRank(input)));
-  Type i64 = b.getOpBuilder().getI64Type();
   Shape shape = b.getShape(input);
-  ArrayRef<Size> matrix = ArrayRef(shape).take_back(2);
-  Value row = iota(b, i64, matrix, 0);
-  Value offset = binary<SubOp>(b, iota(b, i64, matrix, 1), row);
+  Value offset = numberDiagonals(b, ArrayRef(shape).take_back(2));
   Value isKept = compare(b, keepUpper ? Predicate::Ge : Predicate::Le, offset,
                          getSizeTensor(b, diagonal, {}));
   return where(b, isKept, input, scalarLike(b, input, 0));

@@ -1,6 +1,6 @@
 // Value numbering of a growing block, and facts about its sizes.
 
-#include "tensor-opt/Import/Common/SizeTable.h"
+#include "SizeTable.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -1,13 +1,14 @@
 // Evaluates ops on small tensors whose entries are constants or scalar values.
 
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "SmallTensors.h"
+
+#include "Compositions.h"
+#include "Dialect/Tx/Analysis/Entries.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/Analysis/Entries.h"
-#include "tensor-opt/Import/Common/Compositions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -180,6 +181,10 @@ Value tx::getSizeTensor(GraphBuilder &b, ArrayRef<Size> entries,
                      RankedTensorType::get(shape, i64));
 }
 
+Value tx::castSize(GraphBuilder &b, Size size, Type elementType) {
+  return castTo(b, getSizeTensor(b, size, {}), elementType);
+}
+
 static llvm::Expected<Value> evaluateMove(GraphBuilder &b, Operation *op) {
   Entries pool;
   for (Value operand : getMovedOperands(op))
@@ -200,7 +205,7 @@ static std::optional<Size> cancelDivisor(GraphBuilder &b, Operation *op,
   if (!(factors.front() > 0 && factors.front() % divisor == 0).is(true))
     return std::nullopt;
   factors.front() = factors.front() / divisor;
-  return getProduct(factors);
+  return multiplyAll(factors);
 }
 
 /// One entry of an elementwise op's result, or null.

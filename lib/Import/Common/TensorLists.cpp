@@ -1,11 +1,11 @@
 // Tensor lists, as a tensor that doubles when it is full.
 
-#include "tensor-opt/Import/Common/TensorLists.h"
+#include "TensorLists.h"
 
-#include "List.h"
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/ControlFlow.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "Compositions.h"
+#include "ControlFlow.h"
+#include "ListParts.h"
+#include "SmallTensors.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -2,13 +2,10 @@
 
 #include "Windows.h"
 
-#include "tensor-opt/Import/Common/Compositions.h"
+#include "Compositions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
-
-/// That of `tx.conv` and `tx.pool`. Below it, no sum here overflows.
-static constexpr int64_t kMaxEntry = int64_t(1) << 30;
 
 void PaddedAxis::splitPadding(Size total, Padding mode) {
   Size half = total / 2;
@@ -23,7 +20,7 @@ SmallVector<int64_t, 3> tx::readWindowList(GraphBuilder &b, StringRef name,
     b.fail("the window has " + Twine(count) + " axes, but " +
            Twine(entries.size()) + " " + name);
   for (int64_t entry : entries)
-    if (entry < least || entry > kMaxEntry)
+    if (entry < least || entry > kMaxWindowEntry)
       b.fail(name + " must be from " + Twine(least) + " to 2^30, but one is " +
              Twine(entry));
   if (entries.empty() || b.hasFailed())

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_COMMON_WINDOWS_H
 #define TENSOR_OPT_LIB_IMPORT_COMMON_WINDOWS_H
 
-#include "tensor-opt/Import/Common/Layers.h"
+#include "Layers.h"
 
 namespace mlir::tx {
 

@@ -1,8 +1,7 @@
 // The activation functions.
 
+#include "Import/Common/Functions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
 
 using namespace mlir;
 using namespace mlir::tx;

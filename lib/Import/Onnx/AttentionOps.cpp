@@ -1,9 +1,9 @@
 // Attention, as two matrix products around a softmax.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Layers.h"
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -27,22 +27,6 @@ static Value splitHeads(GraphBuilder &b, Value input, int64_t heads) {
       {0, 2, 1, 3});
 }
 
-/// Repeats each head of keys or values for the `heads` queries that share it.
-static Value shareHeads(GraphBuilder &b, Value input, Size heads) {
-  if (b.hasFailed())
-    return {};
-  Shape shape = b.getShape(input);
-  if (b.getSizeTable().isSame(shape[1], heads))
-    return input;
-  Size repeats = heads / max(shape[1], 1);
-  b.require(repeats * shape[1] == heads,
-            "{} heads of queries cannot share {} heads", {heads, shape[1]});
-  Value repeated =
-      broadcastTo(b, unsqueeze(b, input, 2),
-                  {shape[0], shape[1], repeats, shape[2], shape[3]});
-  return reshape(b, repeated, {shape[0], heads, shape[2], shape[3]});
-}
-
 /// Gives the keys that a query may not see a score of minus infinity. `past` of
 /// the keys come before the first query.
 static Value applyMasks(GraphBuilder &b, Node &node, Value scores,
@@ -61,11 +45,9 @@ static Value applyMasks(GraphBuilder &b, Node &node, Value scores,
       mask = castTo(b, mask, getElementTypeOrSelf(scores));
     // Opset 24 pads a short mask, where opset 23 broadcasts it.
     if (node.getOpset() >= 24) {
-      Shape none(getRank(mask), 0);
-      Shape missing = none;
-      missing.back() = max(shape.back() - b.getShape(mask).back(), 0);
-      mask = cropAndPad(b, mask, none, missing, PadMode::Constant,
-                        scalarLike(b, mask, isBoolean ? 0 : kHidden));
+      Size missing = max(shape.back() - b.getShape(mask).back(), 0);
+      mask = padAxis(b, mask, -1, 0, missing,
+                     scalarLike(b, mask, isBoolean ? 0 : kHidden));
     }
     if (isBoolean)
       keep(mask);
@@ -135,12 +117,10 @@ static Results convertAttention(GraphBuilder &b, Node &node) {
   Type wide = getWideType(b, query, precision);
   Shape shape = b.getShape(query);
   auto widen = [&](Value input) {
-    return shareHeads(b, castTo(b, input, wide), shape[1]);
+    return repeatHeads(b, castTo(b, input, wide), shape[1]);
   };
-  Value factor =
-      node.hasAttr("scale")
-          ? b.getScalar(wide, scale)
-          : rsqrt(b, castTo(b, getSizeTensor(b, shape[3], {}), wide));
+  Value factor = node.hasAttr("scale") ? b.getScalar(wide, scale)
+                                       : rsqrt(b, castSize(b, shape[3], wide));
   Value scaled = binary<MulOp>(b, widen(query), factor);
   Value scores = matmul(b, scaled, transpose(b, widen(keys), {0, 1, 3, 2}));
   Value capped = scores;

@@ -3,7 +3,6 @@ tx_add_library(TxImportOnnx
   AttentionOps.cpp
   ConstantOps.cpp
   ControlFlowOps.cpp
-  DenseOps.cpp
   ExternalData.cpp
   Importer.cpp
   IndexOps.cpp
@@ -11,6 +10,7 @@ tx_add_library(TxImportOnnx
   Node.cpp
   NodeOrder.cpp
   NormOps.cpp
+  ProductOps.cpp
   Proto.cpp
   QuantizeOps.cpp
   ReductionOps.cpp

@@ -1,5 +1,6 @@
 // The ops that make tensors from attributes and sizes.
 
+#include "Import/Common/Selections.h"
 #include "Node.h"
 
 using namespace mlir;
@@ -47,10 +48,7 @@ static Results convertEyeLike(GraphBuilder &b, Node &node) {
     return {};
   Value input = node.getInput(0);
   requireRank(b, input, 2);
-  Shape shape = b.getShape(input);
-  Type i64 = b.getOpBuilder().getI64Type();
-  Value rows = iota(b, i64, shape, 0);
-  Value offsets = binary<SubOp>(b, iota(b, i64, shape, 1), rows);
+  Value offsets = numberDiagonals(b, b.getShape(input));
   Value isOne =
       compare(b, Predicate::Eq, offsets, getSizeTensor(b, diagonal, {}));
   return {castTo(b, isOne, type ? type : getElementTypeOrSelf(input))};
@@ -87,7 +85,7 @@ static Results convertShape(GraphBuilder &b, Node &node) {
 static Results convertSize(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
-  return {getSizeTensor(b, getProduct(b.getShape(node.getInput(0))), {})};
+  return {getSizeTensor(b, multiplyAll(b.getShape(node.getInput(0))), {})};
 }
 
 void onnx::addConstantConverters(Converters &converters) {

@@ -1,9 +1,9 @@
 // If and Loop.
 
+#include "Import/Common/TensorLists.h"
 #include "Node.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
 
 using namespace mlir;
 using namespace mlir::tx;

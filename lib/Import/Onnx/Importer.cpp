@@ -3,7 +3,6 @@
 #include "ExternalData.h"
 #include "Scope.h"
 
-#include "mlir/IR/Diagnostics.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Import/Onnx.h"
 

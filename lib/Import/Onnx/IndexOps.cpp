@@ -1,9 +1,8 @@
 // The ops that read or write elements by index.
 
+#include "Import/Common/Reductions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -165,92 +164,7 @@ static Results convertOneHot(GraphBuilder &b, Node &node) {
       oneHot(b, indices, getSize(b, depth), axis, offAndOn[1], offAndOn[0])};
 }
 
-/// An attribute of `count` entries from `least` up, which is also the default.
-static Shape getWindowList(GraphBuilder &b, StringRef name,
-                           const std::optional<SmallVector<int64_t>> &given,
-                           size_t count, int64_t least) {
-  Shape list =
-      given ? Shape(given->begin(), given->end()) : Shape(count, least);
-  if (list.size() != count)
-    b.fail("attribute " + quote(name) + " has " + Twine(list.size()) +
-           " entries, but needs " + Twine(count));
-  for (Size entry : list)
-    b.require(entry >= least && entry <= kMaxSampledSize,
-              "attribute " + quote(name) +
-                  " has {}, which is not in [{}, 2^30]",
-              {entry, least});
-  return list;
-}
-
-/// Adds the columns into the padded image, which is then cropped.
-static Results convertCol2Im(GraphBuilder &b, Node &node) {
-  auto givenStrides = node.getOptionalInts("strides");
-  auto givenDilations = node.getOptionalInts("dilations");
-  auto givenPads = node.getOptionalInts("pads");
-  if (!node.takeInputs(3) || !requireRank(b, node.getInput(0), 3))
-    return {};
-  Shape image = node.getSizes(1);
-  size_t rank = image.size();
-  Shape block = node.getSizes(2, rank);
-  Shape strides = getWindowList(b, "strides", givenStrides, rank, 1);
-  Shape dilations = getWindowList(b, "dilations", givenDilations, rank, 1);
-  Shape pads = getWindowList(b, "pads", givenPads, 2 * rank, 0);
-  if (b.hasFailed())
-    return {};
-
-  Shape padded;
-  Shape counts;
-  for (size_t axis : llvm::seq(rank)) {
-    b.require(image[axis] >= 0 && image[axis] <= kMaxSampledSize,
-              "image size {} is not in [0, 2^30]", {image[axis]});
-    padded.push_back(image[axis] + pads[axis] + pads[rank + axis]);
-    Size slack = padded[axis] - (block[axis] - 1) * dilations[axis] - 1;
-    b.require(block[axis] >= 1 && block[axis] <= padded[axis] && slack >= 0,
-              "a block of size {} does not fit a padded image of size {}",
-              {block[axis], padded[axis]});
-    counts.push_back(max(slack, 0) / strides[axis] + 1);
-  }
-  Value input = node.getInput(0);
-  Shape shape = b.getShape(input);
-  Size area = max(saturatingProduct(block), 1);
-  Size count = saturatingProduct(counts);
-  b.require(shape[1] % area == 0,
-            "{} rows are no multiple of a block's {} elements",
-            {shape[1], area});
-  b.require(shape[2] == count, "has {} columns, but the image has {} blocks",
-            {shape[2], count});
-
-  // The row-major position in the padded image of each element of each block.
-  Type i64 = b.getOpBuilder().getI64Type();
-  auto windows = llvm::to_vector(llvm::concat<Size>(block, counts));
-  auto steps = llvm::to_vector(llvm::concat<Size>(dilations, strides));
-  Value positions = b.getScalar(i64, 0);
-  for (auto [axis, step] : llvm::enumerate(steps)) {
-    Size pitch =
-        step * getProduct(ArrayRef(padded).drop_front(axis % rank + 1));
-    Value index = iota(b, i64, windows, static_cast<int64_t>(axis));
-    positions = binary<AddOp>(
-        b, positions, binary<MulOp>(b, index, getSizeTensor(b, pitch, {})));
-  }
-
-  Shape planes{shape[0], shape[1] / area, area * count};
-  Value updates = reshape(b, input, planes);
-  Value indices = broadcastTo(b, flatten(b, positions), planes);
-  planes.back() = saturatingProduct(padded);
-  Value zeros = broadcastTo(b, scalarLike(b, input, 0), planes);
-  Value sums = b.create<ScatterElementsOp>(zeros, indices, updates,
-                                           Combiner::Sum, /*axis=*/int64_t(2));
-  planes.pop_back();
-  planes.append(padded);
-  Value result = reshape(b, sums, planes);
-  for (auto [axis, size] : llvm::enumerate(image))
-    result =
-        sliceAxis(b, result, static_cast<int64_t>(axis) + 2, pads[axis], size);
-  return {result};
-}
-
 void onnx::addIndexConverters(Converters &converters) {
-  converters["Col2Im"] = {18, convertCol2Im, {Anything, Integers, Integers}};
   converters["Gather"] = {1, convertGather, {Anything, Integers}};
   converters["GatherElements"] = {
       11, convertGatherElements, {Anything, Integers}};

@@ -1,8 +1,7 @@
 // Elementwise arithmetic, comparisons and casts.
 
+#include "Import/Common/Functions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -43,7 +42,7 @@ static Results convertComparison(GraphBuilder &b, Node &node) {
 
 /// Before opset 13, Erf takes integers too.
 static Value erfOfNumber(GraphBuilder &b, Value x) {
-  if (isa<FloatType>(getElementTypeOrSelf(x)))
+  if (holdsFloats(x))
     return b.create<ErfOp>(x);
   return computeAsFloat(b, x, [&](Value wide) { return erfOfNumber(b, wide); });
 }
@@ -59,8 +58,7 @@ static Results convertMod(GraphBuilder &b, Node &node) {
   if (node.getFlag("fmod"))
     return convertBinary<RemOp>(b, node);
   Results results = convertBinary<ModOp>(b, node);
-  if (!results.empty() &&
-      isa<FloatType>(getElementTypeOrSelf(node.getInput(0))))
+  if (!results.empty() && holdsFloats(node.getInput(0)))
     b.fail("floats need fmod=1");
   return results;
 }

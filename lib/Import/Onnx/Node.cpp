@@ -224,7 +224,7 @@ Value Node::getVector(size_t index, std::optional<size_t> length) {
   if (getRank(input) > 1)
     return b.fail(describeInput(index) + " must be a list, but has rank " +
                   Twine(getRank(input)));
-  Size size = getProduct(b.getShape(input));
+  Size size = multiplyAll(b.getShape(input));
   int64_t found =
       length ? size.getConstant().value_or(*length)
              : b.getConstantSize(size, "the length of " + describeInput(index));
@@ -262,20 +262,6 @@ onnx::resolveAxes(GraphBuilder &b,
                   const std::optional<SmallVector<int64_t>> &given,
                   int64_t count, int64_t rank) {
   return wrapAxes(b, given ? *given : llvm::to_vector(llvm::seq(count)), rank);
-}
-
-bool onnx::requireRank(GraphBuilder &b, Value tensor, int64_t rank) {
-  if (!b.hasFailed() && getRank(tensor) != rank)
-    b.fail("needs rank " + Twine(rank) + ", but has rank " +
-           Twine(getRank(tensor)));
-  return !b.hasFailed();
-}
-
-bool onnx::requireRankFrom(GraphBuilder &b, Value tensor, int64_t least) {
-  if (!b.hasFailed() && getRank(tensor) < least)
-    b.fail("needs rank " + Twine(least) + " or more, but has rank " +
-           Twine(getRank(tensor)));
-  return !b.hasFailed();
 }
 
 Value onnx::computeAsFloat(GraphBuilder &b, Value input,

@@ -3,10 +3,10 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H
 #define TENSOR_OPT_LIB_IMPORT_ONNX_NODE_H
 
+#include "Import/Common/Compositions.h"
+#include "Import/Common/SmallTensors.h"
 #include "Scope.h"
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -124,10 +124,6 @@ SmallVector<int64_t>
 resolveAxes(GraphBuilder &b, const std::optional<SmallVector<int64_t>> &given,
             int64_t count, int64_t rank);
 
-/// These two say whether the import can go on.
-bool requireRank(GraphBuilder &b, Value tensor, int64_t rank);
-bool requireRankFrom(GraphBuilder &b, Value tensor, int64_t least);
-
 /// Runs `compute` on floats of at least 32 bits, and converts back to the type
 /// of `input`. Integers go through `f64`.
 Value computeAsFloat(GraphBuilder &b, Value input,
@@ -163,7 +159,7 @@ void addActivationConverters(Converters &converters);
 void addAttentionConverters(Converters &converters);
 void addConstantConverters(Converters &converters);
 void addControlFlowConverters(Converters &converters);
-void addDenseConverters(Converters &converters);
+void addProductConverters(Converters &converters);
 void addIndexConverters(Converters &converters);
 void addMathConverters(Converters &converters);
 void addNormConverters(Converters &converters);

@@ -1,10 +1,9 @@
 // The norms, and Dropout.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Layers.h"
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Layers.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -57,7 +56,7 @@ static Results convertBatchNorm(GraphBuilder &b, Node &node) {
   // A vector has one channel, and without `spatial` each pixel is a channel.
   if (shape.size() == 1 || !isSpatial) {
     input = reshape(b, input,
-                    {shape.front(), getProduct(ArrayRef(shape).drop_front())});
+                    {shape.front(), multiplyAll(ArrayRef(shape).drop_front())});
     for (Value *parameter : {&norm.scale, &norm.bias, &mean, &variance})
       *parameter = flatten(b, *parameter);
   }

@@ -2,7 +2,7 @@
 
 #include "Proto.h"
 
-#include "tensor-opt/Import/Common/WireFormat.h"
+#include "Import/Common/WireFormat.h"
 
 #include <protozero/exception.hpp>
 #include <stdexcept>

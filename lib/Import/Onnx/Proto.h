@@ -3,7 +3,8 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_ONNX_PROTO_H
 #define TENSOR_OPT_LIB_IMPORT_ONNX_PROTO_H
 
-#include "tensor-opt/Import/Common/Inputs.h"
+#include "Import/Common/Inputs.h"
+
 #include "tensor-opt/Reference/Tensor.h"
 
 #include <map>

@@ -1,8 +1,7 @@
 // QuantizeLinear and DequantizeLinear. What lies between them runs in floats.
 
+#include "Import/Common/Layers.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Layers.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,9 +1,8 @@
 // The ops that combine elements along axes.
 
+#include "Import/Common/Reductions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -97,11 +96,9 @@ static Value hardmax(GraphBuilder &b, Value input, int64_t axis) {
     return {};
   // An empty axis has no largest element, so it gets one that nothing shows.
   Size size = b.getShape(input)[axis];
-  Shape none(getRank(input), 0);
-  Shape extra = none;
-  extra[axis] = select(size == 0, 1, 0);
+  Size extra = select(size == 0, 1, 0);
   Value off = scalarLike(b, input, 0);
-  Value filled = cropAndPad(b, input, none, extra, PadMode::Constant, off);
+  Value filled = padAxis(b, input, axis, 0, extra, off);
   Value largest = argReduce(b, Order::Largest, filled, axis);
   return oneHot(b, largest, size, axis, scalarLike(b, input, 1), off);
 }
@@ -118,7 +115,7 @@ static Results convertSoftmax(GraphBuilder &b, Node &node) {
   Shape shape = b.getShape(input);
   if (joinsAxes) {
     Shape joined(shape.begin(), shape.begin() + axis);
-    joined.push_back(getProduct(ArrayRef(shape).drop_front(axis)));
+    joined.push_back(multiplyAll(ArrayRef(shape).drop_front(axis)));
     input = reshape(b, input, joined);
   }
   return {reshape(b, Normalize(b, input, axis), shape)};

@@ -41,7 +41,7 @@ static std::optional<double> getConstantScale(Value scale) {
 }
 
 static Value toFloat(GraphBuilder &b, Size size) {
-  return castTo(b, getSizeTensor(b, size, {}), b.getOpBuilder().getF32Type());
+  return castSize(b, size, b.getOpBuilder().getF32Type());
 }
 
 static Plan startPlan(GraphBuilder &b, Value input, ArrayRef<int64_t> axes) {

@@ -30,8 +30,8 @@ static Results convertGridSample(GraphBuilder &b, Node &node) {
   bool isLine = rank == 3 && requireRank(b, grid, 3);
   if (isLine) {
     input = unsqueeze(b, input, {2});
-    grid = cropAndPad(b, unsqueeze(b, grid, {1}), Shape(4, 0), {0, 0, 0, 1},
-                      PadMode::Constant, scalarLike(b, grid, 0));
+    grid =
+        padAxis(b, unsqueeze(b, grid, {1}), -1, 0, 1, scalarLike(b, grid, 0));
   }
   SmallVector<int64_t> axes =
       llvm::to_vector(llvm::seq<int64_t>(2, isLine ? 4 : rank));

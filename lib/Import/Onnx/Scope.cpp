@@ -17,7 +17,7 @@ static const Converter *findConverter(const OpName &op) {
     addAttentionConverters(converters);
     addConstantConverters(converters);
     addControlFlowConverters(converters);
-    addDenseConverters(converters);
+    addProductConverters(converters);
     addIndexConverters(converters);
     addMathConverters(converters);
     addNormConverters(converters);

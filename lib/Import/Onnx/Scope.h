@@ -4,9 +4,9 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_ONNX_SCOPE_H
 #define TENSOR_OPT_LIB_IMPORT_ONNX_SCOPE_H
 
+#include "Import/Common/ControlFlow.h"
 #include "Proto.h"
 
-#include "tensor-opt/Import/Common/ControlFlow.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"

@@ -1,9 +1,8 @@
 // The ops that choose elements by their values.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -79,10 +78,8 @@ static Results convertUnique(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
   Distinct distinct = unique(b, getSlices(b, node), axis, sorted);
-  Results results{distinct.values, distinct.indices, distinct.inverse,
-                  distinct.counts};
-  results.truncate(std::min(results.size(), node.getNumOutputs()));
-  return results;
+  return node.keepOutputs(
+      {distinct.values, distinct.indices, distinct.inverse, distinct.counts});
 }
 
 void onnx::addSelectionConverters(Converters &converters) {

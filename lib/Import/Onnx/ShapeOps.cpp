@@ -72,8 +72,8 @@ static Results convertFlatten(GraphBuilder &b, Node &node) {
     axis = wrapAxis(b, axis, getRank(input));
   Shape shape = b.getShape(input);
   return {reshape(b, input,
-                  {getProduct(ArrayRef(shape).take_front(axis)),
-                   getProduct(ArrayRef(shape).drop_front(axis))})};
+                  {multiplyAll(ArrayRef(shape).take_front(axis)),
+                   multiplyAll(ArrayRef(shape).drop_front(axis))})};
 }
 
 static Results convertSqueeze(GraphBuilder &b, Node &node) {

@@ -1,10 +1,10 @@
 // Reads a tensor's elements from its typed field, raw bytes or external file.
 
 #include "ExternalData.h"
+#include "Import/Common/Compositions.h"
+#include "Import/Common/DataTypes.h"
 #include "Proto.h"
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/DataTypes.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <bit>

@@ -1,10 +1,9 @@
-// Convolutions and pools.
+// The ops that slide a window: convolutions, pools and Col2Im.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Layers.h"
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Layers.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -160,7 +159,7 @@ static Value indexMaxima(GraphBuilder &b, Value input, Value maxima,
   llvm::copy(ArrayRef(shape).take_front(2), planeShape.begin());
   Value planes = iota(b, b.getOpBuilder().getI64Type(), shape[0] * shape[1], 0);
   Value starts = binary<MulOp>(b, reshape(b, planes, planeShape),
-                               getSizeTensor(b, getProduct(pixels), {}));
+                               getSizeTensor(b, multiplyAll(pixels), {}));
   Value indices = binary<AddOp>(
       b, starts,
       isColumnMajor ? toColumnMajor(b, positions, pixels) : positions);
@@ -265,8 +264,93 @@ static Results convertMaxUnpool(GraphBuilder &b, Node &node) {
   return {reshape(b, scattered, shape)};
 }
 
+/// An attribute of `count` entries from `least` up, which is also the default.
+static Shape getWindowList(GraphBuilder &b, StringRef name,
+                           const std::optional<SmallVector<int64_t>> &given,
+                           size_t count, int64_t least) {
+  Shape list =
+      given ? Shape(given->begin(), given->end()) : Shape(count, least);
+  if (list.size() != count)
+    b.fail("attribute " + quote(name) + " has " + Twine(list.size()) +
+           " entries, but needs " + Twine(count));
+  for (Size entry : list)
+    b.require(entry >= least && entry <= kMaxWindowEntry,
+              "attribute " + quote(name) +
+                  " has {}, which is not in [{}, 2^30]",
+              {entry, least});
+  return list;
+}
+
+/// Adds the columns into the padded image, which is then cropped.
+static Results convertCol2Im(GraphBuilder &b, Node &node) {
+  auto givenStrides = node.getOptionalInts("strides");
+  auto givenDilations = node.getOptionalInts("dilations");
+  auto givenPads = node.getOptionalInts("pads");
+  if (!node.takeInputs(3) || !requireRank(b, node.getInput(0), 3))
+    return {};
+  Shape image = node.getSizes(1);
+  size_t rank = image.size();
+  Shape block = node.getSizes(2, rank);
+  Shape strides = getWindowList(b, "strides", givenStrides, rank, 1);
+  Shape dilations = getWindowList(b, "dilations", givenDilations, rank, 1);
+  Shape pads = getWindowList(b, "pads", givenPads, 2 * rank, 0);
+  if (b.hasFailed())
+    return {};
+
+  Shape padded;
+  Shape counts;
+  for (size_t axis : llvm::seq(rank)) {
+    b.require(image[axis] >= 0 && image[axis] <= kMaxSampledSize,
+              "image size {} is not in [0, 2^30]", {image[axis]});
+    padded.push_back(image[axis] + pads[axis] + pads[rank + axis]);
+    Size slack = padded[axis] - (block[axis] - 1) * dilations[axis] - 1;
+    b.require(block[axis] >= 1 && block[axis] <= padded[axis] && slack >= 0,
+              "a block of size {} does not fit a padded image of size {}",
+              {block[axis], padded[axis]});
+    counts.push_back(max(slack, 0) / strides[axis] + 1);
+  }
+  Value input = node.getInput(0);
+  Shape shape = b.getShape(input);
+  Size area = max(saturatingProduct(block), 1);
+  Size count = saturatingProduct(counts);
+  b.require(shape[1] % area == 0,
+            "{} rows are no multiple of a block's {} elements",
+            {shape[1], area});
+  b.require(shape[2] == count, "has {} columns, but the image has {} blocks",
+            {shape[2], count});
+
+  // The row-major position in the padded image of each element of each block.
+  Type i64 = b.getOpBuilder().getI64Type();
+  auto windows = llvm::to_vector(llvm::concat<Size>(block, counts));
+  auto steps = llvm::to_vector(llvm::concat<Size>(dilations, strides));
+  Value positions = b.getScalar(i64, 0);
+  for (auto [axis, step] : llvm::enumerate(steps)) {
+    Size pitch =
+        step * multiplyAll(ArrayRef(padded).drop_front(axis % rank + 1));
+    Value index = iota(b, i64, windows, static_cast<int64_t>(axis));
+    positions = binary<AddOp>(
+        b, positions, binary<MulOp>(b, index, getSizeTensor(b, pitch, {})));
+  }
+
+  Shape planes{shape[0], shape[1] / area, area * count};
+  Value updates = reshape(b, input, planes);
+  Value indices = broadcastTo(b, flatten(b, positions), planes);
+  planes.back() = saturatingProduct(padded);
+  Value zeros = broadcastTo(b, scalarLike(b, input, 0), planes);
+  Value sums = b.create<ScatterElementsOp>(zeros, indices, updates,
+                                           Combiner::Sum, /*axis=*/int64_t(2));
+  planes.pop_back();
+  planes.append(padded);
+  Value result = reshape(b, sums, planes);
+  for (auto [axis, size] : llvm::enumerate(image))
+    result =
+        sliceAxis(b, result, static_cast<int64_t>(axis) + 2, pads[axis], size);
+  return {result};
+}
+
 void onnx::addWindowConverters(Converters &converters) {
   converters["AveragePool"] = {7, convertAveragePool, {Floats}};
+  converters["Col2Im"] = {18, convertCol2Im, {Anything, Integers, Integers}};
   converters["Conv"] = {1, convertConv, {Floats}};
   converters["ConvTranspose"] = {1, convertConvTranspose, {Floats}};
   converters["DeformConv"] = {19, convertDeformConv, {Floats}};

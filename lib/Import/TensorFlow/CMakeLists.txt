@@ -1,16 +1,16 @@
 tx_add_library(TxImportTensorFlow
   ColorOps.cpp
   ConstantOps.cpp
-  ControlOps.cpp
+  ControlFlowOps.cpp
   GroupOps.cpp
   Importer.cpp
   IndexOps.cpp
   ListOps.cpp
   MathOps.cpp
-  MatrixOps.cpp
   NmsOps.cpp
   Node.cpp
   NormOps.cpp
+  ProductOps.cpp
   ProjectiveOps.cpp
   Proto.cpp
   ReductionOps.cpp

@@ -1,9 +1,8 @@
 // The ops that change the colors of images, whose channels come last.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -88,10 +87,8 @@ static void scaleSaturation(GraphBuilder &b, Color &color, Value factor) {
 
 template <void (*adjust)(GraphBuilder &, Color &, Value)>
 static Values convertAdjust(GraphBuilder &b, Node &node) {
-  if (!node.takeInputs(2))
+  if (!node.takeInputs(2) || !requireRankFrom(b, node.getInput(0), 3))
     return {};
-  if (int64_t rank = getRank(node.getInput(0)); rank < 3)
-    return {b.fail("needs rank 3 or more, but has " + Twine(rank))};
   return {computeWidened(b, node.getInput(0), [&](Value image) {
     Color color = fromRgb(b, image);
     adjust(b, color, node.getInput(1, 0));

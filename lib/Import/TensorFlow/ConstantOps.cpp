@@ -1,9 +1,9 @@
 // The ops that make a tensor without reading another's elements.
 
+#include "Import/Common/Reductions.h"
 #include "Node.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -36,7 +36,7 @@ static Value getShapeTensor(GraphBuilder &b, Value input, Type type) {
     return castTo(b, getSizeTensor(b, b.getShape(input), getRank(input)), type);
   Values entries = llvm::map_to_vector(b.getShape(input), [&](Size size) {
     if (size.getConstant())
-      return toTensor(b, size, type);
+      return castSize(b, size, type);
     Value entry = arith::IndexCastOp::create(b.getOpBuilder(), b.getLoc(), type,
                                              size.getValue());
     return getScalarTensor(b, entry);
@@ -57,14 +57,14 @@ static Values convertSize(GraphBuilder &b, Node &node) {
   Type type = node.getType("out_type", ElementType::I32);
   if (!node.takeInputs(1))
     return {};
-  return {toTensor(b, getProduct(b.getShape(node.getInput(0))), type)};
+  return {castSize(b, multiplyAll(b.getShape(node.getInput(0))), type)};
 }
 
 static Values convertRank(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
   return {
-      toTensor(b, getRank(node.getInput(0)), b.getOpBuilder().getI32Type())};
+      castSize(b, getRank(node.getInput(0)), b.getOpBuilder().getI32Type())};
 }
 
 static Values convertBroadcastArgs(GraphBuilder &b, Node &node) {
@@ -133,7 +133,7 @@ static Values convertLinSpace(GraphBuilder &b, Node &node) {
   Size steps = max(count - 1, 1);
   Value distance = binary<SubOp>(b, stop, start);
   Value step = binary<DivOp>(b, distance,
-                             toTensor(b, steps, getElementTypeOrSelf(start)));
+                             castSize(b, steps, getElementTypeOrSelf(start)));
   Value positions = iota(b, b.getOpBuilder().getI64Type(), count, 0);
   Value points = walk(b, positions, start, step);
   // Both ends are exact.

@@ -1,9 +1,8 @@
 // The ops that put elements or slices into numbered groups.
 
+#include "Import/Common/Reductions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 #include <limits>
 

@@ -1,10 +1,9 @@
 // Finds a graph's inputs and outputs, and reports what goes wrong.
 
+#include "Import/Common/Inputs.h"
+#include "Import/Common/TensorLists.h"
 #include "Node.h"
 
-#include "mlir/IR/Diagnostics.h"
-#include "tensor-opt/Import/Common/Inputs.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
 #include "tensor-opt/Import/TensorFlow.h"
 
 using namespace mlir;

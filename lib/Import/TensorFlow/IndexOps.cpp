@@ -1,9 +1,8 @@
 // The ops that take indices from a tensor.
 
+#include "Import/Common/Reductions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -155,10 +154,11 @@ static Values convertInvertPermutation(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1))
     return {};
   Value input = node.getInput(0);
-  // Two inversions cancel, and their errors would go with them. An assertion
-  // that reads the first one keeps its check.
+  // Two inversions cancel, and their errors would go with them, but TensorFlow
+  // refuses a bad input. This assertion always holds: by reading the inner
+  // inversion, it keeps that op and its check.
   if (input.getDefiningOp<InvertPermutationOp>())
-    assertAll(b, compare(b, Predicate::Ge, input, 0), "not a permutation");
+    assertAll(b, compare(b, Predicate::Ge, input, 0), "an inverse is negative");
   return {b.create<InvertPermutationOp>(input)};
 }
 

@@ -1,8 +1,7 @@
 // The tensor lists of `tf.map_fn` and `tf.TensorArray`.
 
+#include "Import/Common/TensorLists.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/TensorLists.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -87,7 +86,7 @@ static Values convertStack(GraphBuilder &b, Node &node) {
 static Values convertListConcat(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(3, /*numLists=*/1))
     return {};
-  if (!getProduct(b.getShape(node.getInput(2))).is(0))
+  if (!multiplyAll(b.getShape(node.getInput(2))).is(0))
     node.refuse("leading_dims");
   Value stacked = stackItems(b, node, 1);
   if (b.hasFailed())
@@ -103,7 +102,7 @@ static Values convertListConcat(GraphBuilder &b, Node &node) {
 static Values convertLength(GraphBuilder &b, Node &node) {
   if (!node.takeInputs(1, /*numLists=*/1))
     return {};
-  return {toTensor(b, getListLength(b, node.getInput(0)),
+  return {castSize(b, getListLength(b, node.getInput(0)),
                    b.getOpBuilder().getI32Type())};
 }
 

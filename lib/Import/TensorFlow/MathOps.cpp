@@ -1,9 +1,8 @@
 // The elementwise ops.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 #include <limits>
 #include <numbers>
@@ -213,11 +212,9 @@ static Value spreadVector(GraphBuilder &b, Value vector, Value like,
 
 static Values convertBiasAdd(GraphBuilder &b, Node &node) {
   bool channelsLast = node.hasChannelsLast();
-  if (!node.takeInputs(2))
+  if (!node.takeInputs(2) || !requireRankFrom(b, node.getInput(0), 2))
     return {};
   Value x = node.getInput(0);
-  if (getRank(x) < 2)
-    return {b.fail("needs rank 2 or more, but has " + Twine(getRank(x)))};
   Value bias = spreadVector(b, node.getInput(1, 1), x,
                             channelsLast ? getRank(x) - 1 : 1);
   return {b.create<AddOp>(x, bias)};

@@ -1,10 +1,9 @@
 // Non-maximum suppression: hard, soft, and over batches and classes.
 
+#include "Import/Common/Functions.h"
+#include "Import/Common/Reductions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 #include <limits>
 
@@ -145,7 +144,7 @@ static Values convertNms(GraphBuilder &b, Node &node) {
     for (Value &list : kept)
       list = padTo(b, list, 0, options.limit);
   if (version >= 4)
-    kept.push_back(toTensor(b, count, i32));
+    kept.push_back(castSize(b, count, i32));
   return kept;
 }
 

@@ -2,8 +2,9 @@
 
 #include "Node.h"
 
+#include "Import/Common/TensorLists.h"
+
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -212,7 +213,7 @@ Shape Node::getSizes(size_t index, std::optional<size_t> length) {
   Value list = getIntegers(index, 1);
   if (!list)
     return {};
-  Size found = getProduct(b.getShape(list));
+  Size found = multiplyAll(b.getShape(list));
   int64_t count =
       length
           ? int64_t(*length)

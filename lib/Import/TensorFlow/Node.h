@@ -3,10 +3,9 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_TENSORFLOW_NODE_H
 #define TENSOR_OPT_LIB_IMPORT_TENSORFLOW_NODE_H
 
+#include "Import/Common/Compositions.h"
+#include "Import/Common/SmallTensors.h"
 #include "Scope.h"
-
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
 
 namespace mlir::tx::tf {
 
@@ -123,19 +122,14 @@ void addReductionConverters(Converters &converters);
 void addSamplingConverters(Converters &converters);
 void addColorConverters(Converters &converters);
 void addGroupConverters(Converters &converters);
-void addMatrixConverters(Converters &converters);
+void addProductConverters(Converters &converters);
 void addWindowConverters(Converters &converters);
 void addNormConverters(Converters &converters);
 void addProjectiveConverters(Converters &converters);
 void addSelectionConverters(Converters &converters);
 void addNmsConverters(Converters &converters);
-void addControlConverters(Converters &converters);
+void addControlFlowConverters(Converters &converters);
 void addListConverters(Converters &converters);
-
-/// A size as a tensor of rank 0.
-inline Value toTensor(GraphBuilder &b, Size size, Type elementType) {
-  return castTo(b, getSizeTensor(b, size, {}), elementType);
-}
 
 } // namespace mlir::tx::tf
 

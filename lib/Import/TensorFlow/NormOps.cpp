@@ -1,8 +1,7 @@
 // The normalization layers that TensorFlow has ops for.
 
+#include "Import/Common/Layers.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Layers.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -15,10 +14,10 @@ static Value removeBias(GraphBuilder &b, Value variance, Value input,
     return {};
   Shape others = b.getShape(input);
   others[axis] = 1;
-  Size count = getProduct(others);
+  Size count = multiplyAll(others);
   Type type = getElementTypeOrSelf(variance);
-  Value ratio = binary<DivOp>(b, toTensor(b, count, type),
-                              toTensor(b, max(count - 1, 1), type));
+  Value ratio = binary<DivOp>(b, castSize(b, count, type),
+                              castSize(b, max(count - 1, 1), type));
   return binary<MulOp>(b, variance, ratio);
 }
 

@@ -1,8 +1,7 @@
 // Projective warps, as elementwise ops and gathers that round like TensorFlow.
 
+#include "Import/Common/Functions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -28,7 +27,7 @@ private:
 PixelReader::PixelReader(GraphBuilder &b, Value images, Value fill)
     : b(b), shape(b.getShape(images)) {
   Value list = reshape(b, images, {shape[0], shape[1] * shape[2], shape[3]});
-  pixels = cropAndPad(b, list, {0, 0, 0}, {0, 1, 0}, PadMode::Constant, fill);
+  pixels = padAxis(b, list, 1, 0, 1, fill);
 }
 
 Value PixelReader::read(Value y, Value x) {
@@ -83,8 +82,8 @@ static Value bringInside(GraphBuilder &b, Value c, Size size, FillMode mode) {
   if (mode == FillMode::Constant)
     return c;
   Type f32 = b.getOpBuilder().getF32Type();
-  Value n = toTensor(b, size, f32);
-  Value last = toTensor(b, size - 1, f32);
+  Value n = castSize(b, size, f32);
+  Value last = castSize(b, size - 1, f32);
   if (mode == FillMode::Reflect)
     c = reflect(b, c, n);
   if (mode == FillMode::Wrap)

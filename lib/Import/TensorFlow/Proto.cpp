@@ -2,8 +2,9 @@
 
 #include "Proto.h"
 
+#include "Import/Common/WireFormat.h"
+
 #include "mlir/IR/BuiltinTypeInterfaces.h"
-#include "tensor-opt/Import/Common/WireFormat.h"
 #include "llvm/Support/Regex.h"
 
 #include <protozero/exception.hpp>

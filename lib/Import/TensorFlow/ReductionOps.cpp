@@ -1,8 +1,7 @@
 // The ops that combine the elements along axes.
 
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -104,69 +104,8 @@ static Values convertCropAndResize(GraphBuilder &b, Node &node) {
                                     b.getMixed(sizes), kernel, extrapolation)};
 }
 
-/// An attribute of the form `[1, height, width, 1]`.
-static ArrayRef<int64_t> getWindowAttr(GraphBuilder &b, Node &node,
-                                       StringRef name) {
-  ArrayRef<int64_t> entries = node.getInts(name);
-  auto isValid = [](int64_t n) { return n >= 1 && n <= kMaxSampledSize; };
-  if (entries.size() != 4 || entries.front() != 1 || entries.back() != 1 ||
-      !llvm::all_of(entries, isValid))
-    b.fail("attribute " + quote(name) +
-           " must be [1, height, width, 1], with entries in [1, 2^30]");
-  return entries;
-}
-
-/// Replaces `axis` by two: the windows, and the pixels of each.
-static Value takeWindows(GraphBuilder &b, Value image, int64_t axis,
-                         int64_t size, int64_t stride, int64_t rate,
-                         bool pads) {
-  if (b.hasFailed())
-    return {};
-  Size n = b.getShape(image)[axis];
-  int64_t span = (size - 1) * rate + 1;
-  Size count = max(n + (stride - (pads ? 1 : span)), 0) / stride;
-  if (pads) {
-    Size amount = max((count - 1) * stride + span - n, 0);
-    Shape low(getRank(image), 0);
-    Shape high = low;
-    low[axis] = amount / 2;
-    high[axis] = amount - low[axis];
-    image = cropAndPad(b, image, low, high, PadMode::Constant,
-                       scalarLike(b, image, 0));
-  } else {
-    b.require(n + 2 * stride > span, "a window of {} pixels exceeds {}",
-              {span, n});
-  }
-  Type i64 = b.getOpBuilder().getI64Type();
-  Value starts = binary<MulOp>(b, iota(b, i64, {count, 1}, 0), double(stride));
-  Value steps = binary<MulOp>(b, iota(b, i64, {1, size}, 1), double(rate));
-  return b.create<GatherOp>(image, binary<AddOp>(b, starts, steps), axis);
-}
-
-static Values convertPatches(GraphBuilder &b, Node &node) {
-  ArrayRef<int64_t> sizes = getWindowAttr(b, node, "ksizes");
-  ArrayRef<int64_t> strides = getWindowAttr(b, node, "strides");
-  ArrayRef<int64_t> rates = getWindowAttr(b, node, "rates");
-  bool pads =
-      node.getChoice<bool>("padding", {{"VALID", false}, {"SAME", true}},
-                           /*isRequired=*/true);
-  if (!node.takeInputs(1))
-    return {};
-  Value patches = node.getInput(0, 4);
-  for (int64_t axis : llvm::reverse(kPlane))
-    patches = takeWindows(b, patches, axis, sizes[axis], strides[axis],
-                          rates[axis], pads);
-  patches = transpose(b, patches, {0, 1, 3, 2, 4, 5});
-  if (b.hasFailed())
-    return {};
-  Shape shape = b.getShape(patches);
-  Size depth = getProduct(ArrayRef(shape).take_back(3));
-  return {reshape(b, patches, {shape[0], shape[1], shape[2], depth})};
-}
-
 void tf::addSamplingConverters(Converters &converters) {
   converters["CropAndResize"] = {convertCropAndResize};
-  converters["ExtractImagePatches"] = {convertPatches};
   converters["ResizeArea"] = {convertResize<Kernel::Area>};
   converters["ResizeBicubic"] = {convertResize<Kernel::Cubic>};
   converters["ResizeBilinear"] = {convertResize<Kernel::Linear>};

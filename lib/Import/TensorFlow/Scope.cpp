@@ -25,13 +25,13 @@ static const Converters &getConverters() {
     addSamplingConverters(converters);
     addColorConverters(converters);
     addGroupConverters(converters);
-    addMatrixConverters(converters);
+    addProductConverters(converters);
     addWindowConverters(converters);
     addNormConverters(converters);
     addProjectiveConverters(converters);
     addSelectionConverters(converters);
     addNmsConverters(converters);
-    addControlConverters(converters);
+    addControlFlowConverters(converters);
     addListConverters(converters);
     return converters;
   }();

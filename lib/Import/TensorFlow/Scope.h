@@ -3,9 +3,9 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_TENSORFLOW_SCOPE_H
 #define TENSOR_OPT_LIB_IMPORT_TENSORFLOW_SCOPE_H
 
+#include "Import/Common/ControlFlow.h"
 #include "Proto.h"
 
-#include "tensor-opt/Import/Common/ControlFlow.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 

@@ -1,8 +1,7 @@
 // The ops that choose elements by their values.
 
+#include "Import/Common/Selections.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;

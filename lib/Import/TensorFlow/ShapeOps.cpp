@@ -197,7 +197,7 @@ static Values convertSpaceToBatch(GraphBuilder &b, Node &node) {
   }
   int64_t numBlocks = std::ssize(blocks.sizes);
   llvm::append_range(divided, llvm::drop_begin(shape, 1 + numBlocks));
-  shape.front() = shape.front() * getProduct(blocks.sizes);
+  shape.front() = shape.front() * multiplyAll(blocks.sizes);
   Value moved = transpose(b, reshape(b, padded, divided),
                           getBlocksFirst(numBlocks, std::ssize(divided)));
   return {reshape(b, moved, shape)};

@@ -1,9 +1,8 @@
 // Reads a tensor's elements from its raw bytes or its typed field.
 
+#include "Import/Common/DataTypes.h"
+#include "Import/Common/GraphBuilder.h"
 #include "Proto.h"
-
-#include "tensor-opt/Import/Common/DataTypes.h"
-#include "tensor-opt/Import/Common/GraphBuilder.h"
 
 #include <bit>
 

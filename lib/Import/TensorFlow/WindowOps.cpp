@@ -1,15 +1,11 @@
-// Convolutions and pools.
+// The ops that slide a window: convolutions, pools and ExtractImagePatches.
 
+#include "Import/Common/Layers.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Layers.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::tf;
-
-/// The most that `tx.conv` and `tx.pool` take as an entry of a list.
-static constexpr int64_t kMaxEntry = int64_t(1) << 30;
 
 namespace {
 /// An op's data format. Its lists have entries for the batch and the channels
@@ -43,7 +39,7 @@ static SmallVector<int64_t, 3> checkList(GraphBuilder &b, StringRef name,
     b.fail(quote(name) + " has " + Twine(entries.size()) +
            " entries, but needs " + Twine(count));
   for (int64_t entry : entries)
-    if (entry < least || entry > kMaxEntry)
+    if (entry < least || entry > kMaxWindowEntry)
       b.fail(quote(name) + " has " + Twine(entry) + ", which is not in [" +
              Twine(least) + ", 2^30]");
   return b.hasFailed() ? SmallVector<int64_t, 3>(count, least)
@@ -310,6 +306,63 @@ static Values convertMaxPoolWithArgmax(GraphBuilder &b, Node &node) {
   return {maxima, castTo(b, positions, type)};
 }
 
+/// An attribute of the form `[1, height, width, 1]`.
+static ArrayRef<int64_t> getWindowAttr(GraphBuilder &b, Node &node,
+                                       StringRef name) {
+  ArrayRef<int64_t> entries = node.getInts(name);
+  auto isValid = [](int64_t n) { return n >= 1 && n <= kMaxWindowEntry; };
+  if (entries.size() != 4 || entries.front() != 1 || entries.back() != 1 ||
+      !llvm::all_of(entries, isValid))
+    b.fail("attribute " + quote(name) +
+           " must be [1, height, width, 1], with entries in [1, 2^30]");
+  return entries;
+}
+
+/// Replaces `axis` by two: the windows, and the pixels of each.
+static Value takeWindows(GraphBuilder &b, Value image, int64_t axis,
+                         int64_t size, int64_t stride, int64_t rate,
+                         bool pads) {
+  if (b.hasFailed())
+    return {};
+  Size n = b.getShape(image)[axis];
+  int64_t span = (size - 1) * rate + 1;
+  Size count = max(n + (stride - (pads ? 1 : span)), 0) / stride;
+  if (pads) {
+    Size amount = max((count - 1) * stride + span - n, 0);
+    Size low = amount / 2;
+    Size high = amount - low;
+    image = padAxis(b, image, axis, low, high, scalarLike(b, image, 0));
+  } else {
+    b.require(n + 2 * stride > span, "a window of {} pixels exceeds {}",
+              {span, n});
+  }
+  Type i64 = b.getOpBuilder().getI64Type();
+  Value starts = binary<MulOp>(b, iota(b, i64, {count, 1}, 0), double(stride));
+  Value steps = binary<MulOp>(b, iota(b, i64, {1, size}, 1), double(rate));
+  return b.create<GatherOp>(image, binary<AddOp>(b, starts, steps), axis);
+}
+
+static Values convertPatches(GraphBuilder &b, Node &node) {
+  ArrayRef<int64_t> sizes = getWindowAttr(b, node, "ksizes");
+  ArrayRef<int64_t> strides = getWindowAttr(b, node, "strides");
+  ArrayRef<int64_t> rates = getWindowAttr(b, node, "rates");
+  bool pads =
+      node.getChoice<bool>("padding", {{"VALID", false}, {"SAME", true}},
+                           /*isRequired=*/true);
+  if (!node.takeInputs(1))
+    return {};
+  Value patches = node.getInput(0, 4);
+  for (int64_t axis : {2, 1})
+    patches = takeWindows(b, patches, axis, sizes[axis], strides[axis],
+                          rates[axis], pads);
+  patches = transpose(b, patches, {0, 1, 3, 2, 4, 5});
+  if (b.hasFailed())
+    return {};
+  Shape shape = b.getShape(patches);
+  Size depth = multiplyAll(ArrayRef(shape).take_back(3));
+  return {reshape(b, patches, {shape[0], shape[1], shape[2], depth})};
+}
+
 void tf::addWindowConverters(Converters &converters) {
   converters["AvgPool"] = {convertAveragePool<4>};
   converters["AvgPool3D"] = {convertAveragePool<5>};
@@ -320,6 +373,7 @@ void tf::addWindowConverters(Converters &converters) {
   converters["DepthwiseConv2dNative"] = {convertConvolution<4, true>};
   converters["DepthwiseConv2dNativeBackpropInput"] = {
       convertTransposed<4, true>};
+  converters["ExtractImagePatches"] = {convertPatches};
   converters["MaxPool"] = {convertMaxPool<4>};
   converters["MaxPool3D"] = {convertMaxPool<5>};
   converters["MaxPoolV2"] = {convertMaxPoolV2};

@@ -1,6 +1,7 @@
 tx_add_library(TxImportTorch
+  AttentionOps.cpp
   CheckOps.cpp
-  FactoryOps.cpp
+  ConstantOps.cpp
   Importer.cpp
   IndexOps.cpp
   MathOps.cpp

@@ -1,8 +1,7 @@
 // The ops that assert something and have no result.
 
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -12,12 +12,11 @@
 // `symbol` is the value of a SymInt. With `exact_sizes`, the traced shapes of
 // results hold for every valid input.
 
+#include "Import/Common/ControlFlow.h"
+#include "Import/Common/Inputs.h"
 #include "Node.h"
 
-#include "mlir/IR/Diagnostics.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Import/Common/ControlFlow.h"
-#include "tensor-opt/Import/Common/Inputs.h"
 #include "tensor-opt/Import/Torch.h"
 
 using namespace mlir;
@@ -64,10 +63,11 @@ static const Converters &getConverters() {
   static const Converters converters = [] {
     Converters all;
     for (auto *add :
-         {addFactoryConverters, addShapeConverters, addSliceConverters,
+         {addConstantConverters, addShapeConverters, addSliceConverters,
           addIndexConverters, addMathConverters, addReductionConverters,
           addSelectionConverters, addSamplingConverters, addProductConverters,
-          addWindowConverters, addNormConverters, addCheckConverters})
+          addAttentionConverters, addWindowConverters, addNormConverters,
+          addCheckConverters})
       add(all);
     return all;
   }();

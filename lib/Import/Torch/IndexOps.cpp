@@ -1,9 +1,9 @@
 // The ops that read or write at the indices that a tensor holds.
 
+#include "Import/Common/Selections.h"
 #include "Node.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -262,7 +262,7 @@ static Results convertUnfold(GraphBuilder &b, Node &node) {
 
 /// ATen takes an index without elements whatever its rank and type.
 static bool isEmpty(GraphBuilder &b, Value tensor) {
-  return getProduct(b.getShape(tensor)).is(0);
+  return multiplyAll(b.getShape(tensor)).is(0);
 }
 
 static Results convertGather(GraphBuilder &b, Node &node) {

@@ -1,8 +1,7 @@
 // Elementwise ops, on tensors and on Python's numbers alike.
 
+#include "Import/Common/Functions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Functions.h"
 
 #include <cmath>
 #include <numbers>

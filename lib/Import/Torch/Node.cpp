@@ -179,7 +179,7 @@ Size Node::toSize(StringRef name, const json::Value &argument) {
   if (std::optional<int64_t> integer = argument.getAsInteger())
     return *integer;
   Value tensor = resolve(b, scope, argument);
-  if (tensor && isa<FloatType>(getElementTypeOrSelf(tensor)))
+  if (tensor && holdsFloats(tensor))
     failOn(name, "an integer");
   return tx::getSize(b, reshape(b, tensor, {}));
 }

@@ -3,8 +3,9 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_TORCH_NODE_H
 #define TENSOR_OPT_LIB_IMPORT_TORCH_NODE_H
 
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
+#include "Import/Common/Compositions.h"
+#include "Import/Common/SmallTensors.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/JSON.h"
@@ -145,7 +146,7 @@ struct Converters : llvm::StringMap<Converter> {
   }
 };
 
-void addFactoryConverters(Converters &converters);
+void addConstantConverters(Converters &converters);
 void addShapeConverters(Converters &converters);
 void addSliceConverters(Converters &converters);
 void addIndexConverters(Converters &converters);
@@ -154,6 +155,7 @@ void addReductionConverters(Converters &converters);
 void addSelectionConverters(Converters &converters);
 void addSamplingConverters(Converters &converters);
 void addProductConverters(Converters &converters);
+void addAttentionConverters(Converters &converters);
 void addWindowConverters(Converters &converters);
 void addNormConverters(Converters &converters);
 void addCheckConverters(Converters &converters);

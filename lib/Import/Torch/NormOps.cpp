@@ -1,8 +1,7 @@
 // The normalization layers.
 
+#include "Import/Common/Layers.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Layers.h"
 
 #include <limits>
 
@@ -47,7 +46,7 @@ static Results applyRunningStatistics(GraphBuilder &b, Node &node) {
 static Results convertBatchNorm(GraphBuilder &b, Node &node) {
   // ATen returns an empty input as it is, whatever the other arguments.
   Value input = node.getTensor("self");
-  if (node.getNumResults() == 1 && getProduct(b.getShape(input)).is(0)) {
+  if (node.getNumResults() == 1 && multiplyAll(b.getShape(input)).is(0)) {
     node.ignore({"weight", "bias", "running_mean", "running_var", "training",
                  "momentum", "eps", "cudnn_enabled"});
     return {input};

@@ -1,8 +1,7 @@
 // The ops that combine the elements along axes.
 
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Reductions.h"
 
 #include <cmath>
 
@@ -47,7 +46,7 @@ static Results convertVariance(GraphBuilder &b, Node &node) {
   Size count = 1;
   for (int64_t axis : axes)
     count = count * getDim(b, terms, axis);
-  Value freedom = castTo(b, getSizeTensor(b, count, {}), f64);
+  Value freedom = castSize(b, count, f64);
   freedom = binary<MaxOp>(b, binary<SubOp>(b, freedom, correction), 0);
 
   Value center = mean(b, terms, axes, /*keepAxes=*/true);

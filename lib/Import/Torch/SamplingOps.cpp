@@ -36,7 +36,7 @@ struct Target {
 static constexpr int64_t kMaxSmallOutput = 128;
 
 static Value toFloat(GraphBuilder &b, Size size) {
-  return castTo(b, getSizeTensor(b, size, {}), b.getOpBuilder().getF64Type());
+  return castSize(b, size, b.getOpBuilder().getF64Type());
 }
 
 /// Sets `m` by the scale. A small whole one gives a product, which can be
@@ -167,7 +167,7 @@ static Value upsample(GraphBuilder &b, Node &node, Method method) {
   if (b.hasFailed())
     return {};
 
-  bool isFloat = isa<FloatType>(getElementTypeOrSelf(input));
+  bool isFloat = holdsFloats(input);
   bool copiesEqualAxes =
       modes.kernel != Kernel::Nearest && (method != Method::Cubic || !isFloat);
   Condition shortcuts = method == Method::Nearest

@@ -1,9 +1,9 @@
 // The ops that keep, reshape, reorder or repeat all elements.
 
+#include "Import/Common/Reductions.h"
 #include "Node.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -82,7 +82,7 @@ static Results convertFlatten(GraphBuilder &b, Node &node) {
   if (b.hasFailed())
     return {};
   Shape shape = b.getShape(input);
-  Size merged = getProduct(ArrayRef(shape).slice(first, last - first + 1));
+  Size merged = multiplyAll(ArrayRef(shape).slice(first, last - first + 1));
   return {reshape(b, input, replaceAxes(b, input, first, last, merged))};
 }
 

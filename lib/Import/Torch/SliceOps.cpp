@@ -1,10 +1,10 @@
 // The ops that cut, join and extend tensors.
 
+#include "Import/Common/Reductions.h"
+#include "Import/Common/Selections.h"
 #include "Node.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tensor-opt/Import/Common/Reductions.h"
-#include "tensor-opt/Import/Common/Selections.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,9 +1,8 @@
 // Convolutions and pools.
 
+#include "Import/Common/Layers.h"
+#include "Import/Common/Reductions.h"
 #include "Node.h"
-
-#include "tensor-opt/Import/Common/Layers.h"
-#include "tensor-opt/Import/Common/Reductions.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -201,7 +200,7 @@ static Results convertAdaptiveMax(GraphBuilder &b, Node &node) {
   }
   Shape shape = b.getShape(maxima);
   ArrayRef<Size> plane = ArrayRef(shape).take_back(adaptive.axes.size());
-  Value flat = iota(b, b.getOpBuilder().getI64Type(), getProduct(plane), 0);
+  Value flat = iota(b, b.getOpBuilder().getI64Type(), multiplyAll(plane), 0);
   Value positions = broadcastTo(b, reshape(b, flat, plane), shape);
   for (auto [axis, m] :
        llvm::reverse(llvm::zip_equal(adaptive.axes, adaptive.sizes))) {

@@ -4,10 +4,10 @@
 #define TENSOR_OPT_TEST_UNIT_CONTROLFLOW_GRAPH_H
 
 #include "../Compiler/Program.h"
-#include "tensor-opt/Import/Common/Compositions.h"
-#include "tensor-opt/Import/Common/ControlFlow.h"
-#include "tensor-opt/Import/Common/SmallTensors.h"
-#include "tensor-opt/Import/Common/TensorLists.h"
+#include "Import/Common/Compositions.h"
+#include "Import/Common/ControlFlow.h"
+#include "Import/Common/SmallTensors.h"
+#include "Import/Common/TensorLists.h"
 
 namespace mlir::tx::test {
 

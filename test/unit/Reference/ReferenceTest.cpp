@@ -1,10 +1,11 @@
 // Facts about the reference that can be worked out on paper. The Python sweep
 // compares it with the frameworks.
 
-#include "tensor-opt/Reference/Index.h"
-#include "tensor-opt/Reference/Math.h"
-#include "tensor-opt/Reference/Sampling.h"
-#include "tensor-opt/Reference/Shape.h"
+#include "Reference/Index.h"
+#include "Reference/Math.h"
+#include "Reference/Sampling.h"
+#include "Reference/Shape.h"
+
 #include "gtest/gtest.h"
 
 #include <algorithm>

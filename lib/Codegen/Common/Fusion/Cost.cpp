@@ -6,13 +6,12 @@
 #include "Codegen/Common/Kernel.h"
 #include "Codegen/Common/TypicalSizes.h"
 #include "Conversion/Pixels.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "Fusion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tensor-opt/Conversion/Attributes.h"
-#include "tensor-opt/Conversion/TxToLinalg/Product.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;

@@ -2,12 +2,12 @@
 
 #include "Codegen/Common/Branches.h"
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "Fusion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Passes.h"
-#include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::tx {

@@ -3,14 +3,14 @@
 
 #include "Codegen/Common/Branches.h"
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
+#include "Dialect/Tx/Analysis/SizeNumbering.h"
 #include "Fusion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Conversion/TxToLinalg/Status.h"
-#include "tensor-opt/Dialect/Tx/Analysis/SizeNumbering.h"
 
 using namespace mlir;
 using namespace mlir::tx;

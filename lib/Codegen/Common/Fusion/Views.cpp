@@ -2,11 +2,11 @@
 
 #include "Codegen/Common/Access.h"
 #include "Codegen/Common/Kernel.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "Fusion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "tensor-opt/Conversion/Attributes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

@@ -2,11 +2,12 @@
 
 #include "EarlyValues.h"
 
+#include "Conversion/TxToLinalg/Annotations.h"
+
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "tensor-opt/Conversion/TxToLinalg/Status.h"
 
 using namespace mlir;
 using namespace mlir::tx;

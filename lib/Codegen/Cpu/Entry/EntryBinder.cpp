@@ -3,13 +3,12 @@
 #include "Closure.h"
 #include "Codegen/Cpu/Marks.h"
 #include "Codegen/Cpu/Symbols.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tensor-opt/Conversion/TxToLinalg/Status.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 using namespace mlir;
 using namespace mlir::tx;

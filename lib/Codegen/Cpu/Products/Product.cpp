@@ -6,12 +6,12 @@
 #include "Codegen/Common/Bytes.h"
 #include "Codegen/Common/Kernel.h"
 #include "Codegen/Cpu/Caches.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "RegisterTile.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tensor-opt/Conversion/TxToLinalg/Product.h"
 
 using namespace mlir;
 using namespace mlir::tx;

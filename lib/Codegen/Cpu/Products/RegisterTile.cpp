@@ -3,6 +3,7 @@
 #include "RegisterTile.h"
 
 #include "Codegen/Cpu/Symbols.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -11,7 +12,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-#include "tensor-opt/Conversion/TxToLinalg/Product.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <numeric>

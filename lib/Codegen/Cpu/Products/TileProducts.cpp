@@ -6,6 +6,7 @@
 #include "Codegen/Cpu/Caches.h"
 #include "Codegen/Cpu/Marks.h"
 #include "Codegen/Cpu/Tasks/TaskFrame.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "Epilogue.h"
 #include "Product.h"
 #include "RegisterTile.h"
@@ -17,8 +18,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tensor-opt/Codegen/Passes.h"
-#include "tensor-opt/Conversion/TxToLinalg/Product.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_CPUTILEPRODUCTSPASS

@@ -4,6 +4,7 @@
 #include "Codegen/Common/CollapseLoops.h"
 #include "Codegen/Common/Kernel.h"
 #include "Codegen/Cpu/Marks.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "LoopNest.h"
 #include "RowBuffers.h"
 #include "RowGroup.h"
@@ -15,7 +16,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tensor-opt/Codegen/Passes.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_CPUFORMTASKSPASS

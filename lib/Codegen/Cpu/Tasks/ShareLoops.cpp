@@ -3,6 +3,7 @@
 #include "Codegen/Common/Bytes.h"
 #include "Codegen/Common/Kernel.h"
 #include "Codegen/Cpu/Marks.h"
+#include "Conversion/TxToLinalg/Annotations.h"
 #include "TaskFrame.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -12,7 +13,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tensor-opt/Codegen/Passes.h"
-#include "tensor-opt/Conversion/TxToLinalg/Threads.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_CPUSHARELOOPSPASS

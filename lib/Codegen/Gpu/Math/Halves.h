@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_GPU_MATH_HALVES_H
 #define TENSOR_OPT_LIB_CODEGEN_GPU_MATH_HALVES_H
 
-#include "tensor-opt/Conversion/Scalar.h"
+#include "Conversion/TxToLinalg/Scalar.h"
 
 namespace mlir::tx {
 

@@ -1,6 +1,6 @@
 // Ops on small integer tensors, entry by entry.
 
-#include "tensor-opt/Dialect/Tx/Analysis/Entries.h"
+#include "Entries.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"

@@ -1,4 +1,4 @@
-#include "tensor-opt/Dialect/Tx/Analysis/SizeMemo.h"
+#include "SizeMemo.h"
 
 #include <utility>
 

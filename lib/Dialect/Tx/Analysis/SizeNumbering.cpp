@@ -1,4 +1,4 @@
-#include "tensor-opt/Dialect/Tx/Analysis/SizeNumbering.h"
+#include "SizeNumbering.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

@@ -1,9 +1,10 @@
 // Reads size polynomials from IR.
 
+#include "SizeMemo.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tensor-opt/Dialect/Tx/Analysis/SizeExpr.h"
-#include "tensor-opt/Dialect/Tx/Analysis/SizeMemo.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "llvm/ADT/DenseMap.h"
 

@@ -1,6 +1,6 @@
 // Tensors as resources of the builtin dialect, and back.
 
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
+#include "Blobs.h"
 
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

@@ -4,30 +4,23 @@ tx_add_library(TxDialect
   Bytecode.cpp
   ConstantFold.cpp
   Constants.cpp
-  DenseEvaluate.cpp
   DenseFolds.cpp
   DenseOps.cpp
   Dialect.cpp
   Folds.cpp
   IndexFolds.cpp
-  IndexEvaluate.cpp
   IndexOps.cpp
   Interfaces.cpp
   MathFolds.cpp
-  MathEvaluate.cpp
   MathOps.cpp
-  ReductionEvaluate.cpp
   ReductionFolds.cpp
   ReductionOps.cpp
   Refinement.cpp
   SamplingFolds.cpp
-  SamplingEvaluate.cpp
   SamplingOps.cpp
-  SelectionEvaluate.cpp
   SelectionFolds.cpp
   SelectionOps.cpp
   ShapeFolds.cpp
-  ShapeEvaluate.cpp
   ShapeOps.cpp
   ShapeRule.cpp
   Size.cpp

@@ -1,10 +1,11 @@
 // The one way by which an op becomes a constant.
 
+#include "Blobs.h"
+#include "FoldCost.h"
+#include "Folds.h"
+
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Dialect/Tx/IR/FoldCost.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,10 +1,10 @@
 // Folders and patterns of matrix products, convolutions and pools.
 
 #include "Detail.h"
+#include "FoldCost.h"
+#include "Folds.h"
 
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/FoldCost.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,14 +1,10 @@
-// Shape rules and builders of matrix products, convolutions and pools.
+// Shape rules and evaluation of matrix products, convolutions and pools.
 
 #include "Detail.h"
+#include "Reference/Dense.h"
 
 using namespace mlir;
 using namespace mlir::tx;
-using tx::detail::getRank;
-
-/// Of an entry of a window's lists, so that sums of their products with sizes
-/// stay within 64 bits.
-constexpr int64_t kMaxWindowEntry = int64_t(1) << 30;
 
 namespace {
 /// One of the attributes that together give an op's slides.
@@ -111,6 +107,10 @@ FailureOr<Shape> MatmulOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> MatmulOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::matmul(operands[0], operands[1]);
+}
+
 FailureOr<Shape> ConvOp::inferShape(SizeBuilder &b, Adaptor op) {
   int64_t rank = getRank(op.getInput());
   if (rank < 2 || rank != getRank(op.getWeights()))
@@ -143,6 +143,10 @@ FailureOr<Shape> ConvOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> ConvOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::conv(operands[0], operands[1], getSlides(), getGroups());
+}
+
 FailureOr<Shape> PoolOp::inferShape(SizeBuilder &b, Adaptor op) {
   if (op.getCombiner() == Combiner::Replace)
     return b.fail("combiner must be sum, prod, min or max, but is replace");
@@ -159,6 +163,11 @@ FailureOr<Shape> PoolOp::inferShape(SizeBuilder &b, Adaptor op) {
        llvm::zip_equal(axes, op.getWindow(), *slides))
     shape[axis] = countWindows(b, axis, shape[axis], taps, slide);
   return shape;
+}
+
+llvm::Expected<Tensor> PoolOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::pool(operands[0], getCombiner(), getAxes(), getWindow(),
+                   getSlides());
 }
 
 SmallVector<Slide, 3> ConvOp::getSlides() {

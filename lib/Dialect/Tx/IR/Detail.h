@@ -3,6 +3,8 @@
 #ifndef TENSOR_OPT_LIB_DIALECT_TX_IR_DETAIL_H
 #define TENSOR_OPT_LIB_DIALECT_TX_IR_DETAIL_H
 
+#include "TensorTypes.h"
+
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 namespace mlir::tx::detail {
@@ -44,7 +46,9 @@ inline int64_t toStaticEntry(int64_t value) {
   return ShapedType::isDynamic(value) ? value + 1 : value;
 }
 
-int64_t getRank(Value tensor);
+/// Erases the constants among `values`, and returns `statics` with them in it.
+SmallVector<int64_t> inlineConstants(ArrayRef<int64_t> statics,
+                                     MutableOperandRange values);
 
 /// Fails unless `axis` is one of `rank` axes.
 LogicalResult checkAxis(SizeBuilder &b, int64_t axis, int64_t rank);

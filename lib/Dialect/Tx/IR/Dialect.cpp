@@ -2,13 +2,13 @@
 
 #include "Bytecode.h"
 #include "Detail.h"
+#include "Reference/Math.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Transforms/InliningUtils.h"
-#include "tensor-opt/Reference/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

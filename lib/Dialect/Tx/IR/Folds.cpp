@@ -1,6 +1,7 @@
 // What folders ask about values, and the dialect's list of patterns.
 
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
+#include "Folds.h"
+
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;

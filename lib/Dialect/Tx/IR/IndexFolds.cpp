@@ -1,8 +1,9 @@
 // Folders of the ops that take indices from a tensor.
 
+#include "Folds.h"
+
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -1,10 +1,10 @@
-// Shape rules of the ops that take indices from a tensor.
+// Shape rules and evaluation of the ops that take indices from a tensor.
 
 #include "Detail.h"
+#include "Reference/Index.h"
 
 using namespace mlir;
 using namespace mlir::tx;
-using tx::detail::getRank;
 
 static LogicalResult checkBatchDims(SizeBuilder &b, int64_t batchDims,
                                     int64_t most) {
@@ -38,6 +38,11 @@ FailureOr<Shape> GatherOp::inferShape(SizeBuilder &b, Adaptor op) {
   llvm::append_range(shape, ArrayRef(indices).drop_front(batchDims));
   llvm::append_range(shape, ArrayRef(input).drop_front(axis + 1));
   return shape;
+}
+
+llvm::Expected<Tensor> GatherOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::gather(operands[0], operands[1], getAxis(), getBatchDims(),
+                     getWrapNegative());
 }
 
 /// The sizes of the slices that the tuples in `indices` address, all together.
@@ -104,8 +109,18 @@ FailureOr<Shape> GatherNdOp::inferShape(SizeBuilder &b, Adaptor op) {
   return inferSlices(b, op.getInput(), op.getIndices(), op.getBatchDims());
 }
 
+llvm::Expected<Tensor> GatherNdOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::gatherNd(operands[0], operands[1], getBatchDims(),
+                       getWrapNegative());
+}
+
 FailureOr<Shape> GatherElementsOp::inferShape(SizeBuilder &b, Adaptor op) {
   return inferElements(b, op.getInput(), op.getIndices(), op.getAxis());
+}
+
+llvm::Expected<Tensor> GatherElementsOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::gatherElements(operands[0], operands[1], getAxis(),
+                             getWrapNegative());
 }
 
 FailureOr<Shape> ScatterNdOp::inferShape(SizeBuilder &b, Adaptor op) {
@@ -114,14 +129,29 @@ FailureOr<Shape> ScatterNdOp::inferShape(SizeBuilder &b, Adaptor op) {
       inferSlices(b, op.getInput(), op.getIndices(), /*batchDims=*/0));
 }
 
+llvm::Expected<Tensor> ScatterNdOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::scatterNd(operands[0], operands[1], operands[2], getCombiner(),
+                        getWrapNegative());
+}
+
 FailureOr<Shape> ScatterElementsOp::inferShape(SizeBuilder &b, Adaptor op) {
   return inferScatter(
       b, op.getInput(), op.getUpdates(),
       inferElements(b, op.getInput(), op.getIndices(), op.getAxis()));
 }
 
+llvm::Expected<Tensor> ScatterElementsOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::scatterElements(operands[0], operands[1], operands[2],
+                              getCombiner(), getAxis(), getWrapNegative());
+}
+
 FailureOr<Shape> InvertPermutationOp::inferShape(SizeBuilder &b, Adaptor op) {
   if (int64_t rank = getRank(op.getInput()); rank != 1)
     return b.fail("input has rank " + Twine(rank) + ", but needs rank 1");
   return b.getShape(op.getInput());
+}
+
+llvm::Expected<Tensor>
+InvertPermutationOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::invertPermutation(operands[0]);
 }

@@ -1,11 +1,23 @@
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.h"
 
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
+#include "Folds.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 
 #include "tensor-opt/Dialect/Tx/IR/Interfaces.cpp.inc"
+
+LogicalResult tx::detail::verifyAttributeNames(Operation *op) {
+  for (NamedAttribute attr : op->getDiscardableAttrs()) {
+    StringRef name = attr.getName();
+    // Upstream's passes mark ops with names such as
+    // `__inplace_operands_attr__`.
+    if (!name.contains('.') && !name.starts_with("_"))
+      return op->emitOpError("has no attribute '") << name << "'";
+  }
+  return success();
+}
 
 constexpr StringLiteral kOriginalOp = "tx.original";
 

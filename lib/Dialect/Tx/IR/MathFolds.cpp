@@ -1,9 +1,9 @@
 // Folders and patterns of the elementwise ops.
 
 #include "Detail.h"
+#include "Folds.h"
 
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

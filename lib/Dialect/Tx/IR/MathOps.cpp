@@ -1,6 +1,10 @@
-// Shape rules of the elementwise ops.
+// Shape rules and evaluation of the elementwise ops. TableGen writes both for
+// the arithmetic ones.
 
 #include "Detail.h"
+#include "Reference/Math.h"
+
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -26,14 +30,30 @@ FailureOr<Shape> CastOp::inferShape(SizeBuilder &b, Adaptor op) {
   return b.getShape(op.getInput());
 }
 
+llvm::Expected<Tensor> CastOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::cast(operands[0], *getElementType(getType()));
+}
+
 FailureOr<Shape> BitcastOp::inferShape(SizeBuilder &b, Adaptor op) {
   return b.getShape(op.getInput());
+}
+
+llvm::Expected<Tensor> BitcastOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::bitcast(operands[0], *getElementType(getType()));
 }
 
 FailureOr<Shape> CompareOp::inferShape(SizeBuilder &b, Adaptor op) {
   return tx::detail::inferCommonShape(b, op.getOperands());
 }
 
+llvm::Expected<Tensor> CompareOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::compare(getPredicate(), operands[0], operands[1]);
+}
+
 FailureOr<Shape> SelectOp::inferShape(SizeBuilder &b, Adaptor op) {
   return tx::detail::inferCommonShape(b, op.getOperands());
+}
+
+llvm::Expected<Tensor> SelectOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::select(operands[0], operands[1], operands[2]);
 }

@@ -1,20 +1,14 @@
 // Folders and patterns of the reductions.
 
 #include "Detail.h"
-
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
+#include "Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::foldCopy;
 using tx::detail::foldToConstant;
 using tx::detail::foldToValue;
-using tx::detail::getRank;
 using tx::detail::hasSize;
-
-static bool holdsFloats(Value tensor) {
-  return isa<FloatType>(getElementTypeOrSelf(tensor));
-}
 
 /// Whether the combiner gives one of its two operands.
 static bool selects(Combiner combiner) {

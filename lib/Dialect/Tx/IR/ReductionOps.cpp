@@ -1,11 +1,12 @@
-// Shape rules of the ops that combine elements along axes.
+// Shape rules and evaluation of the ops that combine elements along axes.
 
 #include "Detail.h"
+#include "Reference/Reduction.h"
+#include "Reference/Selection.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::checkAxis;
-using tx::detail::getRank;
 
 static LogicalResult checkCombiner(SizeBuilder &b, Combiner combiner,
                                    Value input) {
@@ -35,6 +36,10 @@ FailureOr<Shape> ReduceOp::inferShape(SizeBuilder &b, Adaptor op) {
   return getOtherSizes(b, op.getInput(), op.getAxes());
 }
 
+llvm::Expected<Tensor> ReduceOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::reduce(operands[0], getCombiner(), getAxes());
+}
+
 FailureOr<Shape> ArgReduceOp::inferShape(SizeBuilder &b, Adaptor op) {
   int64_t axis = op.getAxis();
   if (failed(checkAxis(b, axis, getRank(op.getInput()))))
@@ -44,9 +49,19 @@ FailureOr<Shape> ArgReduceOp::inferShape(SizeBuilder &b, Adaptor op) {
   return getOtherSizes(b, op.getInput(), axis);
 }
 
+llvm::Expected<Tensor> ArgReduceOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::argReduce(operands[0], getOrder(), getAxis(), getLast(),
+                        getSkipNan());
+}
+
 FailureOr<Shape> ScanOp::inferShape(SizeBuilder &b, Adaptor op) {
   if (failed(checkAxis(b, op.getAxis(), getRank(op.getInput()))) ||
       failed(checkCombiner(b, op.getCombiner(), op.getInput())))
     return failure();
   return b.getShape(op.getInput());
+}
+
+llvm::Expected<Tensor> ScanOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::scan(operands[0], getCombiner(), getAxis(), getExclusive(),
+                   getReverse());
 }

@@ -1,49 +1,38 @@
 // Patterns that make an op of any family more static.
 
 #include "Detail.h"
+#include "Folds.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
-namespace {
-
-/// The accessors of one of an op's mixed lists.
-template <typename OpTy>
-struct ListAccess {
-  ArrayRef<int64_t> (OpTy::*getStatics)();
-  void (OpTy::*setStatics)(ArrayRef<int64_t>);
-  MutableOperandRange (OpTy::*getValues)();
-
-  void inlineConstants(OpTy op) const {
-    SmallVector<int64_t> statics((op.*getStatics)());
-    MutableOperandRange values = (op.*getValues)();
-    unsigned next = 0;
-    for (int64_t &entry :
-         llvm::make_filter_range(statics, ShapedType::isDynamic)) {
-      if (auto constant = getConstantIntValue(values[next].get())) {
-        entry = tx::detail::toStaticEntry(*constant);
-        values.erase(next);
-      } else {
-        ++next;
-      }
+SmallVector<int64_t> tx::detail::inlineConstants(ArrayRef<int64_t> statics,
+                                                 MutableOperandRange values) {
+  SmallVector<int64_t> entries(statics);
+  unsigned next = 0;
+  for (int64_t &entry :
+       llvm::make_filter_range(entries, ShapedType::isDynamic)) {
+    if (auto constant = getConstantIntValue(values[next].get())) {
+      entry = toStaticEntry(*constant);
+      values.erase(next);
+    } else {
+      ++next;
     }
-    (op.*setStatics)(statics);
   }
-};
+  return entries;
+}
+
+namespace {
 
 // op [%c] -> op [4] (%c is a constant, and the op is not known to fail)
 template <typename OpTy>
-class InlineConstantEntries : public OpRewritePattern<OpTy> {
-public:
-  InlineConstantEntries(MLIRContext *context, ArrayRef<ListAccess<OpTy>> lists)
-      : OpRewritePattern<OpTy>(context), lists(lists) {}
+struct InlineConstantEntries : OpRewritePattern<OpTy> {
+  using OpRewritePattern<OpTy>::OpRewritePattern;
 
   LogicalResult matchAndRewrite(OpTy op,
                                 PatternRewriter &rewriter) const override {
@@ -53,15 +42,9 @@ public:
       return failure();
     if (isKnownInvalid(op))
       return rewriter.notifyMatchFailure(op, "is known to fail");
-    rewriter.modifyOpInPlace(op, [&] {
-      for (const ListAccess<OpTy> &list : lists)
-        list.inlineConstants(op);
-    });
+    rewriter.modifyOpInPlace(op, [&] { op.inlineConstantEntries(); });
     return success();
   }
-
-private:
-  SmallVector<ListAccess<OpTy>, 3> lists;
 };
 
 // op(tensor.cast x) -> op(x) (the cast only forgets sizes, and the op is not
@@ -115,8 +98,7 @@ struct ResolveDim : OpRewritePattern<tensor::DimOp> {
                                 PatternRewriter &rewriter) const override {
     auto producer = op.getSource().getDefiningOp<ShapeRuleOpInterface>();
     std::optional<int64_t> axis = op.getConstantIndex();
-    if (!producer || !axis || *axis < 0 ||
-        *axis >= tx::detail::getRank(op.getSource()))
+    if (!producer || !axis || *axis < 0 || *axis >= getRank(op.getSource()))
       return failure();
     if (isKnownInvalid(producer))
       return rewriter.notifyMatchFailure(op, "source is known to fail");
@@ -187,44 +169,22 @@ struct KeepCarriedSizesOpen : OpRewritePattern<scf::ForOp> {
 
 } // namespace
 
-template <typename OpTy>
-static void addLists(RewritePatternSet &patterns,
-                     ArrayRef<ListAccess<OpTy>> lists) {
-  patterns.add<InlineConstantEntries<OpTy>>(patterns.getContext(), lists);
-}
-
-template <typename OpTy>
-static constexpr ListAccess<OpTy> kSizes = {
-    &OpTy::getStaticSizes, &OpTy::setStaticSizes, &OpTy::getSizesMutable};
-
 template <typename... Ops>
-static void addSizeLists(RewritePatternSet &patterns) {
-  (addLists<Ops>(patterns, kSizes<Ops>), ...);
+static void addListPatterns(RewritePatternSet &patterns) {
+  auto add = [&]<typename OpTy>() {
+    // `tx.strided_slice` has its own rule, which reads constant operands.
+    if constexpr (requires(OpTy op) { op.inlineConstantEntries(); } &&
+                  !std::is_same_v<OpTy, StridedSliceOp>)
+      patterns.add<InlineConstantEntries<OpTy>>(patterns.getContext());
+  };
+  (add.template operator()<Ops>(), ...);
 }
 
 void tx::detail::populateRefinementPatterns(RewritePatternSet &patterns) {
   patterns.add<AbsorbTensorCasts, KeepCarriedSizesOpen, RefineResultType,
                ResolveDim>(patterns.getContext());
-  // `tx.strided_slice` has its own rule, which reads constant operands.
-  addSizeLists<IotaOp, ReshapeOp, BroadcastOp, TopKOp, ResizeOp,
-               CropAndResizeOp, AffineGridOp, RoiAlignOp>(patterns);
-  addLists<SliceOp>(patterns,
-                    {{&SliceOp::getStaticStarts, &SliceOp::setStaticStarts,
-                      &SliceOp::getStartsMutable},
-                     kSizes<SliceOp>,
-                     {&SliceOp::getStaticStrides, &SliceOp::setStaticStrides,
-                      &SliceOp::getStridesMutable}});
-  addLists<InsertSliceOp>(
-      patterns,
-      {{&InsertSliceOp::getStaticStarts, &InsertSliceOp::setStaticStarts,
-        &InsertSliceOp::getStartsMutable},
-       {&InsertSliceOp::getStaticStrides, &InsertSliceOp::setStaticStrides,
-        &InsertSliceOp::getStridesMutable}});
-  addLists<PadOp>(
-      patterns,
-      {{&PadOp::getStaticLow, &PadOp::setStaticLow, &PadOp::getLowMutable},
-       {&PadOp::getStaticHigh, &PadOp::setStaticHigh, &PadOp::getHighMutable}});
-  addLists<TileOp>(patterns, ListAccess<TileOp>{&TileOp::getStaticMultiples,
-                                                &TileOp::setStaticMultiples,
-                                                &TileOp::getMultiplesMutable});
+  addListPatterns<
+#define GET_OP_LIST
+#include "tensor-opt/Dialect/Tx/IR/Ops.cpp.inc"
+      >(patterns);
 }

@@ -1,8 +1,9 @@
 // Folders of the sampling ops. Only `nearest` copies pixels: a blend, even with
 // weights 1 and 0, turns a neighbouring infinity into NaN, or -0 into 0.
 
+#include "Folds.h"
+
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

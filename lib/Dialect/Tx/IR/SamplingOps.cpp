@@ -1,9 +1,11 @@
-// Shape rules and accessors of the sampling ops.
+// Shape rules and evaluation of the sampling ops.
 
 #include "Detail.h"
+#include "OperandReader.h"
+#include "Reference/Error.h"
+#include "Reference/Sampling.h"
+#include "Reference/SamplingModes.h"
 
-#include "tensor-opt/Reference/Error.h"
-#include "tensor-opt/Reference/SamplingModes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
@@ -12,7 +14,6 @@ using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::checkDistinctAxes;
 using tx::detail::checkList;
-using tx::detail::getRank;
 
 static LogicalResult checkRank(SizeBuilder &b, StringRef name, Value tensor,
                                int64_t rank) {
@@ -156,6 +157,15 @@ FailureOr<Shape> ResizeOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> ResizeOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::resize(operands[0], getAxes(),
+                     reader.getList(getStaticSizes(), getSizes()),
+                     reader.getScalars<double>(getScales()),
+                     reader.getScalars<float>(getRoi()),
+                     reader.getScalars<float>(getTranslations()), getModes());
+}
+
 float CropAndResizeOp::getExtrapolationValue() {
   return getOrZero(getExtrapolation());
 }
@@ -165,6 +175,13 @@ FailureOr<Shape> CropAndResizeOp::inferShape(SizeBuilder &b, Adaptor op) {
     return b.fail("kernel is " + stringifyKernel(op.getKernel()) +
                   ", but must be nearest or linear");
   return getCropsShape(b, op, /*leastSize=*/1);
+}
+
+llvm::Expected<Tensor> CropAndResizeOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::cropAndResize(operands[0], operands[1], operands[2], getAxes(),
+                            reader.getList(getStaticSizes(), getSizes()),
+                            getKernel(), getExtrapolationValue());
 }
 
 RoiModes RoiAlignOp::getModes() {
@@ -183,6 +200,13 @@ FailureOr<Shape> RoiAlignOp::inferShape(SizeBuilder &b, Adaptor op) {
     return b.fail("sampling_ratio " + Twine(op.getSamplingRatio()) +
                   " is not in [0, 2^14]");
   return getCropsShape(b, op, /*leastSize=*/0);
+}
+
+llvm::Expected<Tensor> RoiAlignOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::roiAlign(operands[0], operands[1], operands[2], getAxes(),
+                       reader.getList(getStaticSizes(), getSizes()),
+                       getModes());
 }
 
 FailureOr<Shape> GridSampleOp::inferShape(SizeBuilder &b, Adaptor op) {
@@ -207,6 +231,14 @@ FailureOr<Shape> GridSampleOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> GridSampleOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::gridSample(operands[0], operands[1], getAxes(),
+                         {.kernel = getKernel(),
+                          .padding = getPadding(),
+                          .alignCorners = getAlignCorners(),
+                          .roundBeforeFold = getRoundBeforeFold()});
+}
+
 FailureOr<Shape> AffineGridOp::inferShape(SizeBuilder &b, Adaptor op) {
   int64_t count = std::ssize(op.getStaticSizes());
   if (count != 2 && count != 3)
@@ -225,4 +257,11 @@ FailureOr<Shape> AffineGridOp::inferShape(SizeBuilder &b, Adaptor op) {
   }
   shape.push_back(count);
   return shape;
+}
+
+llvm::Expected<Tensor> AffineGridOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::affineGrid(operands[0],
+                         reader.getList(getStaticSizes(), getSizes()),
+                         getAlignCorners(), getUnitBase());
 }

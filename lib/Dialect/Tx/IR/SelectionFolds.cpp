@@ -1,10 +1,10 @@
 // Folders and patterns of the ops that give positions.
 
 #include "Detail.h"
+#include "Folds.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;

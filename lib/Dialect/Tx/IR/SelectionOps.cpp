@@ -1,16 +1,23 @@
-// Shape rules of the ops that choose or order elements by their values.
+// Shape rules and evaluation of the ops that choose or order elements by their
+// values.
 
 #include "Detail.h"
+#include "OperandReader.h"
+#include "Reference/Selection.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::checkAxis;
-using tx::detail::getRank;
 
 FailureOr<Shape> SortOp::inferShape(SizeBuilder &b, Adaptor op) {
   if (failed(checkAxis(b, op.getAxis(), getRank(op.getInput()))))
     return failure();
   return b.getShape(op.getInput());
+}
+
+llvm::Expected<Tensor> SortOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::topK(operands[0], getOrder(), getAxis(),
+                   operands[0].getShape()[getAxis()]);
 }
 
 FailureOr<Shape> TopKOp::inferShape(SizeBuilder &b, Adaptor op) {
@@ -29,14 +36,28 @@ FailureOr<Shape> TopKOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> TopKOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::topK(operands[0], getOrder(), getAxis(),
+                   reader.getList(getStaticSizes(), getSizes()).front());
+}
+
 FailureOr<Shape> UniqueOp::inferShape(SizeBuilder &b, Adaptor op) {
   if (failed(checkAxis(b, op.getAxis(), getRank(op.getInput()))))
     return failure();
   return Shape{b.getDim(op.getInput(), op.getAxis())};
 }
 
+llvm::Expected<Tensor> UniqueOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::unique(operands[0], getAxis(), getSorted());
+}
+
 FailureOr<int64_t> NonzeroOp::inferRowLength(SizeBuilder &, Adaptor op) {
   return getRank(op.getInput());
+}
+
+llvm::Expected<Tensor> NonzeroOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::nonzero(operands[0]);
 }
 
 FailureOr<int64_t> NmsOp::inferRowLength(SizeBuilder &b, Adaptor op) {
@@ -56,6 +77,16 @@ FailureOr<int64_t> NmsOp::inferRowLength(SizeBuilder &b, Adaptor op) {
   if (b.getViolation())
     return failure();
   return 3;
+}
+
+llvm::Expected<Tensor> NmsOp::evaluate(ArrayRef<Tensor> operands) {
+  ref::NmsModes modes;
+  modes.limit = operands[2].getElements<int64_t>().front();
+  modes.iouThreshold = operands[3].getElements<double>().front();
+  if (getScoreThreshold())
+    modes.scoreThreshold = operands[4].getElements<double>().front();
+  modes.sortCorners = getSortCorners();
+  return ref::nms(operands[0], operands[1], modes);
 }
 
 template <typename OpTy>

@@ -2,16 +2,15 @@
 // aside.
 
 #include "Detail.h"
+#include "Folds.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::foldCopy;
 using tx::detail::foldToConstant;
-using tx::detail::getRank;
 using tx::detail::getValidProducer;
 using tx::detail::hasSize;
 using tx::detail::replaceIfValid;

@@ -1,7 +1,11 @@
-// Shape rules of the ops that create tensors or move elements, slices aside.
+// Shape rules and evaluation of the ops that create tensors or move elements,
+// slices aside.
 
 #include "Detail.h"
+#include "OperandReader.h"
+#include "Reference/Shape.h"
 
+#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -9,7 +13,6 @@ using namespace mlir::tx;
 using tx::detail::checkAxis;
 using tx::detail::checkDistinctAxes;
 using tx::detail::checkList;
-using tx::detail::getRank;
 
 /// Reads a list of sizes or amounts, none of which may be negative.
 static FailureOr<Shape> getCounts(SizeBuilder &b, StringRef name,
@@ -43,6 +46,12 @@ FailureOr<Shape> IotaOp::inferShape(SizeBuilder &b, Adaptor op) {
   return getCounts(b, "sizes", "size", op.getStaticSizes(), op.getSizes());
 }
 
+llvm::Expected<Tensor> IotaOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::iota(*getElementType(getType()),
+                   reader.getList(getStaticSizes(), getSizes()), getAxis());
+}
+
 FailureOr<Shape> ReshapeOp::inferShape(SizeBuilder &b, Adaptor op) {
   FailureOr<Shape> shape =
       getCounts(b, "sizes", "size", op.getStaticSizes(), op.getSizes());
@@ -55,6 +64,12 @@ FailureOr<Shape> ReshapeOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> ReshapeOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::reshape(operands[0],
+                      reader.getList(getStaticSizes(), getSizes()));
+}
+
 FailureOr<Shape> TransposeOp::inferShape(SizeBuilder &b, Adaptor op) {
   ArrayRef<int64_t> permutation = op.getPermutation();
   int64_t rank = getRank(op.getInput());
@@ -63,6 +78,10 @@ FailureOr<Shape> TransposeOp::inferShape(SizeBuilder &b, Adaptor op) {
     return failure();
   return llvm::map_to_vector<4>(
       permutation, [&](int64_t axis) { return b.getDim(op.getInput(), axis); });
+}
+
+llvm::Expected<Tensor> TransposeOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::transpose(operands[0], getPermutation());
 }
 
 FailureOr<Shape> BroadcastOp::inferShape(SizeBuilder &b, Adaptor op) {
@@ -84,6 +103,12 @@ FailureOr<Shape> BroadcastOp::inferShape(SizeBuilder &b, Adaptor op) {
               {n, m});
   }
   return shape;
+}
+
+llvm::Expected<Tensor> BroadcastOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::broadcast(
+      operands[0], reader.getList(getStaticSizes(), getSizes()), getAxes());
 }
 
 FailureOr<Shape> ConcatOp::inferShape(SizeBuilder &b, Adaptor op) {
@@ -117,6 +142,10 @@ FailureOr<Shape> ConcatOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> ConcatOp::evaluate(ArrayRef<Tensor> operands) {
+  return ref::concat(operands, getAxis());
+}
+
 FailureOr<Shape> PadOp::inferShape(SizeBuilder &b, Adaptor op) {
   bool isConstant = op.getMode() == PadMode::Constant;
   if (isConstant != static_cast<bool>(op.getValue()))
@@ -143,6 +172,13 @@ FailureOr<Shape> PadOp::inferShape(SizeBuilder &b, Adaptor op) {
   return shape;
 }
 
+llvm::Expected<Tensor> PadOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::pad(operands[0], reader.getList(getStaticLow(), getLow()),
+                  reader.getList(getStaticHigh(), getHigh()), getMode(),
+                  getValue() ? &operands[1] : nullptr);
+}
+
 FailureOr<Shape> TileOp::inferShape(SizeBuilder &b, Adaptor op) {
   Shape shape = b.getShape(op.getInput());
   FailureOr<Shape> multiples =
@@ -156,6 +192,12 @@ FailureOr<Shape> TileOp::inferShape(SizeBuilder &b, Adaptor op) {
     n = n * multiple;
   }
   return shape;
+}
+
+llvm::Expected<Tensor> TileOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::tile(operands[0],
+                   reader.getList(getStaticMultiples(), getMultiples()));
 }
 
 LogicalResult AssertOp::verify() {

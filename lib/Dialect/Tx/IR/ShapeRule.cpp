@@ -125,10 +125,6 @@ FailureOr<Value> tx::detail::createChecked(OpBuilder &builder,
   return Value(builder.insert(op.release())->getResult(0));
 }
 
-int64_t tx::detail::getRank(Value tensor) {
-  return cast<RankedTensorType>(tensor.getType()).getRank();
-}
-
 LogicalResult tx::detail::checkAxis(SizeBuilder &b, int64_t axis,
                                     int64_t rank) {
   if (axis >= 0 && axis < rank)

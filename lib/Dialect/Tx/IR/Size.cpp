@@ -110,6 +110,10 @@ Size tx::select(Condition condition, Size onTrue, Size onFalse) {
       b.getLoc(), condition.getValue(), trueValue, falseValue));
 }
 
+Size tx::multiplyAll(ArrayRef<Size> sizes) {
+  return llvm::accumulate(sizes, Size(1), std::multiplies());
+}
+
 Size tx::saturatingProduct(ArrayRef<Size> sizes) {
   // Constants go first, so that they fold into one factor.
   uint64_t known = 1;

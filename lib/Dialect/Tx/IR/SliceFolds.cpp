@@ -1,13 +1,11 @@
 // Folders and patterns of `tx.strided_slice`, `tx.slice` and `tx.insert_slice`.
 
 #include "Detail.h"
-
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
+#include "Folds.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::foldCopy;
-using tx::detail::getRank;
 using tx::detail::isWholeAxis;
 
 OpFoldResult StridedSliceOp::fold(FoldAdaptor adaptor) {

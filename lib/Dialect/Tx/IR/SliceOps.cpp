@@ -1,11 +1,13 @@
-// Shape rules of `tx.strided_slice`, `tx.slice` and `tx.insert_slice`.
+// Shape rules and evaluation of `tx.strided_slice`, `tx.slice` and
+// `tx.insert_slice`.
 
 #include "Detail.h"
+#include "OperandReader.h"
+#include "Reference/Shape.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 using tx::detail::checkList;
-using tx::detail::getRank;
 
 static LogicalResult checkSpec(SizeBuilder &b, StridedSliceOp::Adaptor op) {
   int64_t length = std::ssize(op.getStaticBegin());
@@ -101,6 +103,19 @@ FailureOr<Shape> StridedSliceOp::inferShape(SizeBuilder &b, Adaptor op) {
   return slice->shape;
 }
 
+llvm::Expected<Tensor> StridedSliceOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::stridedSlice(operands[0],
+                           reader.getList(getStaticBegin(), getBegin()),
+                           reader.getList(getStaticEnd(), getEnd()),
+                           reader.getList(getStaticStrides(), getStrides()),
+                           {.begin = getBeginMask(),
+                            .end = getEndMask(),
+                            .ellipsis = getEllipsisMask(),
+                            .newAxis = getNewAxisMask(),
+                            .shrinkAxis = getShrinkAxisMask()});
+}
+
 SmallVector<SliceRange> SliceOp::getRanges(SizeBuilder &b, Adaptor op) {
   SmallVector<SliceRange> ranges;
   for (auto [start, size, stride] :
@@ -126,6 +141,13 @@ FailureOr<Shape> SliceOp::inferShape(SizeBuilder &b, Adaptor op) {
     shape.push_back(range.size);
   }
   return shape;
+}
+
+llvm::Expected<Tensor> SliceOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::slice(operands[0], reader.getList(getStaticStarts(), getStarts()),
+                    reader.getList(getStaticSizes(), getSizes()),
+                    reader.getList(getStaticStrides(), getStrides()));
 }
 
 SmallVector<SliceRange> InsertSliceOp::getRanges(SizeBuilder &b, Adaptor op) {
@@ -157,4 +179,11 @@ FailureOr<Shape> InsertSliceOp::inferShape(SizeBuilder &b, Adaptor op) {
     requireInBounds(b, ranges[axis], shape[axis], axis);
   }
   return shape;
+}
+
+llvm::Expected<Tensor> InsertSliceOp::evaluate(ArrayRef<Tensor> operands) {
+  detail::OperandReader reader(operands);
+  return ref::insertSlice(operands[0], operands[1],
+                          reader.getList(getStaticStarts(), getStarts()),
+                          reader.getList(getStaticStrides(), getStrides()));
 }

@@ -1,10 +1,11 @@
 #include "AxisOrders.h"
 
+#include "Dialect/Tx/IR/Folds.h"
+#include "Dialect/Tx/IR/TensorTypes.h"
 #include "Layouts.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -18,8 +19,6 @@ using Side = SmallVector<int64_t, 2> Link::*;
 static ArrayRef<int64_t> getShape(Value tensor) {
   return cast<RankedTensorType>(tensor.getType()).getShape();
 }
-
-static int64_t getRank(Value tensor) { return std::ssize(getShape(tensor)); }
 
 AxisOrder tx::detail::getWrittenOrder(Value tensor) {
   return llvm::to_vector_of<int64_t>(llvm::seq(getRank(tensor)));

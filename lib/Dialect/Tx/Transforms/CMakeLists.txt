@@ -10,17 +10,17 @@ tx_add_library(TxTransforms
   KeepLayout.cpp
   LayoutPropagation.cpp
   Layouts.cpp
+  MergeSizes.cpp
   Precompute.cpp
   RefineShapes.cpp
   Savings.cpp
   Simplify.cpp
-  Sizes.cpp
-  SizesMerge.cpp
-  SizesTensors.cpp
+  SizeRules.cpp
+  SizeTensorRules.cpp
   SlicePropagation.cpp
+  SliceWindow.cpp
   ViewChains.cpp
   ViewMap.cpp
   ViewPlan.cpp
   ViewStep.cpp
-  Window.cpp
-  LINK TxAnalysis TxDialect TxImportOptions TxSignature)
+  LINK TxAnalysis TxDialect TxSignature)

@@ -1,8 +1,8 @@
 // Rules that merge the inputs of a concat, or find that it is a simpler op.
 
-#include "Window.h"
+#include "Dialect/Tx/IR/Folds.h"
+#include "SliceWindow.h"
 
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 using namespace mlir;

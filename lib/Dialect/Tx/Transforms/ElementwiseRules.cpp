@@ -1,9 +1,9 @@
 // Rules that move an elementwise op to where it has less to do.
 
+#include "Dialect/Tx/IR/Folds.h"
 #include "Savings.h"
 
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 using namespace mlir;

@@ -3,14 +3,14 @@
 // The product is a convolution or a matmul of `f32` or `f64`, and `a`, `s` and
 // `b` are constants that vary only along its channels. This changes rounding.
 
+#include "Dialect/Tx/IR/Blobs.h"
 #include "FoldWeights.h"
+#include "Reference/Math.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/InexactRewrite.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
-#include "tensor-opt/Reference/Math.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <cmath>

@@ -2,8 +2,9 @@
 
 #include "FoldWeights.h"
 
+#include "Dialect/Tx/IR/Blobs.h"
+
 #include "mlir/IR/Iterators.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 

@@ -1,13 +1,13 @@
 // Rules that turn a gather into a plainer one or a view, or compose views into
 // its indices. A view counts as simpler than a gather that writes as much.
 
-#include "Window.h"
+#include "Dialect/Tx/IR/Folds.h"
+#include "SliceWindow.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 
 using namespace mlir;

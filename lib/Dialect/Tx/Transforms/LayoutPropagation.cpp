@@ -1,10 +1,10 @@
 // Rules that run a region of ops in another layout, so that the transposes,
 // reshapes or flips around it cancel.
 
+#include "Dialect/Tx/Analysis/SizeMemo.h"
+#include "Dialect/Tx/IR/Folds.h"
 #include "Layouts.h"
 
-#include "tensor-opt/Dialect/Tx/Analysis/SizeMemo.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -1,6 +1,6 @@
 #include "Layouts.h"
 
-#include "Window.h"
+#include "SliceWindow.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"

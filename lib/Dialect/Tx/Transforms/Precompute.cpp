@@ -1,13 +1,13 @@
 // Runs at compile time the ops that depend on constants alone. Only the values
 // that other ops read become attributes.
 
+#include "Dialect/Tx/IR/Blobs.h"
+#include "Dialect/Tx/IR/FoldCost.h"
 #include "FoldWeights.h"
 
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
-#include "tensor-opt/Dialect/Tx/IR/Blobs.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Dialect/Tx/IR/FoldCost.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 
 using namespace mlir;

@@ -8,7 +8,6 @@
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
-#include "tensor-opt/Import/Options.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_REFINESHAPESPASS
@@ -87,9 +86,9 @@ struct RefineShapesPass : tx::impl::RefineShapesPassBase<RefineShapesPass> {
 private:
   FailureOr<func::FuncOp> pinInputs(ModuleOp module) {
     Location loc = module.getLoc();
-    ImportOptions options;
+    PinnedShapes pinned;
     for (const std::string &text : shapes)
-      if (llvm::Error error = options.addShape(text))
+      if (llvm::Error error = addPinnedShape(pinned, text))
         return emitError(loc) << toString(std::move(error));
     FailureOr<func::FuncOp> function = findEntry(module, entry, loc);
     if (failed(function))
@@ -97,7 +96,7 @@ private:
     if (!SymbolTable::symbolKnownUseEmpty(*function, module))
       return emitError(loc) << "@" << function->getName()
                             << " has callers, so its inputs cannot be pinned";
-    for (const auto &[name, shape] : options.shapes)
+    for (const auto &[name, shape] : pinned)
       if (failed(pinShape(*function, name, shape, loc)))
         return failure();
     return function;

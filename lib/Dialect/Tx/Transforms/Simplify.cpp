@@ -1,13 +1,13 @@
 // The driver of `--tx-simplify`.
 
 #include "EqualTraces.h"
+#include "SizeRules.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
-#include "tensor-opt/Dialect/Tx/Transforms/Sizes.h"
 
 namespace mlir::tx {
 #define GEN_PASS_DEF_SIMPLIFYPASS

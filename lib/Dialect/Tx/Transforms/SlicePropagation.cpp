@@ -1,12 +1,12 @@
 // Rules that move a slice above its producer, which then computes less.
 
-#include "Window.h"
+#include "Dialect/Tx/IR/Folds.h"
+#include "Reference/Sampling.h"
+#include "SliceWindow.h"
 
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
-#include "tensor-opt/Dialect/Tx/IR/Folds.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
-#include "tensor-opt/Reference/Sampling.h"
 
 using namespace mlir;
 using namespace mlir::tx;

@@ -28,6 +28,9 @@ def Tx_Dialect : Dialect {
     time. A check belongs to its op: if a rewrite makes the op unnecessary, its
     error goes with it.
 
+    An attribute that an op does not define is an error, unless its name has a
+    dialect's prefix, as in `acme.note`, or starts with an underscore.
+
     In formulas `n` is an input size, `m` an output size and `i` an output
     index. `f32{...}` rounds to `f32` after every operation, left to right.
   }];
@@ -73,10 +76,14 @@ def Tx_BoolTensor : Tx_TensorOf<[I1]>;
 def Tx_IndexTensor : Tx_TensorOf<[I32, I64]>;
 def Tx_PositionTensor : Tx_TensorOf<[I64]>;
 
-class Tx_Op<string mnemonic, list<Trait> traits = []>
-    : Op<Tx_Dialect, mnemonic, traits>;
+def Tx_NoUnknownAttributes : NativeOpTrait<"NoUnknownAttributes"> {
+  let cppNamespace = "::mlir::tx";
+}
 
-// The getter `getMixed<name>` of a list that mixes integers and values.
+class Tx_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Tx_Dialect, mnemonic, traits # [Tx_NoUnknownAttributes]>;
+
+// What is generated for a list that mixes integers and values.
 class Tx_MixedList<string name> {
   code getter = [{
     ::llvm::SmallVector<::mlir::OpFoldResult> getMixed}] # name # [{() {
@@ -84,6 +91,8 @@ class Tx_MixedList<string name> {
                                     getContext());
     }
   }];
+  code inliner = "setStatic" # name # "(detail::inlineConstants(getStatic" # name
+      # "(), get" # name # "Mutable()));";
 }
 
 // An op that computes one tensor. Its `inferShape` is its verifier too, and it
@@ -104,7 +113,10 @@ class Tx_TensorOp<string mnemonic, list<Trait> traits = []>
   let extraClassDeclaration = [{
     static ::mlir::FailureOr<Shape> inferShape(SizeBuilder &b, Adaptor op);
   }] # !interleave(!foreach(name, mixedLists, Tx_MixedList<name>.getter), "")
-     # declarations;
+     # !if(!empty(mixedLists), "", [{
+    /// Moves the constant values of the lists into their attributes.
+    void inlineConstantEntries();
+  }]) # declarations;
   let extraClassDefinition = [{
     ::llvm::LogicalResult $cppClass::verify() {
       return detail::verifyShapeRule(*this);
@@ -113,7 +125,9 @@ class Tx_TensorOp<string mnemonic, list<Trait> traits = []>
         ::mlir::OpBuilder &builder, ::mlir::ReifiedRankedShapedTypeDims &shapes) {
       return detail::reifyShapeRule(*this, builder, shapes);
     }
-  }] # inferenceDefinitions # ruleDefinitions;
+  }] # !if(!empty(mixedLists), "", "void $cppClass::inlineConstantEntries() {"
+      # !interleave(!foreach(name, mixedLists, Tx_MixedList<name>.inliner), "") # "}")
+     # inferenceDefinitions # ruleDefinitions;
 }
 
 // A tensor op whose result type follows from its operands and attributes.

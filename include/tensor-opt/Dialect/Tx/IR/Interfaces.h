@@ -18,6 +18,21 @@ template <typename ConcreteOp>
 class SameSizeElementwise
     : public OpTrait::TraitBase<ConcreteOp, SameSizeElementwise> {};
 
+namespace detail {
+LogicalResult verifyAttributeNames(Operation *op);
+} // namespace detail
+
+/// MLIR would keep a misspelt attribute as a note, and the op would silently
+/// take the default.
+template <typename ConcreteOp>
+class NoUnknownAttributes
+    : public OpTrait::TraitBase<ConcreteOp, NoUnknownAttributes> {
+public:
+  static LogicalResult verifyTrait(Operation *op) {
+    return detail::verifyAttributeNames(op);
+  }
+};
+
 /// Runs the op's shape rule on `operands`, and requires the sizes that its
 /// result type claims.
 FailureOr<Shape> checkShape(ShapeRuleOpInterface op, SizeBuilder &b,

@@ -56,6 +56,7 @@ Size min(Size lhs, Size rhs);
 Size max(Size lhs, Size rhs);
 Size select(Condition condition, Size onTrue, Size onFalse);
 
+Size multiplyAll(ArrayRef<Size> sizes);
 /// The product of sizes that are not negative, or `kMaxSize + 1` if greater.
 Size saturatingProduct(ArrayRef<Size> sizes);
 

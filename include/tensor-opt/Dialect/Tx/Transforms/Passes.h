@@ -20,6 +20,10 @@ namespace mlir::tx {
 /// The patterns that `--tx-simplify` adds to canonicalization.
 void populateSimplifyPatterns(RewritePatternSet &patterns);
 
+/// Its part that simplifies arithmetic on sizes, and removes views that keep
+/// every size.
+void populateSizePatterns(RewritePatternSet &patterns);
+
 /// Its part that rebuilds chains of reshape, transpose, slice, broadcast and
 /// tile.
 void populateViewChainPatterns(RewritePatternSet &patterns);

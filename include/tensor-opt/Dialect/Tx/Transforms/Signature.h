@@ -6,10 +6,22 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
 
+#include <map>
 #include <string>
 
 namespace mlir::tx {
+
+/// The string attribute that holds the model's name for an argument or result.
+inline constexpr llvm::StringLiteral kNameAttr = "tx.name";
+
+/// Shapes by input name. `ShapedType::kDynamic` leaves a size as it is
+/// declared.
+using PinnedShapes = std::map<std::string, SmallVector<int64_t>>;
+
+/// Adds a shape of the form `NAME=1x3x?x?`. `NAME=` is rank 0.
+llvm::Error addPinnedShape(PinnedShapes &shapes, StringRef text);
 
 /// The function `name`; if that is empty, `@main`, or else the only public one.
 /// It must have a body.
