@@ -1,43 +1,44 @@
 tx_add_library(TxCodegenGpu
-  AtomicScatter.cpp
-  BindRuntime.cpp
-  BlockBuilder.cpp
-  BlockReduction.cpp
   BufferUses.cpp
-  DeviceBody.cpp
-  FlattenViews.cpp
-  FormKernels.cpp
-  IndexRanges.cpp
-  IndexSimplifier.cpp
-  JamIterations.cpp
-  JoinAccesses.cpp
-  KernelBuilder.cpp
-  LinalgKernels.cpp
-  MapBuffers.cpp
+  MergeKernels.cpp
+  Pipeline.cpp
+  Builder/DeviceBody.cpp
+  Builder/FlattenViews.cpp
+  Builder/IndexRanges.cpp
+  Builder/IndexSimplifier.cpp
+  Builder/JoinAccesses.cpp
+  Builder/KernelBuilder.cpp
+  Builder/NarrowIndices.cpp
+  Host/BindRuntime.cpp
+  Host/MapBuffers.cpp
+  Host/ProgramConstant.cpp
   Math/Angles.cpp
   Math/ExactOps.cpp
   Math/ExpandMath.cpp
   Math/Exponentials.cpp
   Math/Halves.cpp
   Math/Powers.cpp
-  MergeKernels.cpp
-  NarrowIndices.cpp
-  Nvvm.cpp
-  Pipeline.cpp
-  Place.cpp
-  Placement.cpp
-  Program.cpp
-  RoundToNearest.cpp
-  SpirvArith.cpp
-  SpirvInterface.cpp
-  SpirvLoops.cpp
-  SpirvMemory.cpp
-  SpirvVectors.cpp
-  ThreadItems.cpp
-  ThreadSchedule.cpp
-  TiledProduct.cpp
-  TiledTranspose.cpp
-  ToPtx.cpp
-  ToSpirv.cpp
-  Word.cpp
+  Placement/DeviceOps.cpp
+  Placement/LinalgKernels.cpp
+  Placement/Place.cpp
+  Ptx/ToNvvm.cpp
+  Ptx/ToPtx.cpp
+  Schedules/AtomicScatter.cpp
+  Schedules/BlockBuilder.cpp
+  Schedules/BlockReduction.cpp
+  Schedules/FormKernels.cpp
+  Schedules/JamIterations.cpp
+  Schedules/PlainKernel.cpp
+  Schedules/SumOfProducts.cpp
+  Schedules/ThreadSchedule.cpp
+  Schedules/TiledProduct.cpp
+  Schedules/TiledTranspose.cpp
+  Spirv/Arithmetic.cpp
+  Spirv/CutLoops.cpp
+  Spirv/Interface.cpp
+  Spirv/Memory.cpp
+  Spirv/RoundToNearest.cpp
+  Spirv/ToSpirv.cpp
+  Spirv/Vectors.cpp
+  Spirv/Word.cpp
   LINK TxCodegenCpu)

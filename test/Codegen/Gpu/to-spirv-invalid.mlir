@@ -50,3 +50,14 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @wide_atomic(%i: index, %a: memref<?xi64>, %x: i64) kernel
+      attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-error @+1 {{failed to legalize operation 'memref.atomic_rmw'}}
+    %old = memref.atomic_rmw maxs %x, %a[%i] : (i64, memref<?xi64>) -> i64
+    gpu.return
+  }
+}

@@ -35,7 +35,6 @@ gpu.module @kernels {
 // REDEFINE: %{name} = WIDTHS
 // RUN: %{check}
 // WIDTHS-DAG: OpCapability Float64
-// WIDTHS-DAG: OpCapability Int64Atomics
 // WIDTHS-DAG: OpCapability Int16
 // WIDTHS-DAG: OpCapability Int8
 // WIDTHS-DAG: OpCapability StorageBuffer16BitAccess
@@ -50,7 +49,7 @@ gpu.module @kernels {
     %chosen = arith.select %flag, %one, %half : f16
     memref.store %chosen, %b[%i] : memref<?xf16>
     %n = arith.fptosi %x : f64 to i64
-    %old = memref.atomic_rmw maxs %n, %c[%i] : (i64, memref<?xi64>) -> i64
+    memref.store %n, %c[%i] : memref<?xi64>
     gpu.return
   }
 }

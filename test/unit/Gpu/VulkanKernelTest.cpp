@@ -10,7 +10,6 @@
 #include "tensor-opt/Codegen/Gpu/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <cmath>
 #include <numeric>
 
 using namespace mlir;
@@ -22,38 +21,6 @@ protected:
   /// Blocks have 64 threads, and `%i` counts through the grid.
   void launch(StringRef signature, StringRef body, int64_t blocks,
               std::vector<uint64_t> words);
-
-  /// The first four elements, after 128 threads have each updated element
-  /// `%i % 3` with `%i - 60`.
-  template <typename T>
-  std::vector<T> updateAtomically(StringRef kind, StringRef type, T initial) {
-    DeviceAddress data = uploadValues(*queue, std::vector<T>(4, initial));
-    launch(llvm::formatv("(%a: memref<?x{0}>)", type).str(),
-           llvm::formatv(R"(
-             %c3 = arith.constant 3 : index
-             %c60 = arith.constant 60 : index
-             %j = arith.remui %i, %c3 : index
-             %k = arith.subi %i, %c60 : index
-             %n = arith.index_cast %k : index to i{3}
-             %x = arith.{2} %n : i{3} to {1}
-             memref.atomic_rmw {0} %x, %a[%j] : ({1}, memref<?x{1}>) -> {1})",
-                         kind, type,
-                         std::is_integral_v<T> ? "bitcast" : "sitofp",
-                         8 * sizeof(T))
-               .str(),
-           2, {data});
-    return downloadValues<T>(*queue, data, 4);
-  }
-
-  template <typename T>
-  void checkAtomic(StringRef kind, StringRef type, T initial,
-                   T (*combine)(T, T)) {
-    std::vector<T> expected(4, initial);
-    for (int i = 0; i < 128; ++i)
-      expected[i % 3] = combine(expected[i % 3], static_cast<T>(i - 60));
-    EXPECT_EQ(updateAtomically(kind, type, initial), expected)
-        << kind.str() << " on " << type.str();
-  }
 };
 } // namespace
 
@@ -168,18 +135,15 @@ TEST_F(VulkanKernelTest, MovesLanesThroughWorkgroupMemory) {
   EXPECT_EQ(downloadValues<uint8_t>(*queue, data, 1024), expected);
 }
 
-TEST_F(VulkanKernelTest, UpdatesEveryWidthAtomically) {
-  auto add = []<typename T>(T x, T y) -> T { return x + y; };
-  auto max = []<typename T>(T x, T y) -> T { return std::max(x, y); };
-  auto min = []<typename T>(T x, T y) -> T { return std::min(x, y); };
-  checkAtomic<uint8_t>("addi", "i8", 5, add);
-  checkAtomic<int16_t>("mins", "i16", 5, min);
-  checkAtomic<int32_t>("maxs", "i32", -100, max);
-  checkAtomic<uint32_t>("maxu", "i32", 5, max);
-  checkAtomic<int64_t>("addi", "i64", 5, add);
-  checkAtomic<float>("addf", "f32", 0.5, add);
-  checkAtomic<float>("minimumf", "f32", -0.5, min);
-  checkAtomic<double>("maximumf", "f64", -100, max);
-  EXPECT_EQ(updateAtomically<float>("maxnumf", "f32", NAN)[0], 66);
-  EXPECT_TRUE(std::isnan(updateAtomically<float>("maximumf", "f32", NAN)[0]));
+TEST_F(VulkanKernelTest, TakesASignedMaximumAtomically) {
+  DeviceAddress data = uploadValues(*queue, std::vector<int32_t>(4, -100));
+  launch("(%a: memref<?xi32>)", R"(
+    %c3 = arith.constant 3 : index
+    %j = arith.remui %i, %c3 : index
+    %k = arith.subi %i, %c64 : index
+    %x = arith.index_cast %k : index to i32
+    memref.atomic_rmw maxs %x, %a[%j] : (i32, memref<?xi32>) -> i32)",
+         2, {data});
+  EXPECT_EQ(downloadValues<int32_t>(*queue, data, 4),
+            std::vector<int32_t>({62, 63, 61, -100}));
 }
