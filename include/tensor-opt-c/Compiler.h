@@ -194,6 +194,10 @@ TxResults *txResultsSelect(const TxResults *results, size_t index);
 /// result, whose memory is not reused under it.
 TxError *txResultsShare(const TxResults *results, size_t index,
                         void *consumerStream);
+/// A new list of one result on the host. If the result is on the device, waits
+/// for it and copies it.
+TxError *txResultsCopyToHost(const TxResults *results, size_t index,
+                             TxResults **copy);
 void txResultsDestroy(TxResults *results);
 
 #ifdef __cplusplus

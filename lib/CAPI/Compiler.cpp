@@ -2,6 +2,7 @@
 
 #include "tensor-opt-c/Compiler.h"
 
+#include "Compiler/Support/HostCopy.h"
 #include "Compiler/Support/ResidentMemory.h"
 #include "Handles.h"
 
@@ -382,6 +383,18 @@ TxError *txResultsShare(const TxResults *results, size_t index,
     return nullptr;
   return report(results->share(
       results->placement, results->tensors[index].getData(), consumerStream));
+}
+
+TxError *txResultsCopyToHost(const TxResults *results, size_t index,
+                             TxResults **copy) {
+  TxTensor result = txResultsGet(results, index);
+  llvm::Expected<Tensor> tensor = result.isOnDevice
+                                      ? copyToHost(result, results->placement)
+                                      : results->tensors[index];
+  if (!tensor)
+    return report(tensor.takeError());
+  *copy = new TxResults{{std::move(*tensor)}, {}, {}};
+  return nullptr;
 }
 
 void txResultsDestroy(TxResults *results) { delete results; }

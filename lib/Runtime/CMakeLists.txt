@@ -2,10 +2,11 @@
 find_package(Threads REQUIRED)
 add_library(TxRuntime STATIC Arguments.cpp CompiledFunction.cpp Fork.cpp MemoryPool.cpp Runtime.cpp ThreadPool.cpp)
 target_sources(TxRuntime PRIVATE
-  Gpu/Buffer.cpp Gpu/CudaDevice.cpp Gpu/CudaQueue.cpp Gpu/GpuExecutor.cpp Gpu/Residents.cpp)
-target_sources(TxRuntime PRIVATE
-  Gpu/VulkanContext.cpp Gpu/VulkanDevice.cpp Gpu/VulkanInstance.cpp Gpu/VulkanMemory.cpp
-  Gpu/VulkanProgram.cpp Gpu/VulkanQueue.cpp Gpu/VulkanShader.cpp)
+  Gpu/Buffer.cpp Gpu/GpuExecutor.cpp Gpu/Residents.cpp
+  Gpu/Cuda/CudaApi.cpp Gpu/Cuda/CudaDevice.cpp Gpu/Cuda/CudaGarbage.cpp Gpu/Cuda/CudaQueue.cpp
+  Gpu/Vulkan/VulkanContext.cpp Gpu/Vulkan/VulkanDevice.cpp Gpu/Vulkan/VulkanInstance.cpp
+  Gpu/Vulkan/VulkanMemory.cpp Gpu/Vulkan/VulkanProgram.cpp Gpu/Vulkan/VulkanQueue.cpp
+  Gpu/Vulkan/VulkanShader.cpp)
 # Only Vulkan's headers: its loader is opened at run time.
 find_path(TX_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
 target_include_directories(TxRuntime SYSTEM PRIVATE ${TX_VULKAN_INCLUDE_DIR})

@@ -11,7 +11,7 @@
 
 namespace mlir::tx::runtime {
 
-class Residents;
+class ResidentsByDevice;
 
 enum class GpuApi : uint8_t { Cuda, Vulkan };
 
@@ -41,7 +41,7 @@ public:
 private:
   GpuApi api;
   TxEntry entry;
-  std::unique_ptr<Residents> residents;
+  std::unique_ptr<ResidentsByDevice> residents;
 };
 
 /// Copies CUDA memory to the host once the placement's stream has written it.
@@ -54,6 +54,11 @@ std::optional<std::string> readCudaMemory(const TxPlacement &placement,
 /// the device: it waits for the result, whose memory is not reused under it.
 std::optional<std::string> shareCudaResult(const TxPlacement &placement,
                                            const void *data, void *consumer);
+
+/// For a runtime that may be unloaded, in which every model and result must
+/// then hold a lease. The end of the last one waits for the CUDA devices, and
+/// gives the driver back all that was kept on them.
+std::shared_ptr<void> leaseCudaDevices();
 
 } // namespace mlir::tx::runtime
 

@@ -3,8 +3,11 @@
 
 #include "Arrays.h"
 
+#include "TorchTensors.h"
+
 #include <nanobind/ndarray.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
@@ -132,15 +135,21 @@ static void checkFitsNumpy(std::span<const int64_t> sizes, TxElementType type) {
 
 template <typename... ReadOnly>
 static nb::ndarray<ReadOnly...> importCapsule(nb::handle capsule) {
+  checkCapsule(capsule, /*isWritable=*/sizeof...(ReadOnly) == 0);
   nb::ndarray<ReadOnly...> tensor;
   if (!nb::try_cast(capsule, tensor, /*convert=*/false))
-    raiseError(nb::isinstance<nb::ndarray<nb::ro>>(capsule)
-                   ? "it is read-only"
-                   : "its DLPack capsule is invalid, or used already");
+    raiseError("its DLPack capsule is invalid, or used already");
   nb::dlpack::dtype dtype = tensor.dtype();
   if (!getElementType(dtype))
     raiseError("its element type (DLPack code " + std::to_string(dtype.code) +
-               ", " + std::to_string(dtype.bits) + " bits) is not supported");
+               ", " + std::to_string(dtype.bits) + " bits" +
+               (dtype.lanes == 1
+                    ? ""
+                    : ", " + std::to_string(dtype.lanes) + " lanes") +
+               ") is not supported");
+  if (std::ranges::any_of(std::span(tensor.shape_ptr(), tensor.ndim()),
+                          [](int64_t size) { return size < 0; }))
+    raiseError("its DLPack capsule has a negative size");
   // NumPy would take a null pointer as a request for fresh memory.
   if (!tensor.data() && tensor.size() != 0)
     raiseError("it has elements, but no memory");
@@ -165,7 +174,8 @@ static nb::object viewCapsule(nb::handle capsule) {
   using Imported = nb::ndarray<ReadOnly...>;
   auto tensor = std::make_unique<Imported>(importCapsule<ReadOnly...>(capsule));
   if (tensor->device_type() != nb::device::cpu::value &&
-      tensor->device_type() != nb::device::cuda_host::value)
+      tensor->device_type() != nb::device::cuda_host::value &&
+      tensor->device_type() != nb::device::rocm_host::value)
     raiseError("it is not in the CPU's memory");
   std::optional<TxElementType> type = getElementType(tensor->dtype());
   checkFitsNumpy({tensor->shape_ptr(), tensor->ndim()}, *type);
@@ -185,47 +195,26 @@ nb::object viewDlpack(nb::handle capsule, bool isWritable) {
   return isWritable ? viewCapsule<>(capsule) : viewCapsule<nb::ro>(capsule);
 }
 
-template <typename... Framework>
-static nb::object exportResult(const TxResults *results, size_t index,
-                               nb::dlpack::dtype dtype, int32_t ordinal = 0) {
-  TxTensor tensor = txResultsGet(results, index);
-  nb::capsule owner(txResultsSelect(results, index), [](void *kept) noexcept {
-    txResultsDestroy(static_cast<TxResults *>(kept));
-  });
-  int device =
-      tensor.isOnDevice ? nb::device::cuda::value : nb::device::cpu::value;
-  return nb::ndarray<Framework...>(
-             tensor.data, tensor.rank, asUnsigned(tensor.sizes), owner, nullptr,
-             dtype, device, tensor.isOnDevice ? ordinal : 0)
-      .cast();
-}
-
 nb::object toNumpy(const TxResults *results, size_t index) {
   TxTensor tensor = txResultsGet(results, index);
   TxElementType type = tensor.elementType;
   checkFitsNumpy({tensor.sizes, tensor.rank}, type);
+  nb::capsule owner(txResultsSelect(results, index), [](void *kept) noexcept {
+    txResultsDestroy(static_cast<TxResults *>(kept));
+  });
   nb::object array =
-      exportResult<nb::numpy>(results, index, getNumpyType(type));
+      nb::ndarray<nb::numpy>(tensor.data, tensor.rank, asUnsigned(tensor.sizes),
+                             owner, nullptr, getNumpyType(type))
+          .cast();
   if (type != TxBFloat16)
     return array;
   return nb::module_::import_("tensor_opt._arrays").attr("as_bfloat16")(array);
 }
 
-nb::object toDlpack(const TxResults *results, size_t index, int32_t ordinal) {
+OwnedDlpack toDlpack(const TxResults *results, size_t index, int32_t ordinal) {
   TxElementType type = txResultsGet(results, index).elementType;
-  return exportResult<>(results, index, kTypes[type].getDlpackType(), ordinal);
-}
-
-nb::object toTorch(const TxResults *results, size_t index, int32_t ordinal) {
-  TxTensor tensor = txResultsGet(results, index);
-  return importIntoTorch({tensor.data,
-                          {nb::device::cuda::value, ordinal},
-                          static_cast<int32_t>(tensor.rank),
-                          kTypes[tensor.elementType].getDlpackType(),
-                          const_cast<int64_t *>(tensor.sizes),
-                          /*strides=*/nullptr,
-                          /*byte_offset=*/0},
-                         Owned<TxResults>(txResultsSelect(results, index)));
+  return manageResult(Owned<TxResults>(txResultsSelect(results, index)),
+                      kTypes[type].getDlpackType(), ordinal);
 }
 
 } // namespace mlir::tx::python

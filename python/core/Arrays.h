@@ -3,8 +3,8 @@
 #ifndef TENSOR_OPT_PYTHON_CORE_ARRAYS_H
 #define TENSOR_OPT_PYTHON_CORE_ARRAYS_H
 
+#include "Dlpack.h"
 #include "Support.h"
-#include "TorchTensors.h"
 
 #include <cstdint>
 #include <optional>
@@ -47,17 +47,15 @@ public:
 
 private:
   Py_buffer buffer = {};
-  TorchExport exported;
+  OwnedDlpack exported;
 };
 
 /// A NumPy view of a DLPack capsule's tensor; `V2` for bfloat16.
 nb::object viewDlpack(nb::handle capsule, bool isWritable);
 
-/// A NumPy array, a DLPack capsule or a PyTorch tensor that owns the memory of
-/// one result. `ordinal` is its GPU, if it is on one.
+/// Each owns the memory of one result. `ordinal` is its GPU, if it is on one.
 nb::object toNumpy(const TxResults *results, size_t index);
-nb::object toDlpack(const TxResults *results, size_t index, int32_t ordinal);
-nb::object toTorch(const TxResults *results, size_t index, int32_t ordinal);
+OwnedDlpack toDlpack(const TxResults *results, size_t index, int32_t ordinal);
 
 } // namespace mlir::tx::python
 

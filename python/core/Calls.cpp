@@ -3,6 +3,7 @@
 #include "Calls.h"
 
 #include "Arrays.h"
+#include "TorchTensors.h"
 
 #include <nanobind/stl/optional.h>
 
@@ -87,6 +88,17 @@ static nb::object toArray(const TxResults *results, size_t index,
       CudaResult{Owned<TxResults>(txResultsSelect(results, index)), ordinal});
 }
 
+/// In the form that every consumer takes.
+static nb::object toCapsule(const TxResults *results, size_t index,
+                            int32_t ordinal) {
+  return makeCapsule(toDlpack(results, index, ordinal), /*isVersioned=*/false);
+}
+
+static nb::object toTorch(const TxResults *results, size_t index,
+                          int32_t ordinal) {
+  return importIntoTorch(toDlpack(results, index, ordinal));
+}
+
 /// The whole of a call on PyTorch's CUDA tensors, if there are some and all are
 /// on one GPU. That must be `wanted`, if the model has chosen one.
 static nb::object runTorch(const Model &model, std::optional<int32_t> wanted,
@@ -126,8 +138,17 @@ static void bindCudaResult(nb::module_ &m) {
              call(txResultsShare, self.result.get(), 0,
                   std::bit_cast<void *>(stream));
            })
-      .def("to_dlpack", [](const CudaResult &self) {
-        return toDlpack(self.result.get(), 0, self.ordinal);
+      .def("to_dlpack",
+           [](const CudaResult &self, bool isVersioned) {
+             return makeCapsule(toDlpack(self.result.get(), 0, self.ordinal),
+                                isVersioned);
+           })
+      .def("copy_to_host", [](const CudaResult &self, bool isVersioned) {
+        Owned<TxResults> copy =
+            create<TxResults>(txResultsCopyToHost, self.result.get(), 0);
+        OwnedDlpack managed = toDlpack(copy.get(), 0, self.ordinal);
+        managed->flags = ManagedTensor::kCopied;
+        return makeCapsule(std::move(managed), isVersioned);
       });
 }
 
@@ -143,7 +164,7 @@ void bindCalls(nb::module_ &m, nb::class_<Model> &model) {
   view.def(nb::init<nb::handle, bool>());
   bindCudaResult(m);
   model.def("run", run<toArray>)
-      .def("run_dlpack", run<toDlpack>)
+      .def("run_dlpack", run<toCapsule>)
       .def("run_into", runInto)
       .def("run_torch", runTorch, nb::arg().none(), nb::arg());
 }

@@ -2,19 +2,15 @@
 
 #include "TorchTensors.h"
 
-#include <algorithm>
 #include <optional>
-#include <vector>
 
 namespace mlir::tx::python {
 
 namespace {
 /// DLPack's `DLPackExchangeAPI`.
 struct ExchangeApi {
-  static constexpr uint32_t kMajorVersion = 1;
-
   std::array<uint32_t, 2> version;
-  const void *olderApi;
+  const ExchangeApi *olderApi;
   int (*allocate)(nb::dlpack::dltensor *prototype, ManagedTensor **managed,
                   void *context,
                   void (*setError)(void *, const char *, const char *));
@@ -22,12 +18,6 @@ struct ExchangeApi {
   int (*importTensor)(ManagedTensor *managed, void **object);
   void *viewTensor;
   int (*getStream)(int32_t deviceType, int32_t ordinal, void **stream);
-};
-
-/// A result, as PyTorch holds it.
-struct ManagedResult : ManagedTensor {
-  Owned<TxResults> owner;
-  std::vector<int64_t> strides;
 };
 
 /// Its references are never dropped.
@@ -49,7 +39,9 @@ static const ExchangeApi *findExchangeApi(nb::handle type) {
     return nullptr;
   const auto *api = static_cast<const ExchangeApi *>(
       PyCapsule_GetPointer(capsule.ptr(), kCapsuleName));
-  return api->version[0] == ExchangeApi::kMajorVersion ? api : nullptr;
+  while (api && api->version[0] != ManagedTensor::kMajorVersion)
+    api = api->olderApi;
+  return api;
 }
 
 /// Empty until the program has imported PyTorch. Needs the GIL.
@@ -69,17 +61,7 @@ static const std::optional<Torch> &findTorch() {
   return torch;
 }
 
-bool isDense(std::span<const int64_t> sizes, const int64_t *strides) {
-  uint64_t stride = 1;
-  for (size_t axis = sizes.size(); strides && axis-- > 0;) {
-    if (sizes[axis] != 1 && static_cast<uint64_t>(strides[axis]) != stride)
-      return false;
-    stride *= sizes[axis];
-  }
-  return true;
-}
-
-TorchExport exportDenseTensor(nb::handle value) {
+OwnedDlpack exportDenseTensor(nb::handle value) {
   const std::optional<Torch> &torch = findTorch();
   if (!torch || !torch->api ||
       !(value.type().is(torch->tensorType) ||
@@ -90,7 +72,7 @@ TorchExport exportDenseTensor(nb::handle value) {
     PyErr_Clear();
     return nullptr;
   }
-  TorchExport exported(managed);
+  OwnedDlpack exported(managed);
   const nb::dlpack::dltensor &tensor = exported->tensor;
   int32_t device = tensor.device.device_type;
   if ((device != nb::device::cpu::value && device != nb::device::cuda::value) ||
@@ -119,8 +101,13 @@ static void *allocateInTorch(int32_t ordinal, uint64_t bytes, void **owner) {
   auto ignoreError = [](void *, const char *, const char *) {};
   if (findTorch()->api->allocate(&prototype, &managed, nullptr, ignoreError))
     return nullptr;
-  *owner = managed;
-  return managed->tensor.data;
+  // Under a mode of fake tensors, it has no memory.
+  OwnedDlpack kept(managed);
+  if (!kept->tensor.data)
+    return nullptr;
+  *owner = kept.release();
+  return static_cast<char *>(managed->tensor.data) +
+         managed->tensor.byte_offset;
 }
 
 const TxDeviceAllocator *getTorchAllocator() {
@@ -139,22 +126,9 @@ void *getTorchStream(int32_t ordinal) {
   return stream;
 }
 
-nb::object importIntoTorch(nb::dlpack::dltensor tensor,
-                           Owned<TxResults> owner) {
-  std::vector<int64_t> strides(tensor.ndim, 1);
-  for (int32_t axis = tensor.ndim - 1; axis > 0; --axis)
-    strides[axis - 1] =
-        strides[axis] * std::max<int64_t>(tensor.shape[axis], 1);
-  tensor.strides = strides.data();
-  auto destroy = [](ManagedTensor *managed) {
-    delete static_cast<ManagedResult *>(managed);
-  };
-  auto *managed = new ManagedResult{
-      {{ExchangeApi::kMajorVersion, 0}, nullptr, destroy, 0, tensor},
-      std::move(owner),
-      std::move(strides)};
+nb::object importIntoTorch(OwnedDlpack managed) {
   void *object = nullptr;
-  if (findTorch()->api->importTensor(managed, &object))
+  if (findTorch()->api->importTensor(managed.release(), &object))
     throw nb::python_error();
   return nb::steal(static_cast<PyObject *>(object));
 }

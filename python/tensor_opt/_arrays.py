@@ -108,7 +108,7 @@ def _view_writable(value: Any) -> Array:
     if tensorflow is not None and tensorflow.is_tensor(value):
         raise Error("a TensorFlow tensor is read-only")
     if hasattr(value, "__dlpack__"):
-        return _core.view_dlpack(export_dlpack(value), True)
+        return _core.view_dlpack(export_dlpack(value, is_output=True), True)
     raise Error(f"expected a NumPy or DLPack array, but got {type(value).__name__}")
 
 
@@ -133,10 +133,11 @@ def export_writable_torch(tensor: Any, torch: ModuleType) -> object:
     return capsule
 
 
-def export_dlpack(value: Any, **keywords: int) -> object:
+def export_dlpack(value: Any, *, is_output: bool = False, **keywords: int) -> object:
+    in_place = {"copy": False} if is_output else {}
     try:
         # Only a versioned capsule can hold a read-only array.
-        return value.__dlpack__(max_version=(1, 0), **keywords)
+        return value.__dlpack__(max_version=(1, 0), **in_place, **keywords)
     except TypeError:
         return value.__dlpack__(**keywords)
 

@@ -10,12 +10,15 @@ from . import _arrays, _core
 from ._errors import Error
 
 # DLPack's numbers for kinds of device, and for two streams.
-_CUDA, _CUDA_MANAGED = 2, 13
+_CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13
 _DEFAULT_STREAM, _NO_STREAM = 1, -1
 
 
 class CudaArray:
-    """A result on a GPU. Any library's `from_dlpack` takes it without a copy, as does a model."""
+    """A result on a GPU. Any library's `from_dlpack` takes it without a copy, as does a model.
+
+    `numpy.from_dlpack(array, device="cpu")` copies it to the host.
+    """
 
     __module__ = "tensor_opt"
 
@@ -36,11 +39,16 @@ class CudaArray:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
+        is_versioned = max_version is not None and max_version[0] >= 1
+        if dl_device == (_CPU, 0) and copy is not False:
+            return self._core.copy_to_host(is_versioned)
         if copy or dl_device not in (None, self.__dlpack_device__()):
-            raise BufferError(f"this array can only be viewed, on cuda:{self._ordinal}")
+            raise BufferError(
+                f"this array can only be viewed on cuda:{self._ordinal}, or copied to the CPU"
+            )
         if stream != _NO_STREAM:
             self._core.share(_get_handle(stream))
-        return self._core.to_dlpack()
+        return self._core.to_dlpack(is_versioned)
 
     def __repr__(self) -> str:
         return f"CudaArray(shape={self.shape}, dtype={self.dtype}, device=cuda:{self._ordinal})"
@@ -59,13 +67,16 @@ class CudaCall:
     ) -> None:
         """`arrays` come with their names. `for_torch` acts as if one were a CUDA tensor."""
         self._on_device: set[int] = set()
-        chooser = "the model"
+        chooser, preferred = "the model", 0
         for what, value in arrays:
             with _arrays.naming(what):
-                found = _find_ordinal(value)
-            if found is None:
+                kind, found = _find_device(value)
+            if kind == _CUDA_MANAGED:
+                # Any GPU can use it, and DLPack need not name one.
+                preferred = found
+            elif kind != _CUDA:
                 continue
-            if ordinal is None:
+            elif ordinal is None:
                 ordinal, chooser = found, what
             elif found != ordinal:
                 raise Error(f"{what} is on cuda:{found}, but {chooser} is on cuda:{ordinal}")
@@ -79,8 +90,9 @@ class CudaCall:
             if stream is not None and self._handle != current:
                 raise Error("PyTorch's tensors need its current stream: use torch.cuda.stream")
             self._handle = current
+        ordinal = preferred if ordinal is None else ordinal
         keeps_results = for_torch or bool(self._on_device)
-        self.placement = _core.Placement(ordinal or 0, self._handle, keeps_results, for_torch)
+        self.placement = _core.Placement(ordinal, self._handle, keeps_results, for_torch)
 
     def holds(self, value: object) -> bool:
         """Whether one of the arrays is in CUDA memory."""
@@ -90,7 +102,7 @@ class CudaCall:
         """Of such an array, which the call's stream may then use."""
         with _arrays.naming(what):
             if self._torch is None or not _is_torch(value):
-                capsule = _arrays.export_dlpack(value, stream=self._handle)
+                capsule = _arrays.export_dlpack(value, is_output=is_output, stream=self._handle)
             elif is_output:
                 capsule = _arrays.export_writable_torch(value, self._torch)
             else:
@@ -103,7 +115,7 @@ class CudaCall:
             return result
         if self._torch is None:
             return CudaArray(result, self._stream)
-        return self._torch.utils.dlpack.from_dlpack(result.to_dlpack())
+        return self._torch.utils.dlpack.from_dlpack(result.to_dlpack(False))
 
 
 def _is_torch(value: object) -> bool:
@@ -111,13 +123,13 @@ def _is_torch(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
-def _find_ordinal(value: Any) -> int | None:
+def _find_device(value: Any) -> tuple[int, int]:
     if _is_torch(value):
-        return value.device.index if value.is_cuda else None
+        return (_CUDA, value.device.index) if value.is_cuda else (_CPU, 0)
     if not hasattr(value, "__dlpack_device__"):
-        return None
+        return _CPU, 0
     kind, ordinal = value.__dlpack_device__()
-    return int(ordinal) if kind in (_CUDA, _CUDA_MANAGED) else None
+    return kind, int(ordinal)
 
 
 def _get_handle(stream: Any) -> int:

@@ -8,8 +8,8 @@ if(NOT TX_CUDA_INCLUDE_DIR)
 endif()
 
 add_library(cuda-double SHARED
-  Arithmetic.cpp CheckDeclarations.cpp DeviceApi.cpp Driver.cpp MemoryApi.cpp Module.cpp
-  ModuleApi.cpp Ptx.cpp StreamApi.cpp Translator.cpp)
+  Arithmetic.cpp CheckDeclarations.cpp DeviceApi.cpp Driver.cpp GraphApi.cpp MemoryApi.cpp
+  Module.cpp ModuleApi.cpp Ptx.cpp StreamApi.cpp Translator.cpp)
 tx_use_mlir_headers(cuda-double)
 target_include_directories(cuda-double SYSTEM PRIVATE ${TX_CUDA_INCLUDE_DIR})
 set_target_properties(cuda-double PROPERTIES

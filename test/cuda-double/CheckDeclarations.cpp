@@ -1,6 +1,6 @@
 // Compiles only if the runtime's own declarations agree with NVIDIA's cuda.h.
 
-#include "Runtime/Gpu/CudaApi.h"
+#include "Runtime/Gpu/Cuda/CudaApi.h"
 
 #include <cuda.h>
 
@@ -44,6 +44,7 @@ struct Ours<R(Parameters...)> {
       std::is_same_v<Ours<decltype(&::symbol)>::Type, decltype(Api::name)>);   \
   static_assert(std::string_view(#symbol) == TX_EXPAND(symbol));
 TX_CUDA_FUNCTIONS(TX_CHECK_FUNCTION)
+TX_CUDA_12_FUNCTIONS(TX_CHECK_FUNCTION)
 
 #define TX_CHECK_CONSTANT(name, original, value)                               \
   static_assert((name) == (original));

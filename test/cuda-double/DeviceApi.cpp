@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <string_view>
+#include <unistd.h>
 
 using namespace mlir::tx::cuda_double;
 
@@ -15,7 +16,7 @@ static int countDevices() {
 static CUresult enterDevice(int device,
                             const std::function<CUresult(Driver &)> &body) {
   return Driver::enter([&](Driver &driver) {
-    if (!driver.isInitialized)
+    if (!driver.isInitialized())
       return CUDA_ERROR_NOT_INITIALIZED;
     if (device < 0 || device >= countDevices())
       return CUDA_ERROR_INVALID_DEVICE;
@@ -32,7 +33,7 @@ static CUresult answer(int device, Number *target, uint64_t value) {
 }
 
 CUresult cuDriverGetVersion(int *version) {
-  *version = getSetting("VERSION", CUDA_VERSION);
+  *version = getVersion();
   return CUDA_SUCCESS;
 }
 
@@ -63,6 +64,8 @@ CUresult cuGetErrorString(CUresult error, const char **text) {
       {CUDA_ERROR_INVALID_HANDLE, "invalid handle"},
       {CUDA_ERROR_NOT_FOUND, "no such symbol"},
       {CUDA_ERROR_LAUNCH_FAILED, "a fault, which the double has printed"},
+      {CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "not allowed during a capture"},
+      {CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "the capture is ruined"},
       {CUDA_ERROR_NOT_SUPPORTED, "not supported by the double"}};
   *text = texts->contains(error) ? texts->at(error) : nullptr;
   return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
@@ -72,8 +75,10 @@ CUresult cuInit(unsigned flags) {
   return Driver::enter([&](Driver &driver) {
     if (flags)
       return CUDA_ERROR_INVALID_VALUE;
-    driver.isInitialized = countDevices() > 0;
-    return driver.isInitialized ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+    if (countDevices() == 0)
+      return CUDA_ERROR_NO_DEVICE;
+    driver.process = driver.process.value_or(getpid());
+    return driver.isInitialized() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
   });
 }
 
@@ -100,6 +105,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
     return answer(device, value, getMaxGrid());
   case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
     return answer(device, value, getSetting("POOLS", 1));
+  case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES:
+    return answer(device, value, usesHostPageTables());
   default:
     return CUDA_ERROR_NOT_SUPPORTED;
   }
@@ -108,8 +115,21 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   return enterDevice(device, [&](Driver &driver) {
     if (!driver.contexts.contains(device))
-      driver.contexts[device] = {device, driver.addStream(device, true), {}, 0};
+      driver.contexts[device] = {device, driver.addStream(device, true), {}};
+    log("open");
+    ++driver.contexts[device].retainCount;
     *context = reinterpret_cast<CUcontext>(&driver.contexts[device]);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  return enterDevice(device, [&](Driver &driver) {
+    if (!driver.contexts.contains(device) ||
+        driver.contexts[device].retainCount == 0)
+      return CUDA_ERROR_INVALID_CONTEXT;
+    log("close");
+    --driver.contexts[device].retainCount;
     return CUDA_SUCCESS;
   });
 }
@@ -117,7 +137,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
 CUresult cuCtxPushCurrent(CUcontext handle) {
   return Driver::enter([&](Driver &driver) {
     for (auto &[device, context] : driver.contexts) {
-      if (handle == reinterpret_cast<CUcontext>(&context)) {
+      if (handle == reinterpret_cast<CUcontext>(&context) &&
+          context.retainCount > 0) {
         Driver::getContextStack().push_back(&context);
         return CUDA_SUCCESS;
       }
@@ -136,7 +157,11 @@ CUresult cuCtxPopCurrent(CUcontext *handle) {
 }
 
 CUresult cuCtxSynchronize() {
-  return Driver::enterContext([](Driver &driver, Context &) {
+  return Driver::enterContext([](Driver &driver, Context &context) {
+    if (driver.ruinCaptures([&](const Stream &stream) {
+          return stream.device == context.device;
+        }))
+      return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     driver.runAll();
     return driver.finishWait();
   });

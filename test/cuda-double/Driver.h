@@ -1,4 +1,4 @@
-// The state behind the driver's functions. docs/gpu.md lists the
+// The state behind the driver's functions. README.md lists the
 // environment variables that steer it.
 
 #ifndef TENSOR_OPT_TEST_CUDA_DOUBLE_DRIVER_H
@@ -16,9 +16,23 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
+#include <thread>
 #include <vector>
 
 namespace mlir::tx::cuda_double {
+
+using Graph = std::vector<std::function<void()>>;
+
+/// The work of a stream that records it, and does not run it.
+struct Capture {
+  CUstreamCaptureMode mode;
+  std::thread::id thread;
+  Graph graph;
+  std::set<CUdeviceptr> allocations;
+  bool isRuined = false;
+};
 
 /// Work runs as late as it may, when something waits for it, so that a missing
 /// wait shows.
@@ -34,6 +48,7 @@ struct Stream {
   bool isBlocking;
   std::deque<std::function<void()>> queue;
   uint64_t done = 0;
+  std::optional<Capture> capture;
 };
 
 /// A place in a stream, if it has been recorded.
@@ -47,13 +62,18 @@ struct Event {
   uint64_t end = 0;
 };
 
-/// A device's primary context. Its address also serves as the device's pool.
+/// A device's primary context.
 struct Context {
   int device;
   Stream *defaultStream;
   /// The size of each allocation that no call has freed.
   std::map<CUdeviceptr, uint64_t> allocations;
   uint64_t usedBytes = 0;
+  int64_t retainCount = 0;
+};
+
+struct Pool {
+  int device;
 };
 
 struct Function {
@@ -90,22 +110,41 @@ struct Driver {
   enterStream(CUstream handle,
               const std::function<CUresult(Driver &, Stream &)> &body);
 
+  /// Null if it is not a stream of `context`.
+  Stream *findStream(CUstream handle, Context &context);
+
   /// The calling thread's, with the current one last.
   static std::vector<Context *> &getContextStack();
+  static CUstreamCaptureMode &getCaptureMode();
   Stream *addStream(int device, bool isBlocking);
   void enqueue(Stream &stream, std::function<void()> work);
   void runAll();
+  /// Ruins each capture that `forbids` a call. Returns whether there was one.
+  bool ruinCaptures(const std::function<bool(const Stream &)> &forbids);
+  /// For a call that no graph can hold, and that only the relaxed mode allows
+  /// beside a capture.
+  CUresult checkUnsafeCall();
   /// Prints why queued work has failed, for the next wait to return.
   void recordFault(const llvm::Twine &message);
   /// Returns a fault only once. On hardware it would end the context, and with
   /// it every later test.
   CUresult finishWait();
 
-  bool isInitialized = false;
+  /// The child of a fork cannot use its parent's driver, nor start it again.
+  bool isInitialized() const;
+
+  /// That which has called `cuInit`.
+  std::optional<int> process;
   CUresult fault = CUDA_SUCCESS;
   Memory memory;
   std::map<int, Context> contexts;
-  Handles<CUstream, Stream> streams;
+  /// A destroyed stream stays, since its work goes on, but loses its handle.
+  std::deque<Stream> streams;
+  std::map<CUstream, Stream *> streamHandles;
+  /// The host's page-locked ranges, by their start.
+  std::map<const char *, std::vector<char>> pinned;
+  Handles<CUgraph, Graph> graphs;
+  Handles<CUmemoryPool, Pool> pools;
   Handles<CUevent, Event> events;
   Handles<CUmodule, Module> modules;
   Handles<CUfunction, Function> functions;
@@ -113,6 +152,8 @@ struct Driver {
 
 /// The number in the variable `CUDA_DOUBLE_<name>`.
 uint64_t getSetting(const char *name, uint64_t otherwise);
+inline uint64_t getVersion() { return getSetting("VERSION", CUDA_VERSION); }
+inline bool usesHostPageTables() { return getSetting("HOST_PAGE_TABLES", 0); }
 inline uint64_t getMaxGrid() { return getSetting("MAX_GRID", 0x7fffffff); }
 inline uint64_t getCapability() { return getSetting("CAPABILITY", 90); }
 inline uint64_t getTotalMemory() { return getSetting("MEMORY", 4ULL << 30); }

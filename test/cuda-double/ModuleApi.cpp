@@ -46,6 +46,12 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image,
                     toString(module.takeError()).c_str());
       return CUDA_ERROR_INVALID_PTX;
     }
+    // CUDA 11.2 brought PTX 7.2, and 12.1 brought 8.1.
+    if ((*module)->getProgram().version >
+        getVersion() / 1000 * 10 - 40 + getVersion() % 1000 / 10)
+      return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (CUresult result = driver.checkUnsafeCall())
+      return result;
     *handle = driver.modules.add(std::move(*module));
     return CUDA_SUCCESS;
   });

@@ -100,7 +100,11 @@ private:
 
   void parseDirective() {
     StringRef word = parseWord();
-    if (word == ".version" || word == ".address_size") {
+    if (word == ".version") {
+      auto [major, minor] = parseWord().split('.');
+      if (StringRef((major + minor).str()).getAsInteger(10, program.version))
+        fail("unknown version");
+    } else if (word == ".address_size") {
       parseWord();
     } else if (word == ".target") {
       if (parseWord()

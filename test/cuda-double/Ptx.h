@@ -77,6 +77,8 @@ struct Kernel {
 
 /// Points into the text.
 struct Program {
+  /// 81 for 8.1.
+  unsigned version = 0;
   unsigned capability = 0;
   std::vector<Variable> variables;
   std::vector<Kernel> kernels;

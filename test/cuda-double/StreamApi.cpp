@@ -2,28 +2,53 @@
 
 #include "Driver.h"
 
+#include <bit>
+
 using namespace mlir::tx::cuda_double;
 
+/// For what a stream cannot do while it captures.
+static CUresult checkNotCapturing(Stream &stream) {
+  if (!stream.capture)
+    return CUDA_SUCCESS;
+  stream.capture->isRuined = true;
+  return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+}
+
+/// As on hardware, the handle of a destroyed stream is soon used again.
 CUresult cuStreamCreate(CUstream *handle, unsigned flags) {
   return Driver::enterContext([&](Driver &driver, Context &context) {
-    *handle = reinterpret_cast<CUstream>(
-        driver.addStream(context.device, flags != CU_STREAM_NON_BLOCKING));
+    uintptr_t number = 0x1000;
+    while (driver.streamHandles.contains(std::bit_cast<CUstream>(number)))
+      ++number;
+    *handle = std::bit_cast<CUstream>(number);
+    driver.streamHandles[*handle] =
+        driver.addStream(context.device, flags != CU_STREAM_NON_BLOCKING);
     return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuStreamDestroy(CUstream handle) {
+  return Driver::enter([&](Driver &driver) {
+    return driver.streamHandles.erase(handle) ? CUDA_SUCCESS
+                                              : CUDA_ERROR_INVALID_HANDLE;
+  });
+}
+
+CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
+  return Driver::enterStream(handle, [&](Driver &, Stream &stream) {
+    *id = reinterpret_cast<uintptr_t>(&stream);
+    return checkNotCapturing(stream);
   });
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
   return Driver::enterStream(handle, [](Driver &driver, Stream &stream) {
+    if (CUresult result = checkNotCapturing(stream))
+      return result;
+    if (CUresult result = driver.checkUnsafeCall())
+      return result;
     stream.runUntil(stream.getEnd());
     return driver.finishWait();
-  });
-}
-
-CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
-  return Driver::enterStream(handle, [&](Driver &, Stream &) {
-    *status = getSetting("CAPTURING", 0) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
-                                         : CU_STREAM_CAPTURE_STATUS_NONE;
-    return CUDA_SUCCESS;
   });
 }
 
@@ -48,6 +73,9 @@ CUresult cuEventRecord(CUevent eventHandle, CUstream handle) {
     Event *event = driver.events.find(eventHandle);
     if (!event)
       return CUDA_ERROR_INVALID_HANDLE;
+    // A capture here has one stream.
+    if (CUresult result = checkNotCapturing(stream))
+      return result;
     driver.enqueue(stream, [] {});
     *event = {&stream, stream.getEnd()};
     return CUDA_SUCCESS;
@@ -59,6 +87,8 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent eventHandle, unsigned) {
     Event *event = driver.events.find(eventHandle);
     if (!event)
       return CUDA_ERROR_INVALID_HANDLE;
+    if (CUresult result = checkNotCapturing(stream))
+      return result;
     driver.enqueue(stream, [recorded = *event] { recorded.await(); });
     return CUDA_SUCCESS;
   });

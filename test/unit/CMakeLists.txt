@@ -35,7 +35,9 @@ tx_add_unit_test(ProofTests Proofs/Prover.cpp Proofs/SliceBoundsTest.cpp
 target_include_directories(ProofTests SYSTEM PRIVATE ${TX_Z3_INCLUDE_DIR})
 tx_add_unit_test(AnalysisTests Analysis/SizesTest.cpp LINK TxAnalysis)
 
-tx_add_unit_test(VulkanTests Gpu/VulkanKernelTest.cpp Gpu/VulkanRuntimeTest.cpp
+tx_add_unit_test(VulkanTests
+  Gpu/VulkanHardwareTest.cpp Gpu/VulkanKernelTest.cpp Gpu/VulkanRuntimeTest.cpp
   LINK TxCodegenGpu TxRuntime)
+target_include_directories(VulkanTests SYSTEM PRIVATE ${TX_VULKAN_INCLUDE_DIR})
 target_compile_definitions(VulkanTests PRIVATE
   TX_LAVAPIPE_MANIFEST="/usr/share/vulkan/icd.d/lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json")

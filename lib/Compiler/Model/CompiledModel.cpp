@@ -5,6 +5,7 @@
 #include "Compiler/Code/Executable.h"
 #include "Compiler/Library/Link.h"
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/HostCopy.h"
 #include "Compiler/Support/ResidentMemory.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/GpuExecutor.h"
@@ -234,16 +235,10 @@ llvm::SmallBitVector CompiledModel::getReadInputs() {
 /// Points `value` to a copy on the host, which is returned.
 static llvm::Expected<Tensor> download(TxTensor &value,
                                        const TxPlacement &placement) {
-  llvm::Expected<Tensor> copy = Tensor::allocate(
-      static_cast<ElementType>(value.elementType), {value.sizes, value.rank});
-  if (!copy)
-    return copy;
-  if (size_t bytes = copy->getNumBytes())
-    if (llvm::Error error = toError(runtime::readCudaMemory(
-            placement, copy->getData(), value.data, bytes)))
-      return error;
-  value.data = copy->getData();
-  value.isOnDevice = false;
+  llvm::Expected<Tensor> copy = copyToHost(value, placement);
+  if (copy)
+    value = {value.elementType, value.rank, value.sizes, copy->getData(),
+             /*isOnDevice=*/false};
   return copy;
 }
 

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_RUNTIME_GPU_BUFFER_H
 #define TENSOR_OPT_LIB_RUNTIME_GPU_BUFFER_H
 
-#include "Device.h"
+#include "Queue.h"
 #include "Runtime/MemoryPool.h"
 
 #include "tensor-opt-c/Tensor.h"

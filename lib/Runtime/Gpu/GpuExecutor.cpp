@@ -146,7 +146,7 @@ private:
                        const int64_t *arguments) {
     if (Failure failure =
             loaded ? Failure()
-                   : residents.getProgram(memories, *program, loaded))
+                   : residents.getProgram(memories.queue, *program, loaded))
       return failure;
     std::string_view letters = program->kernels[kernel].parameters;
     words.assign(2, 0);
@@ -284,7 +284,8 @@ static Failure openQueue(GpuApi api, const TxPlacement &placement,
 }
 
 GpuExecutor::GpuExecutor(GpuApi api, TxEntry entry)
-    : api(api), entry(entry), residents(std::make_unique<Residents>()) {}
+    : api(api), entry(entry), residents(std::make_unique<ResidentsByDevice>()) {
+}
 
 GpuExecutor::~GpuExecutor() = default;
 
@@ -301,8 +302,8 @@ CallResult GpuExecutor::call(Runtime &runtime,
   if (result.error)
     return result;
   Memories memories{runtime.getMemory(), *queue, placement};
-  residents->retainDevice(memories);
-  GpuCall call(runtime.getThreads(), memories, *residents);
+  std::shared_ptr<Residents> kept = residents->get(placement.ordinal, *queue);
+  GpuCall call(runtime.getThreads(), memories, *kept);
   result.error = call.run(entry, inputs, outputs, result.outputs);
   if (result.error)
     result.outputs.clear();

@@ -4,34 +4,29 @@
 
 namespace mlir::tx::runtime {
 
-void Residents::retainDevice(const Memories &memories) {
-  if (std::shared_ptr<void> device = memories.queue.retainDevice()) {
-    std::scoped_lock lock(mutex);
-    devices[memories.placement.ordinal] = std::move(device);
-  }
+std::shared_ptr<Residents> ResidentsByDevice::get(int32_t ordinal,
+                                                  Queue &queue) {
+  std::shared_ptr<void> device = queue.retainDevice();
+  std::scoped_lock lock(mutex);
+  std::shared_ptr<Residents> &kept = byOrdinal[ordinal];
+  if (!kept || !kept->isOn(device))
+    kept = std::make_shared<Residents>(std::move(device));
+  return kept;
 }
 
-Failure Residents::getProgram(const Memories &memories,
-                              const TxGpuProgram &program,
+Failure Residents::getProgram(Queue &queue, const TxGpuProgram &code,
                               LoadedProgram *&loaded) {
   std::scoped_lock lock(mutex);
-  std::unique_ptr<LoadedProgram> &kept =
-      programs[{memories.placement.ordinal, &program}];
-  if (!kept) {
-    std::unique_ptr<LoadedProgram> fresh;
-    if (Failure failure = memories.queue.load(program, fresh))
-      return failure;
-    kept = std::move(fresh);
-  }
-  loaded = kept.get();
-  return {};
+  Failure failure = program ? Failure() : queue.load(code, program);
+  loaded = program.get();
+  return failure;
 }
 
 Failure Residents::getConstant(const Memories &memories, void *data,
                                uint64_t bytes, DeviceAddress &address) {
   std::scoped_lock lock(mutex);
-  Constant &kept = constants[{memories.placement.ordinal, data, bytes}];
-  if (!kept.address) {
+  std::shared_ptr<void> &kept = constants[{data, bytes}];
+  if (!kept) {
     // The caller's allocator serves one stream, but a constant serves all.
     TxPlacement placement = memories.placement;
     placement.allocator = nullptr;
@@ -44,10 +39,9 @@ Failure Residents::getConstant(const Memories &memories, void *data,
       failure = memories.queue.wait();
     if (failure)
       return failure;
-    kept = {buffer.getDeviceAddress(),
-            buffer.detach(Buffer::Side::Device, Queue::Users::AnyStream)};
+    kept = buffer.detach(Buffer::Side::Device, Queue::Users::AnyStream);
   }
-  address = kept.address;
+  address = toAddress(kept.get());
   return {};
 }
 

@@ -7,32 +7,41 @@
 
 #include <map>
 #include <mutex>
-#include <tuple>
+#include <utility>
 
 namespace mlir::tx::runtime {
 
-/// Thread-safe. The first call to need a thing on a device puts it there.
+/// Of one device. Thread-safe. The first call to need a thing puts it there.
 class Residents {
 public:
-  void retainDevice(const Memories &memories);
-  Failure getProgram(const Memories &memories, const TxGpuProgram &program,
+  explicit Residents(std::shared_ptr<void> device)
+      : device(std::move(device)) {}
+
+  bool isOn(const std::shared_ptr<void> &other) const {
+    return device == other;
+  }
+  /// `code` is the same in all calls.
+  Failure getProgram(Queue &queue, const TxGpuProgram &code,
                      LoadedProgram *&loaded);
   Failure getConstant(const Memories &memories, void *data, uint64_t bytes,
                       DeviceAddress &address);
 
 private:
-  struct Constant {
-    DeviceAddress address = 0;
-    std::shared_ptr<void> memory;
-  };
-
+  const std::shared_ptr<void> device;
   std::mutex mutex;
-  /// Each key begins with the device's ordinal.
-  std::map<int32_t, std::shared_ptr<void>> devices;
-  std::map<std::tuple<int32_t, const TxGpuProgram *>,
-           std::unique_ptr<LoadedProgram>>
-      programs;
-  std::map<std::tuple<int32_t, const void *, uint64_t>, Constant> constants;
+  std::unique_ptr<LoadedProgram> program;
+  std::map<std::pair<const void *, uint64_t>, std::shared_ptr<void>> constants;
+};
+
+/// Thread-safe.
+class ResidentsByDevice {
+public:
+  /// Those of the queue's device. They start anew if it replaces a lost one.
+  std::shared_ptr<Residents> get(int32_t ordinal, Queue &queue);
+
+private:
+  std::mutex mutex;
+  std::map<int32_t, std::shared_ptr<Residents>> byOrdinal;
 };
 
 } // namespace mlir::tx::runtime

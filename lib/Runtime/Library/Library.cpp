@@ -5,7 +5,6 @@
 #include "CpuFeatures.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/CompiledFunction.h"
-#include "Runtime/Gpu/CudaDevice.h"
 #include "Runtime/GpuExecutor.h"
 #include "Runtime/StoredModel.h"
 
@@ -23,21 +22,14 @@ static std::span<const TxValueInfo> getResults() {
   return {txStoredModel.results, txStoredModel.resultCount};
 }
 
-namespace {
-/// Lives as long as an instance or one of its results. The library may then be
-/// unloaded, and no later call would free what they have left on a GPU.
-struct Tenancy {
-  ~Tenancy() {
-    if (txStoredModel.device == std::string_view("cuda"))
-      cuda::Device::trimAll();
-  }
-};
-} // namespace
-
 struct TxInstance {
   explicit TxInstance(const TxHost &host) : runtime(host) {}
 
-  std::shared_ptr<Tenancy> tenancy = std::make_shared<Tenancy>();
+  /// Results share it. Once all are gone the library may be unloaded, and no
+  /// later call would free what they have left on a GPU.
+  std::shared_ptr<void> lease = txStoredModel.device == std::string_view("cuda")
+                                    ? leaseCudaDevices()
+                                    : nullptr;
   Runtime runtime;
   CompiledFunction function{txStoredModel.device, txStoredModel.entry,
                             getInputs(), getResults()};
@@ -46,7 +38,7 @@ struct TxInstance {
 namespace {
 /// Owns what its view points to.
 struct OwnedTensor : TxTensor {
-  std::shared_ptr<Tenancy> tenancy;
+  std::shared_ptr<void> lease;
   std::vector<int64_t> shape;
   std::shared_ptr<void> memory;
 };
@@ -133,7 +125,7 @@ static char *run(TxInstance *instance, const TxPlacement *given,
     auto *result = new OwnedTensor{{info.elementType, info.rank, nullptr,
                                     outcome.outputs[k].get(),
                                     placement.keepsResultsOnDevice},
-                                   instance->tenancy,
+                                   instance->lease,
                                    {sizes, sizes + info.rank},
                                    outcome.outputs[k]};
     result->sizes = result->shape.data();

@@ -6,25 +6,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from .dlpack import open_capsule
+
 CUDA = 2
-DEFAULT_STREAM = 1
-
-
-class Tensor(ctypes.Structure):
-    """The start of DLPack's `DLTensor`."""
-
-    _fields_ = (
-        ("data", ctypes.c_uint64),
-        ("device_type", ctypes.c_int32),
-        ("device_id", ctypes.c_int32),
-    )
-
-
-def open_capsule(capsule):
-    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    return Tensor.from_address(
-        get(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-    )
+DEFAULT_STREAM, PER_THREAD_STREAM = 1, 2
 
 
 def call(name, *arguments):
@@ -56,12 +41,39 @@ def new_stream():
         return create("cuStreamCreate", 1)
 
 
+@contextmanager
+def capture(stream):
+    """Gives a function that later replays what the stream was given."""
+    with context(0):
+        call("cuStreamBeginCapture_v2", stream, 0)
+        try:
+            yield lambda: replay(graph, stream)
+        finally:
+            handle = ctypes.c_uint64()
+            call("cuStreamEndCapture", stream, ctypes.byref(handle))
+        graph = create("cuGraphInstantiateWithFlags", handle.value, 0)
+
+
+def replay(graph, stream):
+    with context(0):
+        call("cuGraphLaunch", graph, stream)
+
+
+def pin(values):
+    """A copy in page-locked memory."""
+    with context(0):
+        address = create("cuMemAllocHost_v2", values.nbytes)
+    pinned = np.frombuffer((ctypes.c_char * values.nbytes).from_address(address), values.dtype)
+    pinned[:] = values
+    return pinned
+
+
 def download(array, stream=DEFAULT_STREAM):
     """The values of any DLPack array on a GPU, as a consumer on `stream` sees them."""
     capsule = array.__dlpack__(stream=stream)
     tensor, values = open_capsule(capsule), np.empty(array.shape, array.dtype)
-    assert (tensor.device_type, tensor.device_id) == array.__dlpack_device__()
-    with context(tensor.device_id):
+    assert tuple(tensor.device) == array.__dlpack_device__()
+    with context(tensor.device[1]):
         call("cuMemcpyDtoHAsync_v2", values.ctypes.data, tensor.data, values.nbytes, stream)
         call("cuStreamSynchronize", stream)
     return values
@@ -93,6 +105,5 @@ class DeviceArray:
         interface = {"shape": self.shape, "typestr": self.dtype.str, "strides": self.strides}
         interface |= {"data": (self.address, False), "version": 3}
         capsule = np.asarray(SimpleNamespace(__array_interface__=interface)).__dlpack__()
-        tensor = open_capsule(capsule)
-        tensor.device_type, tensor.device_id = self.__dlpack_device__()
+        open_capsule(capsule).device[:] = self.__dlpack_device__()
         return capsule

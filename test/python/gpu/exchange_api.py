@@ -5,35 +5,15 @@ It poses as a module of PyTorch, so it needs a process of its own.
 
 import ctypes
 import sys
-from ctypes import CFUNCTYPE, POINTER, Structure, c_int, c_int32, c_int64, c_uint64, c_void_p
+from ctypes import CFUNCTYPE, POINTER, c_int, c_int32, c_int64, c_void_p
 from types import SimpleNamespace
 
 import numpy as np
-from cuda_arrays import CUDA, call, context, create, new_stream
+
+from .cuda_arrays import CUDA, call, context, create, new_stream
+from .dlpack import DLTensor, Managed
 
 FLOAT32 = 2 | 32 << 8 | 1 << 16
-
-
-class DLTensor(Structure):
-    _fields_ = (
-        ("data", c_uint64),
-        ("device", c_int32 * 2),
-        ("ndim", c_int32),
-        ("dtype", c_int32),
-        ("shape", POINTER(c_int64)),
-        ("strides", POINTER(c_int64)),
-        ("byte_offset", c_uint64),
-    )
-
-
-class Managed(Structure):
-    _fields_ = (
-        ("version", c_int32 * 2),
-        ("context", c_void_p),
-        ("deleter", CFUNCTYPE(None, c_void_p)),
-        ("flags", c_uint64),
-        ("tensor", DLTensor),
-    )
 
 
 STREAM = new_stream()

@@ -6,6 +6,7 @@ import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +15,18 @@ import tensor_opt
 from numpy.testing import assert_array_equal
 from tensor_opt import CudaArray, Error
 
-from .cuda_arrays import DeviceArray, call, context, create, download, new_stream
+from .cuda_arrays import (
+    PER_THREAD_STREAM,
+    DeviceArray,
+    call,
+    capture,
+    context,
+    create,
+    download,
+    new_stream,
+    pin,
+)
+from .dlpack import COPIED, open_capsule
 
 SUBTRACT = """
 func.func @main(%x: tensor<1500xf32> {tx.name = "x"}, %y: tensor<1500xf32> {tx.name = "y"})
@@ -55,7 +67,7 @@ def run_python(code, **variables):
         x = np.arange(100_000, dtype="f4")
     """
     command = [sys.executable, "-c", textwrap.dedent(start) + textwrap.dedent(code)]
-    environment = {**os.environ, "PYTHONPATH": os.path.dirname(__file__), **variables}
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1]), **variables}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
@@ -103,6 +115,34 @@ def test_host_and_device_arrays_mix():
     assert_array_equal(model(X, DeviceArray(Y), out=np.empty_like(X)), X - Y)
 
 
+@pytest.mark.parametrize("size", [0, 1500])
+def test_numpy_copies_a_result_to_the_host(size):
+    result = compiled(NEGATE)(DeviceArray(X[:size]), stream=new_stream())
+    assert_array_equal(np.from_dlpack(result, device="cpu"), -X[:size], strict=True)
+
+
+def test_capsules_of_a_result():
+    result = compiled(NEGATE)(DeviceArray(X))
+    assert '"dltensor"' in repr(result.__dlpack__(max_version=(0, 8)))
+    view = result.__dlpack__(max_version=(1, 3))
+    copy = result.__dlpack__(max_version=(1, 0), dl_device=(1, 0))
+    empty = compiled(NEGATE)(DeviceArray(X[:0])).__dlpack__(max_version=(1, 0))
+    view, copy, empty = map(open_capsule, (view, copy, empty))
+    assert (view.version[0], view.flags, tuple(view.tensor.device)) == (1, 0, (2, 0))
+    assert (copy.flags, tuple(copy.tensor.device)) == (COPIED, (1, 0))
+    assert (view.tensor.strides[0], empty.tensor.data) == (1, 0)
+
+
+def test_managed_memory_suits_any_gpu(two_gpus):
+    class Managed(DeviceArray):
+        def __dlpack_device__(self):
+            return 13, 0
+
+    x = Managed(X, ordinal=1)
+    assert_array_equal(download(compiled(NEGATE, "cuda:1")(x)), -X)
+    assert_array_equal(download(compiled(SUBTRACT)(x, DeviceArray(Y, ordinal=1))), X - Y)
+
+
 def test_streams_wait_for_each_other():
     producer, own, consumer = new_stream(), new_stream(), new_stream()
     for stream in (own, SimpleNamespace(ptr=own), SimpleNamespace(cuda_stream=own), None):
@@ -139,7 +179,7 @@ def test_refusals(two_gpus):
     with pytest.raises(Error, match="it is not in the CPU's memory"):
         compiled(NEGATE, "interpreter")(compiled(NEGATE)(x))
     with pytest.raises(BufferError, match="can only be viewed"):
-        compiled(NEGATE)(x).__dlpack__(dl_device=(1, 0))
+        compiled(NEGATE)(x).__dlpack__(dl_device=(1, 0), copy=False)
 
 
 def test_failed_check_leaves_nothing_behind(count):
@@ -154,7 +194,7 @@ def test_failed_check_leaves_nothing_behind(count):
     assert_array_equal(download(model(x, DeviceArray(at))), X[at])
 
 
-def test_unloaded_library_gives_its_memory_back(count, tmp_path):
+def test_unloaded_library_gives_everything_back(count, tmp_path):
     compiled(SUBTRACT).save(tmp_path / "model.so")
     x, consumer = DeviceArray(X), new_stream()
     count()
@@ -163,15 +203,90 @@ def test_unloaded_library_gives_its_memory_back(count, tmp_path):
     del result
     actions = count()
     assert actions["allocate"] == actions["release"] == 2
+    assert actions["create-pool"] == actions["destroy-pool"] == actions["close"] == 1
 
 
-def test_capture(monkeypatch):
-    stream, x = new_stream(), DeviceArray(X)
-    monkeypatch.setenv("CUDA_DOUBLE_CAPTURING", "1")
-    out = compiled(SUBTRACT)(x, Y, out=DeviceArray(X), stream=stream)
-    with pytest.raises(Error, match="cannot be captured in a CUDA graph"):
-        compiled(GATHER)(x, DeviceArray(np.arange(1500)), stream=stream)
+def test_graph_replays_a_call():
+    stream, model, y = new_stream(), compile_anew(SUBTRACT), Y.copy()
+    x, out = DeviceArray(X, stream=stream), DeviceArray(X, stream=stream)
+    at = DeviceArray(np.arange(1500), stream=stream)
+    # This result is garbage during the capture, which may not free it.
+    model(x, y, stream=stream)
+    with capture(stream) as replay:
+        model(x, y, out=out, stream=stream)
+        with pytest.raises(Error, match="cannot be captured in a CUDA graph"):
+            compiled(GATHER)(x, at, stream=stream)
+    y[:] = 0
+    assert_array_equal(download(out, stream), X)
+    replay()
     assert_array_equal(download(out, stream), X - Y)
+    compiled(NEGATE)(X, out=x, stream=stream)
+    replay()
+    assert_array_equal(download(out, stream), -X - Y)
+
+
+def test_calls_beside_a_capture_leave_it_whole():
+    code = """
+        from concurrent.futures import ThreadPoolExecutor
+        from gpu.cuda_arrays import capture, context, create, new_stream
+        with capture(new_stream()):
+            assert (model(x) == -x).all()
+            with ThreadPoolExecutor(1) as pool:
+                assert (pool.submit(model, x, stream=new_stream()).result() == -x).all()
+        with context(0), capture(create("cuStreamCreate", 0)):
+            try:
+                model(x)
+            except tensor_opt.Error as error:
+                print(error)
+    """
+    assert "while a blocking stream captures" in run_python(code)
+
+
+def test_garbage_stays_if_the_device_cannot_be_awaited(count):
+    model, stream, other = compiled(NEGATE), new_stream(), new_stream()
+    x = DeviceArray(X, stream=stream)
+    results = [model(x, stream=stream) for _ in range(300)]
+    del results
+    count()
+    with pytest.raises(AssertionError, match="cuStreamEndCapture gave 901"), capture(new_stream()):
+        assert_array_equal(model(X, stream=other), -X)
+    assert count()["release"] == 2
+    model(X, stream=other)
+    assert count()["release"] >= 302
+
+
+def test_stream_with_the_handle_of_a_destroyed_one_frees_none_of_its_results():
+    first = new_stream()
+    compiled(NEGATE)(DeviceArray(X, stream=first), stream=first)
+    call("cuStreamDestroy_v2", first)
+    assert new_stream() == first
+    assert_array_equal(compiled(NEGATE)(X, stream=first), -X)
+
+
+def test_result_of_another_threads_default_stream():
+    def produce():
+        return compiled(NEGATE)(DeviceArray(X), stream=PER_THREAD_STREAM)
+
+    for consumer in PER_THREAD_STREAM, new_stream():
+        with ThreadPoolExecutor(1) as pool:
+            assert_array_equal(download(pool.submit(produce).result(), consumer), -X)
+
+
+def test_pinned_input_may_change_after_the_call():
+    y = pin(Y)
+    result = compiled(SUBTRACT)(DeviceArray(X), y)
+    y[:] = 0
+    assert_array_equal(download(result), X - Y)
+
+
+def test_any_input_may_change_if_the_gpu_reads_pageable_memory():
+    code = """
+        from gpu.cuda_arrays import DeviceArray, download
+        expected, out = -x, model(x, out=DeviceArray(x))
+        x[:] = 0
+        assert (download(out) == expected).all()
+    """
+    assert run_python(code, CUDA_DOUBLE_HOST_PAGE_TABLES="1", CUDA_DOUBLE_VERSION="11020") == ""
 
 
 def test_threads():
@@ -188,7 +303,7 @@ def test_threads():
 
 def test_small_grids_scarce_memory_forks_and_exit():
     code = """
-        from cuda_arrays import DeviceArray, new_stream
+        from gpu.cuda_arrays import DeviceArray, new_stream
         assert (model(x) == -x).all()
         try:
             model(np.tile(x, 10))
@@ -214,6 +329,15 @@ def test_small_grids_scarce_memory_forks_and_exit():
 
 def test_unusable_drivers():
     code = """
+        from gpu.cuda_arrays import call
+        call("cuInit", 0)
+        if os.fork() == 0:
+            try:
+                model(x)
+            except tensor_opt.Error as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
         for name, value in [
             ("CUDA_VISIBLE_DEVICES", ""),
             ("CUDA_DOUBLE_CAPABILITY", "70"),
@@ -228,6 +352,8 @@ def test_unusable_drivers():
         assert (model(x[:5]) == -x[:5]).all()
     """
     assert run_python(code).splitlines() == [
+        "cannot start CUDA: not initialized (error 3), "
+        "as in the child of a fork whose parent has used it",
         "there is no CUDA device",
         "CUDA device 0 has compute capability 7.0, but 7.5 or later is needed",
         "NVIDIA's driver supports CUDA 11.1, but 11.2 or later is needed",
@@ -247,7 +373,7 @@ def test_unloadable_driver(tmp_path):
 
 def test_pytorchs_stream_and_allocator():
     code = """
-        from exchange_api import Tensor, lent
+        from gpu.exchange_api import Tensor, lent
         y = model(Tensor.upload(x))
         assert len(lent) == 1
         assert (y.download() == -x).all()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from gpu.cuda_arrays import call, context, create, new_stream
+from gpu.cuda_arrays import call, capture, context, create, new_stream
 from gpu.drivers import assemble
 
 THREADS, BLOCKS = 32, 4
@@ -131,6 +131,23 @@ def test_streams_are_ordered_only_by_events():
     call("cuEventRecord", event := create("cuEventCreate", 2), writer)
     call("cuStreamWaitEvent", reader, event, 0)
     assert set(read(buffer, reader)) == {7}
+
+
+def test_memory_is_freed_after_its_allocation(capfd):
+    buffer, other = create("cuMemAllocAsync", 4, new_stream()), new_stream()
+    call("cuMemFreeAsync", buffer, other)
+    with pytest.raises(AssertionError, match="gave 719"):
+        call("cuStreamSynchronize", other)
+    assert "freed before" in capfd.readouterr().err
+
+
+def test_wait_on_any_stream_ruins_a_capture():
+    with (
+        pytest.raises(AssertionError, match="cuStreamEndCapture gave 901"),
+        capture(new_stream()),
+        pytest.raises(AssertionError, match="cuStreamSynchronize gave 900"),
+    ):
+        call("cuStreamSynchronize", new_stream())
 
 
 def test_freed_memory_is_gone():

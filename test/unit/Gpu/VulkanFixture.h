@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_TEST_UNIT_GPU_VULKANFIXTURE_H
 #define TENSOR_OPT_TEST_UNIT_GPU_VULKANFIXTURE_H
 
-#include "Runtime/Gpu/Device.h"
+#include "Runtime/Gpu/Queue.h"
 
 #include <gtest/gtest.h>
 
@@ -14,6 +14,10 @@ namespace mlir::tx::runtime {
 
 inline void expectSuccess(const Failure &failure) {
   EXPECT_FALSE(failure) << failure.value_or("");
+}
+
+inline bool mentions(const Failure &failure, std::string_view text) {
+  return failure && failure->find(text) != std::string::npos;
 }
 
 template <typename T>

@@ -1,6 +1,6 @@
 // The Vulkan runtime's memory, transfers and errors.
 
-#include "Runtime/Gpu/VulkanShader.h"
+#include "Runtime/Gpu/Vulkan/VulkanShader.h"
 #include "VulkanFixture.h"
 
 #include <numeric>
@@ -11,10 +11,6 @@ using namespace mlir::tx::runtime;
 using VulkanRuntimeTest = VulkanFixture;
 
 static constexpr uint64_t kMebibyte = 1 << 20;
-
-static bool mentions(const Failure &failure, std::string_view text) {
-  return failure && failure->find(text) != std::string::npos;
-}
 
 TEST_F(VulkanRuntimeTest, TransfersMoreThanTheStagingBufferHolds) {
   std::vector<uint32_t> values(5 * kMebibyte + 3);

@@ -32,7 +32,7 @@ Failure Device::get(int32_t ordinal, std::shared_ptr<Device> &device) {
   if (isExiting)
     return "Vulkan cannot be used while the process exits";
   device = devices[ordinal].lock();
-  if (device)
+  if (device && !device->isLost)
     return {};
 
   auto fresh = std::make_unique<Device>();
@@ -56,8 +56,8 @@ Failure Batch::create() {
   VkCommandPoolCreateInfo poolInfo = {
       VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
       VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, context.queueFamily};
-  VkResult result =
-      api.vkCreateCommandPool(context.device, &poolInfo, nullptr, &commandPool);
+  VkResult result = createObject(api.vkCreateCommandPool, context.device,
+                                 poolInfo, commandPool);
   VkCommandBufferAllocateInfo bufferInfo = {
       VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, commandPool,
       VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
@@ -67,7 +67,7 @@ Failure Batch::create() {
   auto fenceInfo =
       describe<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
   if (result == VK_SUCCESS)
-    result = api.vkCreateFence(context.device, &fenceInfo, nullptr, &fence);
+    result = createObject(api.vkCreateFence, context.device, fenceInfo, fence);
   if (Failure failure = check(result, "create a command buffer"))
     return failure;
   return staging.allocate(kStagingBytes, Block::Side::Host);
@@ -122,6 +122,8 @@ Failure Device::run(Batch &batch) {
                                  UINT64_MAX);
   if (result == VK_SUCCESS)
     result = api.vkInvalidateMappedMemoryRanges(context.device, 1, &staged);
+  if (result == VK_ERROR_DEVICE_LOST)
+    isLost = true;
   if (Failure complaints = context.api.takeComplaints())
     return complaints;
   return check(result, "run the kernels");

@@ -1,7 +1,7 @@
 // The pipelines of a program's kernels on one device.
 
-#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKANPROGRAM_H
-#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKANPROGRAM_H
+#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANPROGRAM_H
+#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANPROGRAM_H
 
 #include "VulkanDevice.h"
 
@@ -33,4 +33,4 @@ private:
 
 } // namespace mlir::tx::runtime::vulkan
 
-#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKANPROGRAM_H
+#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANPROGRAM_H

@@ -1,6 +1,6 @@
 // Blocks of the driver's memory, and the pool that divides them.
 
-#include "VulkanDevice.h"
+#include "VulkanMemory.h"
 
 #include <algorithm>
 #include <iterator>
@@ -31,7 +31,11 @@ static std::optional<uint32_t> findMemoryType(const Context &context,
 
 Failure Block::allocate(uint64_t size, Side side) {
   const Instance &api = context.api;
-  std::string action = "allocate " + std::to_string(size) + " bytes";
+  auto checkStep = [&](VkResult result) -> Failure {
+    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+      return describeDeviceShortage(context, size);
+    return check(result, "allocate " + std::to_string(size) + " bytes");
+  };
   bool isOnDevice = side == Side::Device;
   auto info =
       describe<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
@@ -41,8 +45,8 @@ Failure Block::allocate(uint64_t size, Side side) {
   if (isOnDevice)
     info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                   VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  if (Failure failure = check(
-          api.vkCreateBuffer(context.device, &info, nullptr, &buffer), action))
+  if (Failure failure = checkStep(
+          createObject(api.vkCreateBuffer, context.device, info, buffer)))
     return failure;
 
   VkMemoryRequirements needs;
@@ -69,7 +73,7 @@ Failure Block::allocate(uint64_t size, Side side) {
   request.allocationSize = needs.size;
   request.memoryTypeIndex = *type;
   VkResult result =
-      api.vkAllocateMemory(context.device, &request, nullptr, &memory);
+      createObject(api.vkAllocateMemory, context.device, request, memory);
   if (result == VK_SUCCESS)
     result = api.vkBindBufferMemory(context.device, buffer, memory, 0);
   if (result == VK_SUCCESS && !isOnDevice)
@@ -80,9 +84,7 @@ Failure Block::allocate(uint64_t size, Side side) {
         VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer};
     address = api.vkGetBufferDeviceAddress(context.device, &query);
   }
-  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-    return describeDeviceShortage(context, size);
-  return check(result, action);
+  return checkStep(result);
 }
 
 Block::~Block() {

@@ -1,9 +1,9 @@
 // Vulkan's loader, which is opened at run time, and an instance of it.
 
-#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKANINSTANCE_H
-#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKANINSTANCE_H
+#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANINSTANCE_H
+#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANINSTANCE_H
 
-#include "Device.h"
+#include "Runtime/Gpu/Queue.h"
 
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
@@ -40,6 +40,7 @@ namespace mlir::tx::runtime::vulkan {
   X(vkDestroyPipelineLayout)                                                   \
   X(vkDestroyShaderModule)                                                     \
   X(vkEndCommandBuffer)                                                        \
+  X(vkEnumerateDeviceExtensionProperties)                                      \
   X(vkEnumeratePhysicalDevices)                                                \
   X(vkFlushMappedMemoryRanges)                                                 \
   X(vkFreeMemory)                                                              \
@@ -66,6 +67,18 @@ Struct describe(VkStructureType type, void *next = nullptr) {
   info.sType = type;
   info.pNext = next;
   return info;
+}
+
+/// Leaves `object` alone after a failure, when the driver's output is
+/// undefined, so that a destructor may pass it on.
+template <typename Function, typename Parent, typename Info, typename Object>
+VkResult createObject(Function create, Parent parent, const Info &info,
+                      Object &object) {
+  Object created = VK_NULL_HANDLE;
+  VkResult result = create(parent, &info, nullptr, &created);
+  if (result == VK_SUCCESS)
+    object = created;
+  return result;
 }
 
 /// Fails with "Vulkan cannot `action`", unless `result` is a success.
@@ -107,4 +120,4 @@ private:
 
 } // namespace mlir::tx::runtime::vulkan
 
-#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKANINSTANCE_H
+#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANINSTANCE_H

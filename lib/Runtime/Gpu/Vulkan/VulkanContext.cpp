@@ -1,7 +1,9 @@
 // Picks a physical device, finds out what it can do, and opens it.
 
+#include "VulkanContext.h"
 #include "Runtime/VulkanAbi.h"
-#include "VulkanDevice.h"
+
+#include <algorithm>
 
 namespace mlir::tx::runtime::vulkan {
 
@@ -21,6 +23,20 @@ struct FeatureChain {
 };
 } // namespace
 
+static bool hasExtension(const Context &context, VkPhysicalDevice physical,
+                         std::string_view name) {
+  auto list = context.api.vkEnumerateDeviceExtensionProperties;
+  uint32_t count = 0;
+  if (list(physical, nullptr, &count, nullptr) < VK_SUCCESS)
+    return false;
+  std::vector<VkExtensionProperties> extensions(count);
+  return list(physical, nullptr, &count, extensions.data()) >= VK_SUCCESS &&
+         std::ranges::any_of(extensions,
+                             [&](const VkExtensionProperties &each) {
+                               return each.extensionName == name;
+                             });
+}
+
 /// Enables no more than kernels use: robust accesses, for one, cost time.
 static Failure chooseFeatures(Context &context, VkPhysicalDevice physical,
                               FeatureChain &enabled) {
@@ -39,8 +55,6 @@ static Failure chooseFeatures(Context &context, VkPhysicalDevice physical,
   features.float64 = TX_VULKAN_ENABLE(v10.features.shaderFloat64);
   features.storage8 = TX_VULKAN_ENABLE(v12.storageBuffer8BitAccess);
   features.storage16 = TX_VULKAN_ENABLE(v11.storageBuffer16BitAccess);
-  features.atomics64 = TX_VULKAN_ENABLE(v12.shaderBufferInt64Atomics) &&
-                       TX_VULKAN_ENABLE(v12.shaderSharedInt64Atomics);
 #undef TX_VULKAN_ENABLE
   return {};
 }
@@ -62,11 +76,17 @@ static Failure readLimits(Context &context, VkPhysicalDevice physical) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
   auto v11 = describe<VkPhysicalDeviceVulkan11Properties>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v12);
+  auto buffers = describe<VkPhysicalDeviceMaintenance4PropertiesKHR>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES_KHR);
+  buffers.maxBufferSize = UINT64_MAX;
+  if (hasExtension(context, physical, VK_KHR_MAINTENANCE_4_EXTENSION_NAME))
+    v12.pNext = &buffers;
   auto all = describe<VkPhysicalDeviceProperties2>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11);
   context.api.vkGetPhysicalDeviceProperties2(physical, &all);
   context.api.vkGetPhysicalDeviceMemoryProperties(physical, &context.memory);
-  context.maxAllocationBytes = v11.maxMemoryAllocationSize;
+  context.maxAllocationBytes =
+      std::min(v11.maxMemoryAllocationSize, buffers.maxBufferSize);
   context.features.keepsDenormals = {v12.shaderDenormPreserveFloat32 != 0,
                                      v12.shaderDenormPreserveFloat64 != 0};
   context.features.keepsSpecialValues = {
@@ -113,8 +133,12 @@ static Failure createDevice(Context &context, VkPhysicalDevice physical) {
                                            &enabled.v10);
   info.queueCreateInfoCount = 1;
   info.pQueueCreateInfos = &queue;
+  // A device that has this extension may not be opened without it.
+  const char *subset = "VK_KHR_portability_subset";
+  info.enabledExtensionCount = hasExtension(context, physical, subset) ? 1 : 0;
+  info.ppEnabledExtensionNames = &subset;
   return check(
-      context.api.vkCreateDevice(physical, &info, nullptr, &context.device),
+      createObject(context.api.vkCreateDevice, physical, info, context.device),
       "open its device");
 }
 
@@ -139,7 +163,7 @@ Failure Context::open(int32_t ordinal) {
       VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   info.pushConstantRangeCount = 1;
   info.pPushConstantRanges = &words;
-  return check(api.vkCreatePipelineLayout(device, &info, nullptr, &layout),
+  return check(createObject(api.vkCreatePipelineLayout, device, info, layout),
                "describe the kernels' parameters");
 }
 

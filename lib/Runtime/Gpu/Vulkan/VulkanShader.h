@@ -1,9 +1,9 @@
 // Fits a SPIR-V module to what one device can do.
 
-#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKANSHADER_H
-#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKANSHADER_H
+#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANSHADER_H
+#define TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANSHADER_H
 
-#include "Device.h"
+#include "Runtime/Gpu/Queue.h"
 
 #include <string_view>
 #include <vector>
@@ -13,7 +13,7 @@ namespace mlir::tx::runtime::vulkan {
 /// What a device may lack, and only some programs need.
 struct ShaderFeatures {
   bool int8 = false, int16 = false, float64 = false;
-  bool storage8 = false, storage16 = false, atomics64 = false;
+  bool storage8 = false, storage16 = false;
 
   struct FloatControl {
     bool onFloat32 = false, onFloat64 = false;
@@ -34,4 +34,4 @@ std::vector<uint32_t> isolateKernel(std::span<const uint32_t> words,
 
 } // namespace mlir::tx::runtime::vulkan
 
-#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKANSHADER_H
+#endif // TENSOR_OPT_LIB_RUNTIME_GPU_VULKAN_VULKANSHADER_H

@@ -139,8 +139,8 @@ Failure Instance::listen() {
     // Keeps the faulty call from the driver.
     return VK_TRUE;
   };
-  return check(TX_VULKAN_FIND(vkCreateDebugUtilsMessengerEXT)(
-                   handle, &info, nullptr, &messenger),
+  return check(createObject(TX_VULKAN_FIND(vkCreateDebugUtilsMessengerEXT),
+                            handle, info, messenger),
                "listen to the validation layer");
 }
 

@@ -11,6 +11,9 @@ namespace mlir::tx::runtime::cuda {
 static constexpr DeviceAddress kLegacyStream = 1;
 static constexpr DeviceAddress kPerThreadStream = 2;
 
+/// The legacy stream is never destroyed, so any driver can tell it from others.
+static constexpr StreamId kLegacyStreamId = ~StreamId(0);
+
 static Stream toStream(void *handle) {
   return toAddress(handle) == kLegacyStream ? nullptr
                                             : static_cast<Stream>(handle);
@@ -27,7 +30,9 @@ struct CudaProgram : LoadedProgram {
       : device(device), module(module), bytes(bytes) {}
   CudaProgram(const CudaProgram &) = delete;
   CudaProgram &operator=(const CudaProgram &) = delete;
-  ~CudaProgram() override { device.discard({0, bytes, module, std::nullopt}); }
+  ~CudaProgram() override {
+    device.getGarbage().add({0, bytes, module, std::nullopt});
+  }
 
   Device &device;
   Module module;
@@ -43,19 +48,20 @@ public:
     Device *device = nullptr;
     if (Failure failure = Device::open(ordinal, device))
       return failure;
-    if (Result result = device->getApi().pushContext(device->getContext()))
-      return device->check(result, "enter its context");
-    queue.reset(new CudaQueue(*device, toStream(stream)));
-    if (device->hasGarbage() && !queue->isCapturing())
-      device->collectGarbage(queue->stream, /*isUrgent=*/false);
+    std::unique_ptr<CudaQueue> opened(new CudaQueue(*device, toStream(stream)));
+    if (Failure failure = opened->begin())
+      return failure;
+    queue = std::move(opened);
     return {};
   }
 
-  CudaQueue(const CudaQueue &) = delete;
-  CudaQueue &operator=(const CudaQueue &) = delete;
-  ~CudaQueue() override {
-    Context popped = nullptr;
-    api.popContext(&popped);
+  /// A queue that comes after a call with `placement`, on whichever thread that
+  /// ran. The legacy stream waits for the default streams of all threads.
+  static Failure openAfter(const TxPlacement &placement,
+                           std::unique_ptr<CudaQueue> &queue) {
+    bool isPerThread = toAddress(placement.stream) == kPerThreadStream;
+    return open(placement.ordinal, isPerThread ? nullptr : placement.stream,
+                queue);
   }
 
   Failure load(const TxGpuProgram &program,
@@ -64,10 +70,13 @@ public:
     std::array options = {kErrorLog, kErrorLogSize};
     std::array<void *, 2> values = {log.data(), toPointer(log.size() - 1)};
     Module module = nullptr;
-    if (Result result = api.loadModule(&module, program.code, options.size(),
-                                       options.data(), values.data()))
-      return *device.check(result, "load the kernels") + (log[0] ? ": " : "") +
-             log.data();
+    Result loading = api.loadModule(&module, program.code, options.size(),
+                                    options.data(), values.data());
+    if (loading == kPtxTooNew)
+      return "this model has a kernel with more than 512 parameters, which "
+             "needs a driver for CUDA 12.1 or later";
+    if (Failure failure = device.check(loading, "load the kernels"))
+      return *failure + (log[0] ? ": " : "") + log.data();
     auto own = std::make_unique<CudaProgram>(device, module, program.codeBytes);
     for (const TxGpuKernel &kernel :
          std::span(program.kernels, program.kernelCount)) {
@@ -83,14 +92,14 @@ public:
   Failure allocate(uint64_t bytes, DeviceAddress &address) override {
     Pointer memory = 0;
     Result result = api.allocate(&memory, bytes, device.getPool(), stream);
-    if (result == kOutOfMemory && !isCapturing()) {
-      device.collectGarbage(stream, /*isUrgent=*/true);
+    if (result == kOutOfMemory && !isCapturing &&
+        device.getGarbage().collectAll(api, stream))
       result = api.allocate(&memory, bytes, device.getPool(), stream);
-    }
     if (result == kOutOfMemory)
       return "out of memory: cannot allocate " + std::to_string(bytes) +
              " bytes on " + device.getName();
-    address = memory;
+    if (result == kSuccess)
+      address = memory;
     return device.check(result, "allocate memory");
   }
 
@@ -99,23 +108,24 @@ public:
   std::shared_ptr<void> detach(DeviceAddress address, uint64_t bytes,
                                Users users) override {
     // What is allocated during a capture belongs to the graph.
-    if (isCapturing())
+    if (isCapturing)
       return {std::shared_ptr<void>(), toPointer(address)};
-    Device::Garbage item{address, bytes, nullptr, stream};
-    if (users == Users::AnyStream || toAddress(stream) == kPerThreadStream)
-      item.stream.reset();
-    return {toPointer(address),
-            [&owner = device, item](void *) { owner.discard(item); }};
+    Garbage::Item item{address, bytes, nullptr,
+                       users == Users::AnyStream ? std::nullopt
+                                                 : getStreamId()};
+    return {toPointer(address), [&garbage = device.getGarbage(), item](void *) {
+              garbage.add(item);
+            }};
   }
 
   Failure upload(DeviceAddress target, const void *source,
                  uint64_t bytes) override {
     // A graph reads the source whenever it is replayed.
-    if (isCapturing())
+    if (isCapturing)
       source = device.keepForGraph(source, bytes);
     if (Result result = api.upload(target, source, bytes, stream))
       return device.check(result, "copy from the host");
-    return isPinned(source) ? wait() : Failure();
+    return isCapturing || isStaged(source) ? Failure() : wait();
   }
 
   Failure download(void *target, DeviceAddress source, uint64_t offset,
@@ -155,7 +165,7 @@ public:
   Failure share(DeviceAddress result, Stream consumer) {
     if (consumer == stream)
       return {};
-    device.markShared(result);
+    device.getGarbage().markShared(result);
     Event event = nullptr;
     Result outcome = api.createEvent(&event, kEventWithoutTiming);
     if (outcome == kSuccess)
@@ -169,38 +179,63 @@ public:
 
 private:
   CudaQueue(Device &device, Stream stream)
-      : device(device), api(device.getApi()), stream(stream) {}
+      : device(device), api(device.getApi()), scope(api, device.getContext()),
+        stream(stream) {}
 
-  bool isCapturing() {
-    if (!captureStatus) {
-      captureStatus = kNotCapturing;
-      if (stream)
-        api.getCaptureStatus(stream, &*captureStatus);
-    }
-    return captureStatus != kNotCapturing;
+  Failure begin() {
+    if (Failure failure = device.check(scope.getResult(), "enter its context"))
+      return failure;
+    Enum status = kNotCapturing;
+    Result result = api.getCaptureStatus(stream, &status);
+    // Using the stream would ruin that capture, but asking does not.
+    if (result == kWouldJoinCapture)
+      return "the default stream cannot be used while a blocking stream "
+             "captures a CUDA graph: give the call a stream";
+    if (Failure failure = device.check(result, "use the stream"))
+      return failure;
+    isCapturing = status != kNotCapturing;
+    if (!isCapturing && !device.getGarbage().isEmpty())
+      device.getGarbage().collect(api, stream, getStreamId());
+    return {};
+  }
+
+  /// Absent if the stream cannot be told from others. Not during a capture.
+  std::optional<StreamId> getStreamId() const {
+    if (!stream)
+      return kLegacyStreamId;
+    StreamId id = 0;
+    if (toAddress(stream) == kPerThreadStream || !api.getStreamId ||
+        api.getStreamId(stream, &id) != kSuccess)
+      return std::nullopt;
+    return id;
   }
 
   /// The driver would refuse too, but it would also ruin the capture.
-  Failure checkMayWait() {
-    if (!isCapturing())
+  Failure checkMayWait() const {
+    if (!isCapturing)
       return {};
     return "the call cannot be captured in a CUDA graph, because it waits for "
            "the device: it has run-time checks, needs results on the host, or "
            "is the first to need a constant";
   }
 
-  /// The driver copies pageable memory at once, and other memory later.
-  bool isPinned(const void *data) const {
+  /// Whether an upload has read `data` when it returns. Memory that the device
+  /// can read for itself, it reads later.
+  bool isStaged(const void *data) const {
+    if (device.readsPageableMemory())
+      return false;
     Enum attribute = kMemoryType, type = 0;
     void *value = &type;
-    api.getPointerAttributes(1, &attribute, &value, toAddress(data));
-    return type != 0;
+    return api.getPointerAttributes(1, &attribute, &value, toAddress(data)) ==
+               kSuccess &&
+           type == 0;
   }
 
   Device &device;
   const Api &api;
+  ContextScope scope;
   Stream stream;
-  std::optional<Enum> captureStatus;
+  bool isCapturing = false;
   std::vector<void *> parameters;
 };
 } // namespace
@@ -222,7 +257,7 @@ Failure runtime::openCudaQueue(int32_t ordinal, void *stream,
 Failure runtime::readCudaMemory(const TxPlacement &placement, void *target,
                                 const void *source, uint64_t bytes) {
   std::unique_ptr<CudaQueue> queue;
-  Failure failure = CudaQueue::open(placement.ordinal, placement.stream, queue);
+  Failure failure = CudaQueue::openAfter(placement, queue);
   if (failure || bytes == 0)
     return failure;
   return queue->download(target, toAddress(source), 0, bytes);
@@ -231,8 +266,7 @@ Failure runtime::readCudaMemory(const TxPlacement &placement, void *target,
 Failure runtime::shareCudaResult(const TxPlacement &placement, const void *data,
                                  void *consumer) {
   std::unique_ptr<CudaQueue> queue;
-  if (Failure failure =
-          CudaQueue::open(placement.ordinal, placement.stream, queue))
+  if (Failure failure = CudaQueue::openAfter(placement, queue))
     return failure;
   return queue->share(toAddress(data), cuda::toStream(consumer));
 }

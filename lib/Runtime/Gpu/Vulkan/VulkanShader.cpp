@@ -41,8 +41,6 @@ struct OptionalControl {
 
 static constexpr NeededFeature kNeededFeatures[] = {
     {10, &ShaderFeatures::float64, "shaderFloat64"},
-    {12, &ShaderFeatures::atomics64,
-     "shaderBufferInt64Atomics or shaderSharedInt64Atomics"},
     {22, &ShaderFeatures::int16, "shaderInt16"},
     {39, &ShaderFeatures::int8, "shaderInt8"},
     {4433, &ShaderFeatures::storage16, "storageBuffer16BitAccess"},

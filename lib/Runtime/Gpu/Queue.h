@@ -1,7 +1,7 @@
 // What the runtime needs of a GPU's driver.
 
-#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_DEVICE_H
-#define TENSOR_OPT_LIB_RUNTIME_GPU_DEVICE_H
+#ifndef TENSOR_OPT_LIB_RUNTIME_GPU_QUEUE_H
+#define TENSOR_OPT_LIB_RUNTIME_GPU_QUEUE_H
 
 #include "tensor-opt-c/Gpu.h"
 
@@ -41,7 +41,8 @@ class Queue {
 public:
   virtual ~Queue() = default;
 
-  /// Keeps the device open between calls. Null if it never closes.
+  /// Keeps the device open between calls, and tells it from one that was lost.
+  /// Null if it outlives every model.
   virtual std::shared_ptr<void> retainDevice() { return nullptr; }
 
   /// The result serves every queue of the device. `program` outlives it.
@@ -90,4 +91,4 @@ Failure openVulkanQueue(int32_t ordinal, std::unique_ptr<Queue> &queue);
 
 } // namespace mlir::tx::runtime
 
-#endif // TENSOR_OPT_LIB_RUNTIME_GPU_DEVICE_H
+#endif // TENSOR_OPT_LIB_RUNTIME_GPU_QUEUE_H
