@@ -10,10 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from . import race, replay
-from .workers import Worker, WorkerError, check_each
+from .workers import WorkerError, call_once, check_each
 
 PARTS = "sweep", "torch", "race", "vulkan"
 FAILURES_SHOWN = 5
+# Each process has a context on the GPU, which takes about half a gigabyte of its memory.
+MOST_JOBS = 12
 
 
 class Report:
@@ -50,6 +52,8 @@ def sweep(device: str, options: argparse.Namespace, report: Report) -> None:
     if options.tests:
         paths = [path for path in paths if options.tests in replay.load(path)["test"]]
     paths = paths[: options.programs]
+    # Without a driver, each program would fail alike, and take a new process to do so.
+    call_once(options.seconds, replay.start, device)
     errors = []
     check = partial(replay.check, device)
     for path, error in check_each(check, paths, options.jobs, options.seconds):
@@ -83,7 +87,7 @@ def race_workloads(options: argparse.Namespace, report: Report) -> None:
         report.say("Leaving out roi_align and nms, which need torchvision")
         names = [name for name in names if name not in ("roi_align", "nms")]
     if not options.rehearse:
-        report.say(Worker().call(options.seconds, name_gpu))
+        report.say(call_once(options.seconds, name_gpu))
     # Most of a process's time is spent waiting for Inductor, so all start at once.
     jobs = options.jobs if options.rehearse else len(names)
     outcomes = dict(race.race(names, jobs, options.seconds, options.rehearse, options.kernels))
@@ -93,6 +97,8 @@ def race_workloads(options: argparse.Namespace, report: Report) -> None:
     for name, outcome in outcomes.items():
         if isinstance(outcome, str):
             report.fail(name, outcome)
+        elif not outcome.is_right:
+            report.fail(name, f"off by up to {outcome.error:.2g}")
 
 
 def parse_options() -> argparse.Namespace:
@@ -103,7 +109,8 @@ def parse_options() -> argparse.Namespace:
     add("--kernels", action="store_true", help="list our kernels of each workload, with times")
     add("--tests", metavar="TEXT", help="sweep only the tests with this in their name")
     add("--programs", type=int, metavar="N", help="sweep only a sample of this size")
-    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="the number of processes")
+    jobs = min(len(os.sched_getaffinity(0)), MOST_JOBS)
+    add("--jobs", type=int, default=jobs, help="the number of processes")
     add("--seconds", type=float, default=90, help="the time after which a part starts no more")
     add("--output", type=Path, default="gpu-check", help="the folder for the report and failures")
     add("--rehearse", action="store_true", help="the driver is the double: time nothing")

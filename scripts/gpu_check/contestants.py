@@ -53,8 +53,8 @@ def prepare(name: str, is_rehearsal: bool) -> Row:
     expected = function(*inputs)
     row = Row(name, copies, count_bytes(name, inputs, expected))
     row.error = _measure_error(model(*inputs), expected)
-    if not row.error <= (0 if name in MOVES else TOLERANCE):
-        raise AssertionError(f"off by up to {row.error:.2g}")
+    # A workload that is off is still timed, since a GPU may be hard to come by.
+    row.is_right = row.error <= (0 if name in MOVES else TOLERANCE)
 
     backend = "aot_eager" if is_rehearsal else "inductor"
     compiled = partial(torch.compile(function, dynamic=False, backend=backend), *inputs)
@@ -64,6 +64,9 @@ def prepare(name: str, is_rehearsal: bool) -> Row:
         _calls[INDUCTOR] = compiled
     except (AssertionError, RuntimeError) as failure:
         row.notes.append(f"{INDUCTOR} fails: {str(failure).strip().splitlines()[0]}")
+    # All workloads share the GPU until they are timed.
+    del expected
+    torch.cuda.empty_cache()
     return row
 
 

@@ -24,6 +24,7 @@ class Row:
     copies: int
     bytes_moved: float
     error: float = 0
+    is_right: bool = True
     times: dict[str, float] = field(default_factory=dict)
     copy_bytes_per_ms: float = 0
     notes: list[str] = field(default_factory=list)

@@ -13,6 +13,18 @@ import numpy as np
 RECORDS: Path = harness.ROOT / "records"
 
 
+NEGATE = """
+func.func @main(%x: tensor<1000xf32>) -> tensor<1000xf32> {
+  %y = tx.neg %x : tensor<1000xf32>
+  return %y : tensor<1000xf32>
+}"""
+
+
+def start(device: str) -> None:
+    """Raises the error of a device that can run nothing."""
+    harness.run(NEGATE, [np.ones(1000, "f4")], device)
+
+
 def load(path: Path) -> Any:
     return pickle.loads(lzma.decompress(path.read_bytes()))
 

@@ -6,11 +6,15 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
+
+# After so long, a check counts as hung. The first of a process imports PyTorch and starts CUDA.
+CHECK_SECONDS = 120
 
 
 class WorkerError(Exception):
@@ -58,6 +62,11 @@ class Worker:
             self._process = None
 
 
+def call_once(seconds: float, function: Callable[..., Result], *arguments: object) -> Result:
+    with closing(Worker()) as worker:
+        return worker.call(seconds, function, *arguments)
+
+
 def check_each(
     check: Callable[[Item], None], items: Sequence[Item], jobs: int, seconds: float
 ) -> Iterator[tuple[Item, str | None]]:
@@ -72,7 +81,7 @@ def check_each(
             return None
         worker = idle.get()
         try:
-            worker.call(seconds / 2, check, item)
+            worker.call(CHECK_SECONDS, check, item)
         except WorkerError as error:
             return item, str(error)
         finally:
