@@ -8,6 +8,7 @@ tx_add_library(TxCompiler
   Code/Weights.cpp
   Support/Device.cpp
   Support/ForkGuard.cpp
+  Support/Interruptible.cpp
   Support/Printable.cpp
   Support/Progress.cpp
   Support/Signature.cpp
@@ -47,5 +48,5 @@ tx_add_library(TxModel
   Storage/CodeCache.cpp
   Storage/Origin.cpp
   LINK TxCompiler TxEmbedded TxImportOnnx TxImportTensorFlow TxImportTorch TxInterpreter TxIO
-    TensorOpt::LLD ${CMAKE_DL_LIBS})
+    TxLimits TensorOpt::LLD ${CMAKE_DL_LIBS})
 target_include_directories(TxModel SYSTEM PRIVATE ${TX_LLD_INCLUDE_DIR})

@@ -19,7 +19,6 @@ using namespace llvm;
 namespace mlir::tx {
 
 static constexpr StringLiteral kMagic = "\x93NUMPY";
-static constexpr size_t kMaxRank = 64;
 static constexpr size_t kHeaderAlignment = 64;
 static constexpr char kNativeOrder =
     endianness::native == endianness::little ? '<' : '>';
@@ -98,7 +97,7 @@ private:
 
   bool parseSize(SmallVectorImpl<int64_t> &shape) {
     int64_t size;
-    if (rest.consumeInteger(10, size) || size < 0 || shape.size() == kMaxRank)
+    if (rest.consumeInteger(10, size) || size < 0)
       return false;
     shape.push_back(size);
     consume("L"); // Python 2's suffix.
@@ -142,6 +141,9 @@ static Expected<Header> consumeHeader(StringRef &bytes) {
   if (!header)
     return createStringError(
         "the .npy header does not describe a plain array of numbers");
+  if (std::ssize(header->shape) > kMaxRank)
+    return createStringError(formatv("rank {0} exceeds the limit of {1}",
+                                     header->shape.size(), kMaxRank));
   bytes = bytes.drop_front(length);
   return *header;
 }
@@ -195,9 +197,9 @@ Expected<Tensor> decodeNpy(StringRef bytes) {
 }
 
 Error encodeNpy(const Tensor &tensor, raw_ostream &os) {
-  if (tensor.getShape().size() > kMaxRank)
-    return createStringError("rank %zu exceeds NumPy's limit of %zu",
-                             tensor.getShape().size(), kMaxRank);
+  if (tensor.getRank() > kMaxRank)
+    return createStringError(formatv("rank {0} exceeds the limit of {1}",
+                                     tensor.getRank(), kMaxRank));
   ElementType type = tensor.getElementType();
   std::string header;
   raw_string_ostream text(header);

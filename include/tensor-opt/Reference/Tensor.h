@@ -4,6 +4,7 @@
 #ifndef TENSOR_OPT_REFERENCE_TENSOR_H
 #define TENSOR_OPT_REFERENCE_TENSOR_H
 
+#include "tensor-opt/Support/Limits.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
@@ -16,13 +17,6 @@
 #include <string>
 
 namespace mlir::tx {
-
-/// No size, and no number of elements, exceeds this. Sums of a few sizes and
-/// byte counts therefore fit in 64 bits.
-inline constexpr int64_t kMaxSize = int64_t(1) << 59;
-
-/// No axis that is sampled exceeds this, so that pixel indices fit in 32 bits.
-inline constexpr int64_t kMaxSampledSize = int64_t(1) << 30;
 
 /// `I1` takes a byte that holds 0 or 1.
 enum class ElementType : uint8_t {

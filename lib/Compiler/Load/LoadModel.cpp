@@ -3,12 +3,12 @@
 #include "tensor-opt/Compiler/LoadModel.h"
 
 #include "Dialect/Tx/IR/Blobs.h"
+#include "Limits/Checks.h"
 #include "Runtime/Arguments.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/SymbolTable.h"
-#include "mlir/Parser/Parser.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
@@ -17,7 +17,6 @@
 #include "tensor-opt/Import/TensorFlow.h"
 #include "tensor-opt/Import/Torch.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
 
 #include <array>
 
@@ -106,11 +105,8 @@ static Location getFileLoc(const Source &source, MLIRContext *context) {
 static OwningOpRef<ModuleOp> parseMlir(const Source &source,
                                        MLIRContext *context,
                                        const LoadOptions &options) {
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(*source.buffer),
-                             SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, context);
-  if (!module ||
+  OwningOpRef<ModuleOp> module = parseWithinLimits(*source.buffer, context);
+  if (!module || failed(checkUnloweredProgramLimits(*module)) ||
       failed(specialize(*module, options, getFileLoc(source, context))))
     return nullptr;
   return module;
@@ -134,7 +130,8 @@ OwningOpRef<ModuleOp> loadModule(const Source &source, MLIRContext *context,
 FailureOr<LoadedModel> loadModel(const Source &source, MLIRContext *context,
                                  const LoadOptions &options) {
   OwningOpRef<ModuleOp> module = loadModule(source, context, options);
-  if (!module)
+  if (!module || (source.format == SourceFormat::Mlir &&
+                  failed(checkProgramLimits(*module))))
     return failure();
   FailureOr<func::FuncOp> entry =
       findRunnableEntry(*module, options.entry, getFileLoc(source, context));

@@ -6,6 +6,7 @@
 #include "Dialect/Tx/IR/Blobs.h"
 #include "Runtime/Message.h"
 #include "SmallTensors.h"
+#include "Support/Interrupt.h"
 #include "TensorLists.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -20,9 +21,9 @@ using namespace mlir;
 using namespace mlir::tx;
 
 std::optional<std::string> tx::findShapeFault(ArrayRef<int64_t> shape) {
-  if (std::ssize(shape) > kMaxImportedRank)
+  if (std::ssize(shape) > kMaxRank)
     return llvm::formatv("rank {0} exceeds the limit of {1}", shape.size(),
-                         kMaxImportedRank);
+                         kMaxRank);
   Shape factors;
   for (int64_t size : shape) {
     if (size < 0)
@@ -88,12 +89,23 @@ GraphBuilder::GraphBuilder(MLIRContext *context, const ImportOptions &options)
 void GraphBuilder::notifyOperationInserted(Operation *op,
                                            OpBuilder::InsertPoint previous) {
   op->setLoc(loc);
+  ++opCount;
 }
 
 void GraphBuilder::setSource(StringRef name, const Twine &description) {
   // Run-time errors quote the location as it is.
   loc = NameLoc::get(builder.getStringAttr(escape(name)));
   source = description.str();
+  // A node becomes the source a few times.
+  constexpr int64_t kMaxSources = 4 * kMaxNodes;
+  if (isInterrupted())
+    fail(kInterruptedMessage);
+  else if (opCount > kMaxOps)
+    fail("the nodes before it have become " + Twine(opCount) +
+         " ops, but the limit is " + Twine(kMaxOps));
+  else if (++sourceCount > kMaxSources)
+    fail("the graph's calls and loops expand to more than the limit of " +
+         Twine(kMaxNodes) + " nodes");
 }
 
 Value GraphBuilder::fail(const Twine &message) {
@@ -136,19 +148,16 @@ bool GraphBuilder::deferError(Block &block) {
 
 void GraphBuilder::refuse(const Twine &feature, const Twine &user) {
   // The body of a loop is built more than once.
-  SmallVector<std::string> &users = refusals[feature.str()];
-  if (std::string name = user.str(); !llvm::is_contained(users, name))
-    users.push_back(std::move(name));
+  refusals[feature.str()].insert(user.str());
 }
 
-static std::string
-listRefusals(const std::map<std::string, SmallVector<std::string>> &refusals) {
+std::string GraphBuilder::listRefusals() const {
   // A real model may use one op hundreds of times.
   constexpr size_t kMaxListed = 5;
   std::string text = "the model uses what is not supported:";
   for (const auto &[feature, users] : refusals) {
     text += "\n  " + feature + ": " +
-            llvm::join(ArrayRef(users).take_front(kMaxListed), ", ");
+            llvm::join(users.getArrayRef().take_front(kMaxListed), ", ");
     if (users.size() > kMaxListed)
       text += " and " + std::to_string(users.size() - kMaxListed) + " more";
   }
@@ -187,7 +196,7 @@ llvm::Expected<OwningOpRef<ModuleOp>> GraphBuilder::finish() {
     // No answer to a demand would help.
     if (options.demands)
       *options.demands = {};
-    return llvm::createStringError(listRefusals(refusals));
+    return llvm::createStringError(listRefusals());
   }
   if (error)
     return llvm::createStringError(*error);

@@ -10,15 +10,14 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Import/Options.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <map>
 #include <optional>
 #include <string>
 
 namespace mlir::tx {
-
-/// No imported tensor has more axes.
-inline constexpr int64_t kMaxImportedRank = 32;
 
 /// The module, or null after the error is emitted for the file `path`.
 OwningOpRef<ModuleOp>
@@ -47,7 +46,7 @@ public:
   Location getLoc() const { return loc; }
 
   /// Says where the ops and errors that follow come from. `name` goes into
-  /// locations, and `description` starts an error.
+  /// locations, and `description` starts an error. Fails on an interrupt.
   void setSource(StringRef name, const Twine &description);
 
   /// Records an error, and returns null.
@@ -114,6 +113,10 @@ public:
   }
 
 private:
+  using Users =
+      llvm::SetVector<std::string, std::vector<std::string>, llvm::StringSet<>>;
+
+  std::string listRefusals() const;
   Value add(function_ref<FailureOr<Value>()> createOp);
   /// An error that the framework would raise only on running the node.
   Value failToRun(const Twine &message);
@@ -133,7 +136,10 @@ private:
   std::optional<std::pair<Location, std::string>> deferrable;
   CarriedTypes carriedTypes;
   /// Each feature that we lack, and who uses it.
-  std::map<std::string, SmallVector<std::string>> refusals;
+  std::map<std::string, Users> refusals;
+  /// Some graphs are imported more than once, so only counting bounds these.
+  int64_t sourceCount = 0;
+  int64_t opCount = 0;
   SmallVector<DictionaryAttr> argumentAttrs;
   SmallVector<DictionaryAttr> resultAttrs;
   SmallVector<Value> results;

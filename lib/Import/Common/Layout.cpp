@@ -14,9 +14,9 @@ int64_t tx::wrapAxis(GraphBuilder &b, int64_t axis, int64_t rank) {
 
 SmallVector<int64_t> tx::wrapAxes(GraphBuilder &b, ArrayRef<int64_t> axes,
                                   int64_t rank) {
-  if (std::ssize(axes) > kMaxImportedRank)
+  if (std::ssize(axes) > kMaxRank)
     b.fail(Twine(axes.size()) + " axes exceed the limit on ranks of " +
-           Twine(kMaxImportedRank));
+           Twine(kMaxRank));
   SmallVector<int64_t> wrapped;
   for (int64_t given : axes) {
     int64_t axis = wrapAxis(b, given, rank);

@@ -231,10 +231,9 @@ Value Node::getVector(size_t index, std::optional<size_t> length) {
   if (length && found != static_cast<int64_t>(*length))
     return b.fail(describeInput(index) + " has " + Twine(found) +
                   " entries, but needs " + Twine(*length));
-  if (!length && found > kMaxImportedRank)
+  if (!length && found > kMaxRank)
     return b.fail(describeInput(index) + " has " + Twine(found) +
-                  " entries, but the limit on ranks is " +
-                  Twine(kMaxImportedRank));
+                  " entries, but the limit on ranks is " + Twine(kMaxRank));
   return reshape(b, input, {found});
 }
 

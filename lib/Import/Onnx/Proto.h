@@ -114,9 +114,6 @@ struct ModelProto {
   std::optional<int64_t> opset;
 };
 
-/// Subgraphs and function calls nest no deeper, which bounds the stack.
-inline constexpr size_t kMaxNesting = 64;
-
 llvm::Expected<ModelProto> parseModel(StringRef bytes);
 
 /// Nothing for a `TensorProto.DataType` that `tx` lacks.

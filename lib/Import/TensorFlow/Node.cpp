@@ -223,7 +223,7 @@ Shape Node::getSizes(size_t index, std::optional<size_t> length) {
            " entries, but needs " + Twine(count));
   if (!length && count > kMaxListLength)
     b.fail(describeInput(index) + " has " + Twine(count) +
-           " entries, but the limit on ranks is " + Twine(kMaxImportedRank));
+           " entries, but the limit on ranks is " + Twine(kMaxRank));
   return getSizeEntries(b, reshape(b, list, {count}));
 }
 

@@ -14,4 +14,4 @@ tx_add_library(TxImportTorch
   ShapeOps.cpp
   SliceOps.cpp
   WindowOps.cpp
-  LINK TxImportCommon)
+  LINK TxImportCommon TxLimits)

@@ -14,10 +14,12 @@
 
 #include "Import/Common/ControlFlow.h"
 #include "Import/Common/Inputs.h"
+#include "Limits/Checks.h"
 #include "Node.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Import/Torch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -51,6 +53,8 @@ private:
   GraphBuilder b;
   ArrayRef<Tensor> constants;
   bool hasExactSizes = false;
+  /// The subgraphs around the node that is being imported.
+  int64_t nesting = 0;
   /// What a node's getters return in place of a null tensor.
   Value fallback;
 };
@@ -145,7 +149,13 @@ void Importer::importInputs(const json::Object &graph, Scope &scope) {
 }
 
 Values Importer::importBody(const json::Object &graph, Scope &scope) {
-  for (const json::Object *node : getObjects(graph, "nodes"))
+  SmallVector<const json::Object *> nodes = getObjects(graph, "nodes");
+  if (std::ssize(nodes) > kMaxNodes) {
+    b.fail("the graph has " + Twine(nodes.size()) +
+           " nodes, but the limit is " + Twine(kMaxNodes));
+    return {};
+  }
+  for (const json::Object *node : nodes)
     importNode(*node, scope);
   b.setSource("output", "the output");
   Values outputs;
@@ -158,6 +168,11 @@ Values Importer::importSubgraph(const json::Object *graph,
                                 ArrayRef<Value> operands, const Scope &outer) {
   if (!graph)
     return {};
+  if (nesting == kMaxNesting) {
+    b.fail("branches and loops nest more than " + Twine(kMaxNesting) + " deep");
+    return {};
+  }
+  llvm::SaveAndRestore nested(nesting, nesting + 1);
   SmallVector<const json::Object *> inputs = getObjects(*graph, "inputs");
   if (inputs.size() != operands.size())
     b.fail("a subgraph has " + Twine(inputs.size()) + " inputs, but is given " +
@@ -310,6 +325,8 @@ OwningOpRef<ModuleOp> tx::importTorch(llvm::MemoryBufferRef graph,
   auto report = [&](const Twine &message) {
     return reportFailure(llvm::createStringError(message), context, path);
   };
+  if (failed(checkTextLimits(graph, context)))
+    return nullptr;
   llvm::Expected<json::Value> parsed = json::parse(graph.getBuffer());
   if (!parsed)
     return report("the graph is no JSON: " + toString(parsed.takeError()));

@@ -118,7 +118,8 @@ TEST(Interpreter, RunsCallsToABoundedDepth) {
     })";
   EXPECT_EQ(run(source, integer(5)), "20");
   EXPECT_EQ(runBody("%y = call @main(%a, %b) : (index, index) -> index", 0, 0),
-            "func.call at m.mlir:2:6: calls are nested more than 200 deep");
+            "func.call at m.mlir:2:6: branches, loops and calls nest more "
+            "than 400 deep");
 }
 
 TEST(Interpreter, ChecksInputs) {

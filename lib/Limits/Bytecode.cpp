@@ -1,0 +1,174 @@
+// Bytecode shows its depth only once it is read, and upstream's reader recurses
+// on that. So it is read on a stack that suffices, and measured without
+// recursion.
+
+#include "Limits/Checks.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "tensor-opt/Support/Limits.h"
+#include "llvm/ADT/PointerUnion.h"
+#include "llvm/Support/SourceMgr.h"
+
+#include <future>
+#include <pthread.h>
+
+using namespace mlir;
+using namespace mlir::tx;
+
+namespace {
+/// Measures types and attributes, which share their parts.
+class PartMeter {
+public:
+  using Part = llvm::PointerUnion<Attribute, Type>;
+  struct Measure {
+    int64_t depth = 0;
+    int64_t parts = 1;
+  };
+
+  /// Is cut short past the limits.
+  Measure measure(Part part, int64_t outside = 0);
+
+private:
+  DenseMap<Part, Measure> known;
+};
+} // namespace
+
+PartMeter::Measure PartMeter::measure(Part part, int64_t outside) {
+  // A recursive type finds itself here.
+  if (auto [found, isNew] = known.try_emplace(part); !isNew)
+    return found->second;
+  Measure whole;
+  auto add = [&](Part inner) {
+    if (outside + whole.depth > kMaxSyntaxDepth || whole.parts > kMaxOps)
+      return;
+    Measure measured = measure(inner, outside + 1);
+    whole.depth = std::max(whole.depth, measured.depth + 1);
+    whole.parts += measured.parts;
+  };
+  if (auto attribute = dyn_cast<Attribute>(part))
+    attribute.walkImmediateSubElements(add, add);
+  else
+    cast<Type>(part).walkImmediateSubElements(add, add);
+  return known[part] = whole;
+}
+
+/// Each op with the number of regions around it, parents first.
+static std::vector<std::pair<Operation *, int64_t>> listOps(Block &top) {
+  std::vector<std::pair<Operation *, int64_t>> ops;
+  for (Operation &op : top)
+    ops.emplace_back(&op, 0);
+  for (size_t k = 0; k < ops.size(); ++k) {
+    auto [parent, depth] = ops[k];
+    for (Region &region : parent->getRegions())
+      for (Operation &op : region.getOps())
+        ops.emplace_back(&op, depth + 1);
+  }
+  return ops;
+}
+
+static SmallVector<PartMeter::Part> getParts(Operation *op) {
+  SmallVector<PartMeter::Part> parts = {Attribute(op->getLoc()),
+                                        Attribute(op->getAttrDictionary())};
+  llvm::append_range(parts, op->getResultTypes());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      for (BlockArgument argument : block.getArguments())
+        parts.append({argument.getType(), Attribute(argument.getLoc())});
+  return parts;
+}
+
+static LogicalResult checkSyntax(Block &top, Location file) {
+  auto ops = listOps(top);
+  if (!ops.empty() && ops.back().second > kMaxSyntaxDepth)
+    return emitError(file) << "the syntax nests " << ops.back().second
+                           << " deep, but the limit is " << kMaxSyntaxDepth;
+  PartMeter meter;
+  for (Operation *op : llvm::make_first_range(ops)) {
+    for (PartMeter::Part part : getParts(op)) {
+      auto [depth, parts] = meter.measure(part);
+      if (depth > kMaxSyntaxDepth || parts > kMaxOps)
+        return emitError(file)
+               << "a type or an attribute of '" << op->getName()
+               << "' exceeds the limit of "
+               << (parts > kMaxOps ? Twine(kMaxOps) + " parts"
+                                   : Twine(kMaxSyntaxDepth) + " levels");
+    }
+  }
+  return success();
+}
+
+/// From the inside, since each op's destructor would visit all that it holds.
+static void eraseOps(Block &top) {
+  auto ops = listOps(top);
+  for (Operation *op : llvm::reverse(llvm::make_first_range(ops))) {
+    op->dropAllDefinedValueUses();
+    op->erase();
+  }
+}
+
+/// Runs `work` here if it needs little stack, or if a thread is refused.
+static void runWithStack(size_t bytes, function_ref<void()> work) {
+  constexpr size_t kSpareBytes = size_t(1) << 20;
+  std::packaged_task<void()> task(work);
+  auto run = [](void *opaque) -> void * {
+    (*static_cast<decltype(task) *>(opaque))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes + kSpareBytes);
+  if (pthread_t thread; bytes > kSpareBytes &&
+                        pthread_create(&thread, &attributes, run, &task) == 0)
+    pthread_join(thread, nullptr);
+  else
+    task();
+  pthread_attr_destroy(&attributes);
+  task.get_future().get();
+}
+
+LogicalResult tx::readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
+                                           Block &block, MLIRContext *context) {
+  // A level takes some bytes of the file, and a few hundred of the stack.
+  constexpr size_t kStackPerByte = 64, kMaxStackBytes = size_t(256) << 20;
+  LogicalResult read = failure();
+  runWithStack(
+      std::min(kStackPerByte * bytecode.getBufferSize(), kMaxStackBytes), [&] {
+        read =
+            readBytecodeFile(bytecode, &block,
+                             ParserConfig(context, /*verifyAfterParse=*/false));
+      });
+  Location file =
+      FileLineColLoc::get(context, bytecode.getBufferIdentifier(), 0, 0);
+  if (succeeded(read) && succeeded(checkSyntax(block, file)))
+    return success();
+  eraseOps(block);
+  return failure();
+}
+
+OwningOpRef<ModuleOp> tx::parseWithinLimits(llvm::MemoryBufferRef source,
+                                            MLIRContext *context) {
+  if (!isBytecode(source)) {
+    if (failed(checkTextLimits(source, context)))
+      return nullptr;
+    llvm::SourceMgr sources;
+    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source),
+                               SMLoc());
+    return parseSourceFile<ModuleOp>(sources, context);
+  }
+  Block block;
+  if (failed(readBytecodeWithinLimits(source, block, context)))
+    return nullptr;
+  OwningOpRef<ModuleOp> module = ModuleOp::create(
+      FileLineColLoc::get(context, source.getBufferIdentifier(), 0, 0));
+  if (llvm::hasSingleElement(block) && isa<ModuleOp>(block.front())) {
+    module = cast<ModuleOp>(block.front());
+    (*module)->remove();
+  }
+  module->getBody()->getOperations().splice(module->end(),
+                                            block.getOperations());
+  return succeeded(verify(*module)) ? std::move(module) : nullptr;
+}

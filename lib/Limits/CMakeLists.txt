@@ -1,0 +1,1 @@
+tx_add_library(TxLimits Bytecode.cpp Program.cpp Text.cpp)

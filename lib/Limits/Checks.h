@@ -1,0 +1,36 @@
+// Holds MLIR to the limits: its syntax before upstream's parser, printer or
+// verifier recurses on it, and its ops before a pass runs.
+
+#ifndef TENSOR_OPT_LIB_LIMITS_CHECKS_H
+#define TENSOR_OPT_LIB_LIMITS_CHECKS_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace mlir::tx {
+
+// Errors go to the context's diagnostic handler.
+
+/// Limits the depth of brackets, affine expressions and aliases, and what the
+/// aliases expand to. Suits JSON too.
+LogicalResult checkTextLimits(llvm::MemoryBufferRef text, MLIRContext *context);
+
+/// Reads bytecode into the empty `block`, unverified, and limits its regions,
+/// types and attributes likewise.
+LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
+                                       Block &block, MLIRContext *context);
+
+/// Parses and verifies text or bytecode, within the limits of these two.
+OwningOpRef<ModuleOp> parseWithinLimits(llvm::MemoryBufferRef source,
+                                        MLIRContext *context);
+
+/// Limits the ranks, sizes, nesting and ops of verified IR.
+LogicalResult checkProgramLimits(Operation *root);
+
+/// The same if `root` has a `tx` op. What they are lowered to may be larger.
+LogicalResult checkUnloweredProgramLimits(Operation *root);
+
+} // namespace mlir::tx
+
+#endif // TENSOR_OPT_LIB_LIMITS_CHECKS_H

@@ -1,0 +1,152 @@
+// Measures text in one pass, without parsing it. What is malformed is left to
+// the parser, which stops there.
+
+#include "Limits/Checks.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "tensor-opt/Support/Limits.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace mlir;
+using namespace mlir::tx;
+
+namespace {
+class Scanner {
+public:
+  explicit Scanner(StringRef text) : rest(text) {}
+
+  /// Stops at the first limit that is passed, and describes it.
+  std::optional<std::string> run();
+  StringRef getRest() const { return rest; }
+
+private:
+  struct Bracket {
+    char closer;
+    /// The depth around the bracket.
+    int64_t outside;
+  };
+  struct Alias {
+    int64_t depth = 0;
+    /// Itself, and all that it refers to.
+    int64_t expansions = 1;
+  };
+
+  void scanToken();
+  void skipString();
+  StringRef takeName();
+  void scanAlias(char sigil);
+  void deepen() { reach(++depth); }
+  void reach(int64_t level);
+
+  StringRef rest;
+  SmallVector<Bracket> brackets;
+  /// Each operator of an affine expression is a level, as a bracket is.
+  int64_t depth = 0;
+  int64_t deepest = 0;
+  llvm::StringMap<Alias> aliases;
+  /// The alias whose definition is being read.
+  Alias *defined = nullptr;
+};
+} // namespace
+
+void Scanner::reach(int64_t level) {
+  deepest = std::max(deepest, level);
+  if (defined)
+    defined->depth = std::max(defined->depth, level);
+}
+
+void Scanner::skipString() {
+  // Weights are long strings without escapes, so this looks for quotes alone.
+  for (size_t end = rest.find('"'); end != StringRef::npos;
+       end = rest.find('"')) {
+    size_t backslashes = end - rest.take_front(end).rtrim('\\').size();
+    rest = rest.drop_front(end + 1);
+    if (backslashes % 2 == 0)
+      return;
+  }
+  rest = rest.take_back(0);
+}
+
+StringRef Scanner::takeName() {
+  StringRef name = rest.take_while(
+      [](char c) { return llvm::isAlnum(c) || StringRef("_$.-").contains(c); });
+  rest = rest.drop_front(name.size());
+  return name;
+}
+
+void Scanner::scanAlias(char sigil) {
+  std::string name = sigil + takeName().str();
+  if (brackets.empty() && rest.ltrim().starts_with("=")) {
+    defined = &(aliases[name] = {});
+    rest = rest.ltrim().drop_front().ltrim();
+  } else if (auto found = aliases.find(name); found != aliases.end()) {
+    reach(depth + found->second.depth);
+    if (defined)
+      defined->expansions += found->second.expansions;
+  }
+}
+
+void Scanner::scanToken() {
+  static constexpr StringLiteral kOpeners = "([{<", kClosers = ")]}>";
+  if (rest.consume_front("->") || rest.consume_front("<="))
+    return;
+  if (rest.starts_with("//")) {
+    rest = rest.drop_until([](char c) { return c == '\n' || c == '\r'; });
+    return;
+  }
+  bool mayBeAffine =
+      !brackets.empty() && StringRef(")]").contains(brackets.back().closer);
+  char c = rest.front();
+  if (llvm::isAlpha(c)) {
+    StringRef word = rest.take_while(llvm::isAlnum);
+    rest = rest.drop_front(word.size());
+    if (mayBeAffine && llvm::is_contained({"ceildiv", "floordiv", "mod"}, word))
+      deepen();
+    return;
+  }
+
+  rest = rest.drop_front();
+  if (size_t kind = kOpeners.find(c); kind != StringRef::npos) {
+    brackets.push_back({kClosers[kind], depth});
+    deepen();
+  } else if (!brackets.empty() && c == brackets.back().closer) {
+    depth = brackets.pop_back_val().outside;
+  } else if (mayBeAffine && c == ',') {
+    depth = brackets.back().outside + 1;
+  } else if (mayBeAffine && (c == '+' || c == '-' || c == '*')) {
+    deepen();
+  } else if (c == '"') {
+    skipString();
+  } else if (c == '#' || c == '!') {
+    scanAlias(c);
+  } else if (c == '\n' && brackets.empty()) {
+    defined = nullptr;
+  }
+}
+
+std::optional<std::string> Scanner::run() {
+  while (!rest.empty()) {
+    scanToken();
+    if (deepest > kMaxSyntaxDepth)
+      return "the syntax nests " + std::to_string(deepest) +
+             " deep, but the limit is " + std::to_string(kMaxSyntaxDepth);
+    if (defined && defined->expansions > kMaxOps)
+      return "an alias expands to " + std::to_string(defined->expansions) +
+             " others, but the limit is " + std::to_string(kMaxOps);
+  }
+  return std::nullopt;
+}
+
+LogicalResult tx::checkTextLimits(llvm::MemoryBufferRef text,
+                                  MLIRContext *context) {
+  Scanner scanner(text.getBuffer());
+  std::optional<std::string> fault = scanner.run();
+  if (!fault)
+    return success();
+  StringRef read = text.getBuffer().drop_back(scanner.getRest().size());
+  size_t column = read.size() - (read.rfind('\n') + 1);
+  return emitError(FileLineColLoc::get(context, text.getBufferIdentifier(),
+                                       read.count('\n') + 1, column),
+                   *fault);
+}
