@@ -31,7 +31,8 @@ function(tx_link_extension target folder)
 endfunction()
 
 set(sources core/Arrays.cpp core/Bindings.cpp core/Calls.cpp core/Dlpack.cpp
-  core/Support.cpp core/TorchTensors.cpp)
+  core/SignalWatch.cpp core/Support.cpp
+  core/TorchTensors.cpp)
 nanobind_add_module(tensor-opt-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 tx_link_extension(tensor-opt-python ${CMAKE_CURRENT_BINARY_DIR})
 install(TARGETS tensor-opt-python LIBRARY DESTINATION tensor_opt COMPONENT python EXCLUDE_FROM_ALL)

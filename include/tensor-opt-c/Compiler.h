@@ -34,6 +34,16 @@ typedef struct TxError TxError;
 const char *txErrorGetMessage(const TxError *error);
 void txErrorDestroy(TxError *error);
 
+/// Has the long work of this thread's later calls ask `check` whether to stop:
+/// importing, running passes, compiling, saving and interpreting, but not
+/// compiled code. Such a call then fails at once, and changes nothing. What
+/// cannot stop halfway runs out on another thread, for which `fork`, `exit` and
+/// saving wait. Null removes the check.
+///
+/// `check` is called often, on this thread, and must not call this API. Once it
+/// has returned true, it must do so until the call has ended.
+void txSetInterruptCheck(bool (*check)(void *userData), void *userData);
+
 //===----------------------------------------------------------------------===//
 // Sources and options
 //===----------------------------------------------------------------------===//

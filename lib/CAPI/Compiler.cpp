@@ -5,6 +5,7 @@
 #include "Compiler/Support/HostCopy.h"
 #include "Compiler/Support/ResidentMemory.h"
 #include "Handles.h"
+#include "Support/Interrupt.h"
 
 #include "tensor-opt/Compiler/Memory.h"
 #include "tensor-opt/Compiler/Model.h"
@@ -120,6 +121,10 @@ const char *txErrorGetMessage(const TxError *error) {
 }
 
 void txErrorDestroy(TxError *error) { delete error; }
+
+void txSetInterruptCheck(bool (*check)(void *userData), void *userData) {
+  isInterrupted = {check, userData};
+}
 
 //===----------------------------------------------------------------------===//
 // Sources and options

@@ -5,10 +5,20 @@
 #include "Combine.h"
 #include "Error.h"
 #include "Lines.h"
+#include "Support/Interrupt.h"
 
 using llvm::Expected;
 
 namespace mlir::tx::ref {
+
+/// These ops can take minutes, so their loops give up on an interrupt.
+static Expected<Tensor> narrow(Expected<Tensor> wide, ElementType type) {
+  if (!wide)
+    return wide;
+  if (llvm::Error error = checkInterrupt())
+    return error;
+  return cast(*wide, type);
+}
 
 Expected<Tensor> matmul(const Tensor &lhs, const Tensor &rhs) {
   int64_t rows = lhs.getRank() - 2;
@@ -30,7 +40,7 @@ Expected<Tensor> matmul(const Tensor &lhs, const Tensor &rhs) {
   auto multiply = [&]<typename T>(const Tensor &left, T) {
     return computeElements<T>(left.getElementType(), shape, [&](Position at) {
       T total = 0;
-      if (depth == 0)
+      if (depth == 0 || isInterrupted())
         return total;
       SmallVector<int64_t> inLeft(at);
       SmallVector<int64_t> inRight(at);
@@ -44,7 +54,7 @@ Expected<Tensor> matmul(const Tensor &lhs, const Tensor &rhs) {
     });
   };
   Expected<Tensor> result = withWideElements(lhs, multiply);
-  return result ? cast(*result, lhs.getElementType()) : result.takeError();
+  return narrow(std::move(result), lhs.getElementType());
 }
 
 /// How many windows of `taps` fit on `axis`, which has `n` elements.
@@ -110,6 +120,8 @@ static void convolve(const Tensor &input, const Tensor &weights,
   MutableArrayRef<double> totals = result.getElements<double>();
   SmallVector<int64_t> source(input.getRank(), 0);
   forEachPosition(result.getShape().drop_back(), [&](Position pixel) {
+    if (isInterrupted())
+      return;
     source[0] = pixel[0];
     const double *next = weights.getElements<double>().data();
     forEachPosition(weights.getShape().drop_back(2), [&](Position tap) {
@@ -147,7 +159,7 @@ Expected<Tensor> conv(const Tensor &input, const Tensor &weights,
     return result;
   if (result->getNumElements() > 0 && weights.getNumElements() > 0)
     convolve(*wideInput, *wideWeights, slides, groups, *result);
-  return cast(*result, input.getElementType());
+  return narrow(std::move(result), input.getElementType());
 }
 
 Expected<Tensor> pool(const Tensor &input, Combiner combiner,
@@ -163,6 +175,8 @@ Expected<Tensor> pool(const Tensor &input, Combiner combiner,
     ElementType type = wide.getElementType();
     return computeElements<T>(type, shape, [&](Position at) {
       T total = getIdentity<T>(combiner, type);
+      if (isInterrupted())
+        return total;
       SmallVector<int64_t> source(at);
       forEachPosition(window, [&](Position tap) {
         for (auto [k, axis] : llvm::enumerate(axes)) {
@@ -176,7 +190,7 @@ Expected<Tensor> pool(const Tensor &input, Combiner combiner,
     });
   };
   Expected<Tensor> result = withWideElements(input, combineAll);
-  return result ? cast(*result, input.getElementType()) : result.takeError();
+  return narrow(std::move(result), input.getElementType());
 }
 
 } // namespace mlir::tx::ref

@@ -3,6 +3,8 @@
 #ifndef TENSOR_OPT_PYTHON_CORE_SUPPORT_H
 #define TENSOR_OPT_PYTHON_CORE_SUPPORT_H
 
+#include "SignalWatch.h"
+
 #include "tensor-opt-c/Compiler.h"
 
 #include <nanobind/nanobind.h>
@@ -55,13 +57,26 @@ private:
   PyThreadState *state;
 };
 
-/// Calls a function of the C API without the GIL, and raises its error.
+/// Calls a function of the C API without the GIL, and raises its error. After
+/// Ctrl-C it starts again, unless Python's handler raises.
 template <typename Function, typename... Args>
 void call(Function function, Args... args) {
-  check([&] {
-    GilRelease release;
-    return function(args...);
-  }());
+  while (true) {
+    bool wasInterrupted = false;
+    Owned<TxError> error([&] {
+      GilRelease release;
+      SignalWatch watch;
+      TxError *outcome = function(args...);
+      wasInterrupted = watch.hasInterrupted();
+      return outcome;
+    }());
+    if (!error || !wasInterrupted) {
+      check(error.release());
+      return;
+    }
+    if (PyErr_CheckSignals() != 0)
+      throw nb::python_error();
+  }
 }
 
 /// The same for a function that hands out a `T`.

@@ -6,6 +6,7 @@
 #include "Codegen/Cpu/Marks.h"
 #include "Compiler/Support/Progress.h"
 #include "Shards.h"
+#include "Support/Interrupt.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Threading.h"
@@ -179,10 +180,13 @@ tx::emitObjects(ModuleOp module, Progress *progress) {
     progress->begin("generating code", count);
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects(count);
   std::vector<std::string> errors(count);
+  InterruptCheck isAbandoned = isInterrupted;
   // The entry may take longest, so it starts first.
   parallelFor(module.getContext(), 0, count, [&](size_t k) {
     ModuleOp part = k == 0 ? module : *shards[k - 1];
-    if (llvm::Error error = emitMachineCode(part).moveInto(objects[k]))
+    if (isAbandoned())
+      errors[k] = kInterruptedMessage;
+    else if (llvm::Error error = emitMachineCode(part).moveInto(objects[k]))
       errors[k] = toString(std::move(error));
     if (progress)
       progress->finishStep();

@@ -4,6 +4,7 @@
 
 #include "BackEnd.h"
 #include "Codegen/Common/Kernel.h"
+#include "Compiler/Support/Interruptible.h"
 #include "Compiler/Support/Progress.h"
 #include "Dialect/Tx/IR/Blobs.h"
 
@@ -99,6 +100,7 @@ FailureOr<OwningOpRef<ModuleOp>> tx::lowerEntry(func::FuncOp entry,
     buildGpuPipeline(
         manager, device == Device::Cuda ? GpuTarget::Cuda : GpuTarget::Vulkan,
         cpu);
+  stopWhenInterrupted(manager);
   if (options.progress) {
     options.progress->begin("optimizing", manager.size());
     manager.addInstrumentation(

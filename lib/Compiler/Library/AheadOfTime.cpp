@@ -5,6 +5,7 @@
 #include "Compiler/Load/Session.h"
 #include "Compiler/Support/FloatModeGuard.h"
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/Interruptible.h"
 #include "Compiler/Support/Progress.h"
 #include "Header.h"
 #include "Link.h"
@@ -130,12 +131,14 @@ compileAndLink(const Source &source, const AheadOfTimeOptions &options) {
   // Before the time to compile is spent.
   if (llvm::Error error = LinkKit::get(options.cpu.triple).takeError())
     return error;
-  auto code = withEntry<ObjectCode>(
-      source, options, [&](func::FuncOp entry, Progress &progress) {
-        return ObjectCode::compile(
-            entry, options.device, options.cpu,
-            {.progress = &progress, .mayFreeBlobs = true});
-      });
+  auto code = runInterruptibly([source, options] {
+    return withEntry<ObjectCode>(
+        source, options, [&](func::FuncOp entry, Progress &progress) {
+          return ObjectCode::compile(
+              entry, options.device, options.cpu,
+              {.progress = &progress, .mayFreeBlobs = true});
+        });
+  });
   if (!code)
     return code.takeError();
   std::string symbol = kLibrarySymbol.str();

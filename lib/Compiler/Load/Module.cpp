@@ -5,6 +5,7 @@
 #include "Compiler/Storage/Archive.h"
 #include "Compiler/Support/FloatModeGuard.h"
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/Interruptible.h"
 #include "Dialect/Tx/IR/Blobs.h"
 #include "Passes.h"
 #include "Session.h"
@@ -15,19 +16,21 @@
 
 namespace mlir::tx {
 
-/// Calls `use` with the IR of `source`.
+/// Calls `use` with the IR of `source`. It must own what it captures.
 template <typename T>
 static llvm::Expected<T>
 withIr(const Source &source, const LoadOptions &options,
-       function_ref<llvm::Expected<T>(ModuleOp, const Session &)> use) {
-  ForkGuard guard;
-  FloatModeGuard floatMode;
-  Session session(source.getName());
-  OwningOpRef<ModuleOp> module =
-      loadModule(source, session.getContext(), options);
-  if (!module)
-    return session.getError();
-  return use(*module, session);
+       std::function<llvm::Expected<T>(ModuleOp, const Session &)> use) {
+  return runInterruptibly([=]() -> llvm::Expected<T> {
+    ForkGuard guard;
+    FloatModeGuard floatMode;
+    Session session(source.getName());
+    OwningOpRef<ModuleOp> module =
+        loadModule(source, session.getContext(), options);
+    if (!module)
+      return session.getError();
+    return use(*module, session);
+  });
 }
 
 llvm::Expected<Module> Module::store(ModuleOp module, StringRef name) {
@@ -40,9 +43,11 @@ llvm::Expected<Module> Module::store(ModuleOp module, StringRef name) {
 
 llvm::Expected<Module> Module::load(const Source &source,
                                     const LoadOptions &options) {
-  return withIr<Module>(source, options, [&](ModuleOp module, const Session &) {
-    return store(module, source.getName());
-  });
+  return withIr<Module>(
+      source, options,
+      [name = source.getName().str()](ModuleOp module, const Session &) {
+        return store(module, name);
+      });
 }
 
 static llvm::Error parsePipeline(StringRef pipeline, OpPassManager &manager) {
@@ -63,15 +68,17 @@ static llvm::Error parsePipeline(StringRef pipeline, OpPassManager &manager) {
 }
 
 llvm::Expected<Module> Module::runPasses(StringRef pipeline) const {
-  auto run = [&](ModuleOp module,
+  auto run = [name = source.getName().str(), pipeline = pipeline.str()](
+                 ModuleOp module,
                  const Session &session) -> llvm::Expected<Module> {
     auto manager = PassManager::on<ModuleOp>(module.getContext(),
                                              PassManager::Nesting::Implicit);
     if (llvm::Error error = parsePipeline(pipeline, manager))
       return error;
+    stopWhenInterrupted(manager);
     if (failed(manager.run(module)))
       return session.getError();
-    return store(module, source.getName());
+    return store(module, name);
   };
   return withIr<Module>(source, {}, run);
 }

@@ -6,9 +6,11 @@
 #include "Compiler/Library/Link.h"
 #include "Compiler/Support/ForkGuard.h"
 #include "Compiler/Support/HostCopy.h"
+#include "Compiler/Support/Interruptible.h"
 #include "Compiler/Support/ResidentMemory.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/GpuExecutor.h"
+#include "Support/Interrupt.h"
 
 #include "tensor-opt/Compiler/AheadOfTime.h"
 #include "tensor-opt/Compiler/Memory.h"
@@ -70,10 +72,12 @@ void CompiledModel::takeSourceFile() {
 void CompiledModel::shedMemory() const {
   if (sourceFile)
     sourceFile->evict();
-  // One more thread has written the file.
+  // Beside a pool, one thread has written the file, and one may have compiled.
   unsigned threads = getThreadCount();
+  unsigned others =
+      (threads == 1 ? 0 : threads + 1) + bool(isInterrupted.callback);
   if (isLarge(source))
-    shedCompilerMemory(compileCount == 0 || threads == 1 ? 0 : threads + 1);
+    shedCompilerMemory(compileCount == 0 ? 0 : others);
 }
 
 llvm::Expected<std::unique_ptr<CompiledModel>>
@@ -121,6 +125,8 @@ CompiledModel::create(Source source, ModelOptions options) {
 
 llvm::Expected<std::unique_ptr<Model>> Model::compile(Source source,
                                                       ModelOptions options) {
+  if (llvm::Error error = checkInterrupt())
+    return error;
   // The key, all variants and the serialized model then agree on the weights.
   if (source.format == SourceFormat::Onnx && source.externalFiles.empty()) {
     ForkGuard guard;
@@ -150,11 +156,18 @@ CompiledModel::makeVariant(ArrayRef<Assumption> assumptions,
   if (std::optional<ObjectCode> code = cache->find(assumed))
     return Variant::load(std::move(*code), assumptions);
 
-  assumed.demands = &further;
-  llvm::Expected<VariantPtr> variant =
-      Variant::compile(source, assumed, assumptions);
-  if (!variant)
+  auto found = std::make_shared<InputDemands>();
+  assumed.demands = found.get();
+  llvm::Expected<VariantPtr> variant = runInterruptibly(
+      [source = source, assumed, assumptions = assumptions.vec(), found] {
+        return Variant::compile(source, assumed, assumptions);
+      });
+  if (!variant) {
+    // Abandoned work may still write there.
+    if (!isInterrupted())
+      further = std::move(*found);
     return variant;
+  }
   ++compileCount;
   if (const Executable *executable = (*variant)->getExecutable())
     cache->insert(assumed, executable->getCode());

@@ -4,6 +4,7 @@
 
 #include "Compiler/Support/ForkGuard.h"
 #include "Runtime/Runtime.h"
+#include "Support/Interrupt.h"
 
 #include "tensor-opt/IO/OutputFiles.h"
 
@@ -38,6 +39,8 @@ unsigned Model::getThreadCount() const {
 }
 
 llvm::Error Model::save(StringRef path, const CpuTarget &cpu) const {
+  if (llvm::Error error = checkInterrupt())
+    return error;
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> library = getLibrary(cpu);
   if (!library)
     return library.takeError();

@@ -2,11 +2,14 @@
 
 #include "ForkGuard.h"
 
+#include "Threads.h"
+
 #include <atomic>
 #include <chrono>
+#include <memory>
 #include <mutex>
 #include <pthread.h>
-#include <thread>
+#include <utility>
 
 namespace mlir::tx {
 
@@ -37,6 +40,17 @@ ForkGuard::ForkGuard() {
 ForkGuard::~ForkGuard() {
   if (--depth == 0)
     --guardedThreads;
+}
+
+std::thread tryToStartGuardedThread(std::function<void()> work) {
+  ForkGuard guard;
+  // Counted here, since the gate may be closed by the time the thread starts.
+  ++guardedThreads;
+  std::shared_ptr<void> count(nullptr, [](void *) { --guardedThreads; });
+  return tryToStartThread([count, work = std::move(work)]() mutable {
+    ++depth;
+    std::exchange(work, nullptr)();
+  });
 }
 
 ExclusiveGuard::ExclusiveGuard() { closeGate(); }

@@ -3,6 +3,9 @@
 #ifndef TENSOR_OPT_LIB_COMPILER_SUPPORT_FORKGUARD_H
 #define TENSOR_OPT_LIB_COMPILER_SUPPORT_FORKGUARD_H
 
+#include <functional>
+#include <thread>
+
 namespace mlir::tx {
 
 /// `fork` waits until no guard lives, so a child never inherits a lock that is
@@ -16,6 +19,10 @@ public:
   ForkGuard &operator=(const ForkGuard &) = delete;
   ~ForkGuard();
 };
+
+/// The thread has a guard from its start until `work` is destroyed, so one that
+/// has a guard can wait for it. It is not joinable if it was refused.
+std::thread tryToStartGuardedThread(std::function<void()> work);
 
 /// Waits as `fork` does, and keeps out all guards and forks while it lives. Its
 /// thread must have no other guard.

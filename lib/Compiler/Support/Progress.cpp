@@ -75,7 +75,7 @@ Progress::~Progress() {
   }
   ended.notify_one();
   ticker.join();
-  if (!shown.empty())
+  if (!shown.empty() && !isAbandoned())
     writeToTerminal(kEraseLine);
   isLineTaken = false;
 }
@@ -102,7 +102,7 @@ void Progress::tick() {
 
 void Progress::draw() {
   std::chrono::duration<double> elapsed = Clock::now() - start;
-  if (elapsed < delay || isBackgroundJob())
+  if (elapsed < delay || isAbandoned() || isBackgroundJob())
     return;
   std::string state = ": " + stage.str();
   if (stepCount > 0)

@@ -3,6 +3,8 @@
 #ifndef TENSOR_OPT_LIB_COMPILER_SUPPORT_PROGRESS_H
 #define TENSOR_OPT_LIB_COMPILER_SUPPORT_PROGRESS_H
 
+#include "Support/Interrupt.h"
+
 #include "llvm/ADT/StringRef.h"
 
 #include <chrono>
@@ -35,6 +37,8 @@ private:
   void tick();
   void draw();
 
+  /// The terminal is then no longer this compilation's.
+  InterruptCheck isAbandoned = isInterrupted;
   std::string modelName;
   Clock::time_point start = Clock::now();
   std::chrono::duration<double> delay = {};
