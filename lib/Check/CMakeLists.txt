@@ -5,4 +5,4 @@ tx_add_library(TxCheck
   OptMain.cpp
   RewriteChecker.cpp
   Snapshot.cpp
-  LINK TxInterpreter TxTransforms)
+  LINK TxInterpreter TxIO TxLimits TxTransforms)

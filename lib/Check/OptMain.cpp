@@ -1,54 +1,84 @@
-// Gives any `mlir-opt`-like tool the flag `--tx-check-rewrites`.
+// Upstream's driver, with the flag `--tx-check-rewrites`, limits on the input,
+// and an output that a failure leaves as it was.
 
 #include "tensor-opt/Check/OptMain.h"
 
+#include "Limits/Checks.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "tensor-opt/Check/RewriteChecker.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
+#include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/ToolOutputFile.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::tx;
 
-static LogicalResult runChecked(StringRef inputName, StringRef outputName,
-                                DialectRegistry &registry, uint64_t seed) {
-  std::string error;
-  auto input = openInputFile(inputName, &error);
-  auto output = input ? openOutputFile(outputName, &error) : nullptr;
-  if (!output) {
-    llvm::errs() << error << "\n";
-    return failure();
+namespace {
+/// Looks at the program before its first pass.
+struct LimitChecker : PassInstrumentation {
+  void runBeforePass(Pass *pass, Operation *op) override {
+    if (std::exchange(isFirst, false) &&
+        failed(checkUnloweredProgramLimits(op)))
+      signalPassFailure(pass);
   }
 
-  RewriteChecker checker(llvm::errs(), seed);
-  const MlirOptMainConfig given = MlirOptMainConfig::createFromCLOptions();
+  bool isFirst = true;
+};
+} // namespace
+
+/// Upstream's driver does the parsing, so bytecode is read once more for this.
+static LogicalResult checkSyntaxLimits(llvm::MemoryBufferRef input,
+                                       const DialectRegistry &registry) {
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  if (!isBytecode(input))
+    return checkTextLimits(input, &context);
+  context.allowUnregisteredDialects();
+  Block block;
+  return readBytecodeWithinLimits(input, block, &context);
+}
+
+static LogicalResult attachChecker(RewriteChecker &checker,
+                                   PassManager &passes) {
+  MLIRContext *context = passes.getContext();
+  if (context->hasActionHandler())
+    return emitError(UnknownLoc::get(context),
+                     "--tx-check-rewrites cannot be combined with another "
+                     "flag that observes actions");
+  if (passes.empty())
+    passes.addPass(createSimplifyPass());
+  checker.attach(*context);
+  return success();
+}
+
+/// `checker` may be null.
+static LogicalResult runDriver(std::unique_ptr<llvm::MemoryBuffer> input,
+                               raw_ostream &output, DialectRegistry &registry,
+                               const MlirOptMainConfig &given,
+                               RewriteChecker *checker) {
   MlirOptMainConfig config = given;
-  config.setPassPipelineSetupFn([&](PassManager &passes) -> LogicalResult {
-    MLIRContext *context = passes.getContext();
-    if (context->hasActionHandler())
-      return emitError(UnknownLoc::get(context),
-                       "--tx-check-rewrites cannot be combined with another "
-                       "flag that observes actions");
+  config.setPassPipelineSetupFn([&](PassManager &passes) {
     if (failed(given.setupPassPipeline(passes)))
       return failure();
-    if (passes.empty())
-      passes.addPass(createSimplifyPass());
-    checker.attach(*context);
-    return success();
+    passes.addInstrumentation(std::make_unique<LimitChecker>());
+    return checker ? attachChecker(*checker, passes) : success();
   });
   LogicalResult result =
-      MlirOptMain(output->os(), std::move(input), registry, config);
-  output->os().flush();
-  checker.printSummary(llvm::errs());
-  if (failed(result) || checker.hasFaults())
-    return failure();
-  output->keep();
-  return success();
+      MlirOptMain(output, std::move(input), registry, config);
+  if (!checker)
+    return result;
+  output.flush();
+  checker->printSummary(llvm::errs());
+  return failure(failed(result) || checker->hasFaults());
 }
 
 LogicalResult tx::checkedOptMain(int argc, char **argv, StringRef toolName,
@@ -61,10 +91,30 @@ LogicalResult tx::checkedOptMain(int argc, char **argv, StringRef toolName,
       "tx-check-seed",
       llvm::cl::desc("Seeds the inputs of --tx-check-rewrites"));
 
-  auto [input, output] =
+  auto [inputName, outputName] =
       registerAndParseCLIOptions(argc, argv, toolName, registry);
-  if (!check)
-    return MlirOptMain(argc, argv, input, output, registry);
+  const MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return MlirOptMain(argc, argv, inputName, outputName, registry);
+
   llvm::InitLLVM init(argc, argv);
-  return runChecked(input, output, registry, seed);
+  StringRef tool = llvm::sys::path::filename(argv[0]);
+  if (inputName == "-" && llvm::sys::Process::StandardInIsUserInput())
+    llvm::errs() << "(reading standard input; Ctrl-D ends it)\n";
+  std::string error;
+  std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(inputName, &error);
+  if (!input) {
+    llvm::WithColor::error(llvm::errs(), tool) << error << "\n";
+    return failure();
+  }
+  if (failed(checkSyntaxLimits(*input, registry)))
+    return failure();
+
+  std::optional<RewriteChecker> checker;
+  if (check)
+    checker.emplace(llvm::errs(), seed);
+  return writeToolOutput(tool, outputName, [&](raw_ostream &output) {
+    return runDriver(std::move(input), output, registry, config,
+                     checker ? &*checker : nullptr);
+  });
 }

@@ -10,7 +10,8 @@ function(tx_add_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-tx_add_unit_test(IOTests IO/ImageTest.cpp IO/NpyTest.cpp LINK TxIO)
+tx_add_unit_test(IOTests IO/ImageTest.cpp IO/NpyTest.cpp
+  IO/OutputFilesTest.cpp LINK TxIO)
 tx_add_unit_test(RuntimeTests
   Runtime/MemoryPoolTest.cpp Runtime/RuntimeTest.cpp Runtime/ThreadPoolTest.cpp LINK TxRuntime)
 tx_add_unit_test(ReferenceTests Reference/ReferenceTest.cpp LINK TxReference)

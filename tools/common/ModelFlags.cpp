@@ -4,6 +4,7 @@
 
 #include "Runtime/Runtime.h"
 
+#include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/Support/WithColor.h"
 
 #include <functional>
@@ -67,6 +68,7 @@ llvm::Error ModelFlags::checkUnused() const {
 }
 
 int tx::finishTool(StringRef tool, llvm::Error error) {
+  error = llvm::joinErrors(std::move(error), flushStandardOutput());
   if (!error)
     return 0;
   llvm::WithColor::error(llvm::errs(), tool)

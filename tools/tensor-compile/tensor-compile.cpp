@@ -68,7 +68,8 @@ static Expected<std::vector<std::string>> getPaths(const Options &options) {
     return paths;
 
   paths.push_back(options.output);
-  if (hasHeader) {
+  // Nothing can be beside a stream such as /dev/null.
+  if (hasHeader && !isStream(options.output)) {
     SmallString<128> header(options.output);
     llvm::sys::path::replace_extension(header, "h");
     paths.emplace_back(header);
@@ -78,15 +79,6 @@ static Expected<std::vector<std::string>> getPaths(const Options &options) {
   if (Error error = checkFilePaths(paths))
     return error;
   return paths;
-}
-
-static Error print(StringRef bytes) {
-  llvm::outs() << bytes;
-  llvm::outs().flush();
-  std::error_code code = llvm::outs().error();
-  llvm::outs().clear_error();
-  return code ? createStringError("standard output: " + code.message())
-              : Error::success();
 }
 
 static Error run(const Options &options) {
@@ -112,8 +104,10 @@ static Error run(const Options &options) {
   Expected<CompiledFiles> files = compileAheadOfTime(*source, settings);
   if (!files)
     return files.takeError();
-  if (paths->empty())
-    return print(files->artifact);
+  if (paths->empty()) {
+    llvm::outs() << files->artifact;
+    return Error::success();
+  }
   return writeFiles(
       *paths,
       [&](size_t k, raw_ostream &os) {

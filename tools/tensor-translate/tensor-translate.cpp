@@ -1,85 +1,129 @@
 // Translates the frameworks' model files to MLIR, and MLIR to machine code.
 
 #include "ImportFlags.h"
+#include "Limits/Checks.h"
 #include "Tools.h"
 
+#include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
-#include "mlir/Tools/mlir-translate/Translation.h"
 #include "tensor-opt/Compiler/MachineCode.h"
+#include "tensor-opt/IO/OutputFiles.h"
 #include "tensor-opt/Import/Onnx.h"
 #include "tensor-opt/Import/TensorFlow.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::tx;
+namespace cl = llvm::cl;
 
-static void printError(StringRef message) {
-  llvm::WithColor::error(llvm::errs(), "tensor-translate") << message << "\n";
-}
+namespace {
+enum class Translation : uint8_t { Onnx, GraphDef, Object, Assembly };
 
-static OwningOpRef<Operation *>
-translate(llvm::SourceMgr &sources, MLIRContext *context,
-          const ImportFlags &flags, decltype(importGraphDef) importModel) {
-  ImportOptions options;
-  if (llvm::Error error = flags.apply(options)) {
-    printError(toString(std::move(error)));
-    return nullptr;
-  }
-  const llvm::MemoryBuffer *model =
-      sources.getMemoryBuffer(sources.getMainFileID());
-  // A binary file has no line to show.
-  ScopedDiagnosticHandler handler(context, [&](Diagnostic &diagnostic) {
-    printError((model->getBufferIdentifier() + ": " + diagnostic.str()).str());
-  });
-  return importModel(*model, context, options);
-}
-
-static void registerEmitter(StringRef name, StringRef description,
-                            llvm::CodeGenFileType form) {
-  TranslateFromMLIRRegistration registration(
-      name, description,
-      [form](ModuleOp module, raw_ostream &output) -> LogicalResult {
-        llvm::InitializeAllTargetInfos();
-        llvm::InitializeAllTargets();
-        llvm::InitializeAllTargetMCs();
-        llvm::InitializeAllAsmPrinters();
-        auto code = emitMachineCode(module, form);
-        if (!code)
-          return emitError(module.getLoc(), toString(code.takeError()));
-        output << (*code)->getBuffer();
-        return success();
-      },
-      [](DialectRegistry &registry) {
-        registerBuiltinDialectTranslation(registry);
-        registerLLVMDialectTranslation(registry);
-      });
-}
-
-int tx::tensorTranslateMain(int argc, char **argv) {
+struct Options {
+  cl::opt<std::string> input{cl::Positional, cl::init("-"),
+                             cl::desc("<input>")};
+  cl::opt<std::string> output{
+      "o", cl::value_desc("file"), cl::init("-"),
+      cl::desc("The output (default: standard output)")};
+  cl::opt<Translation> translation{
+      cl::Required, cl::desc("What to do"),
+      cl::values(
+          clEnumValN(Translation::Onnx, "import-onnx", "Import an ONNX model"),
+          clEnumValN(Translation::GraphDef, "import-graphdef",
+                     "Import a frozen TensorFlow graph"),
+          clEnumValN(Translation::Object, "emit-object",
+                     "Compile the LLVM dialect to an object file"),
+          clEnumValN(Translation::Assembly, "emit-assembly",
+                     "Compile the LLVM dialect to assembly"))};
   ImportFlags flags;
-  TranslateToMLIRRegistration onnx(
-      "import-onnx", "Import an ONNX model",
-      [&](llvm::SourceMgr &sources, MLIRContext *context) {
-        return translate(sources, context, flags,
-                         [](llvm::MemoryBufferRef model, MLIRContext *context,
-                            const ImportOptions &options) {
-                           return importOnnx(model, context, options);
-                         });
-      });
-  TranslateToMLIRRegistration graphDef(
-      "import-graphdef", "Import a frozen TensorFlow graph",
-      [&](llvm::SourceMgr &sources, MLIRContext *context) {
-        return translate(sources, context, flags, importGraphDef);
-      });
-  registerEmitter("emit-object", "Compile the LLVM dialect to an object file",
-                  llvm::CodeGenFileType::ObjectFile);
-  registerEmitter("emit-assembly", "Compile the LLVM dialect to assembly",
-                  llvm::CodeGenFileType::AssemblyFile);
-  return failed(mlirTranslateMain(
-      argc, argv, "Translates model files to MLIR, and MLIR to machine code"));
+};
+} // namespace
+
+static constexpr StringLiteral kTool = "tensor-translate";
+
+static LogicalResult printError(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), kTool) << message << "\n";
+  return failure();
+}
+
+static LogicalResult importModel(const llvm::MemoryBuffer &model,
+                                 const Options &options, raw_ostream &output) {
+  ImportOptions settings;
+  if (llvm::Error error = options.flags.apply(settings))
+    return printError(toString(std::move(error)));
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  // A binary file has no line to show.
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    std::ignore =
+        printError(model.getBufferIdentifier() + ": " + diagnostic.str());
+  });
+  OwningOpRef<ModuleOp> module =
+      options.translation == Translation::Onnx
+          ? importOnnx(model, &context, settings)
+          : importGraphDef(model, &context, settings);
+  if (!module || failed(verify(*module)))
+    return failure();
+  module->print(output);
+  return success();
+}
+
+static LogicalResult emitCode(std::unique_ptr<llvm::MemoryBuffer> input,
+                              llvm::CodeGenFileType form, raw_ostream &output) {
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  DialectRegistry registry;
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  MLIRContext context(registry);
+  llvm::MemoryBufferRef source = *input;
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(input), SMLoc());
+  SourceMgrDiagnosticHandler handler(sources, &context);
+
+  OwningOpRef<ModuleOp> module = parseWithinLimits(source, &context);
+  if (!module)
+    return failure();
+  auto code = emitMachineCode(*module, form);
+  if (!code)
+    return emitError(module->getLoc(), toString(code.takeError()));
+  output << (*code)->getBuffer();
+  return success();
+}
+
+static LogicalResult run(const Options &options) {
+  if (llvm::sys::fs::is_regular_file(options.output) &&
+      llvm::sys::fs::equivalent(options.output, options.input))
+    return printError(options.output + ": is the input itself");
+  auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
+  if (!input)
+    return printError(options.input + ": " + input.getError().message());
+  return writeToolOutput(kTool, options.output, [&](raw_ostream &output) {
+    if (options.translation == Translation::Object)
+      return emitCode(std::move(*input), llvm::CodeGenFileType::ObjectFile,
+                      output);
+    if (options.translation == Translation::Assembly)
+      return emitCode(std::move(*input), llvm::CodeGenFileType::AssemblyFile,
+                      output);
+    return importModel(**input, options, output);
+  });
+}
+
+// Upstream's driver removes its output after a failure, whatever was there.
+int tx::tensorTranslateMain(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Options options;
+  registerAsmPrinterCLOptions();
+  registerMLIRContextCLOptions();
+  cl::ParseCommandLineOptions(
+      argc, argv, "Translates model files to MLIR, and MLIR to machine code\n");
+  return failed(run(options));
 }
