@@ -11,8 +11,13 @@ using namespace mlir::tx::onnx;
 using llvm::createStringError;
 using llvm::Expected;
 
+static bool isInside(StringRef file, StringRef folder) {
+  return file.consume_front(folder.rtrim('/')) && file.starts_with("/");
+}
+
 /// The real path of `location`, if that is a regular file in the model's
-/// folder.
+/// folder. Where the model is a link, as in Hugging Face's cache, its data may
+/// be a link into the same folder.
 static Expected<std::string> resolveLocation(StringRef location,
                                              StringRef modelPath) {
   namespace fs = llvm::sys::fs;
@@ -25,19 +30,31 @@ static Expected<std::string> resolveLocation(StringRef location,
   if (!fs::is_regular_file(modelPath))
     return refuse("has no folder to be in, since the model is not a file");
 
+  constexpr StringLiteral kOutside =
+      "is not a regular file inside the model's folder";
+  // Before anything is opened, or the message would tell what exists there.
+  SmallString<128> plain = location;
+  path::remove_dots(plain, /*remove_dot_dot=*/true);
+  if (plain.empty() || *path::begin(plain) == "..")
+    return refuse(kOutside);
+
   SmallString<128> folder;
+  SmallString<128> model;
   SmallString<128> file;
   std::error_code error = fs::real_path(
       path::has_parent_path(modelPath) ? path::parent_path(modelPath) : ".",
       folder);
   if (!error)
+    error = fs::real_path(modelPath, model);
+  if (!error)
     error = fs::real_path(folder + "/" + location, file);
   if (error)
     return refuse("cannot be opened: " + error.message());
-  if (!folder.ends_with("/"))
-    folder += '/';
-  if (!file.starts_with(folder) || !fs::is_regular_file(file))
-    return refuse("is not a regular file inside the model's folder");
+  if (!isInside(file, folder) &&
+      path::parent_path(file) != path::parent_path(model))
+    return refuse(kOutside + ": a link leads out of it");
+  if (!fs::is_regular_file(file))
+    return refuse(kOutside);
   return std::string(file);
 }
 
