@@ -5,45 +5,22 @@
 #include "Elements.h"
 #include "Error.h"
 
+#include "Support/Elements.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Alignment.h"
 
-#include <array>
 #include <cstdlib>
 
 namespace mlir::tx {
-namespace {
-
-struct ElementInfo {
-  llvm::StringLiteral name;
-  size_t byteWidth;
-};
-
-} // namespace
-
-/// In the order of `ElementType`.
-static constexpr std::array<ElementInfo, 13> kElements = {{{"i1", 1},
-                                                           {"i8", 1},
-                                                           {"i16", 2},
-                                                           {"i32", 4},
-                                                           {"i64", 8},
-                                                           {"ui8", 1},
-                                                           {"ui16", 2},
-                                                           {"ui32", 4},
-                                                           {"ui64", 8},
-                                                           {"f16", 2},
-                                                           {"bf16", 2},
-                                                           {"f32", 4},
-                                                           {"f64", 8}}};
 
 static constexpr size_t kAlignment = 64;
 
 size_t getByteWidth(ElementType type) {
-  return kElements[static_cast<size_t>(type)].byteWidth;
+  return kElementInfos[static_cast<size_t>(type)].bytes;
 }
 
 StringRef getName(ElementType type) {
-  return kElements[static_cast<size_t>(type)].name;
+  return kElementInfos[static_cast<size_t>(type)].name;
 }
 
 llvm::Expected<Tensor> Tensor::allocate(ElementType type,

@@ -2,41 +2,18 @@
 
 #include "Arguments.h"
 
+#include "Support/Elements.h"
+#include "tensor-opt/Support/Limits.h"
+
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <numeric>
 
 namespace mlir::tx::runtime {
 
-namespace {
-struct ElementInfo {
-  const char *name;
-  uint64_t bytes;
-};
-} // namespace
-
-static constexpr std::array<ElementInfo, TxFloat64 + 1> kElements = {
-    {{"i1", 1},
-     {"i8", 1},
-     {"i16", 2},
-     {"i32", 4},
-     {"i64", 8},
-     {"ui8", 1},
-     {"ui16", 2},
-     {"ui32", 4},
-     {"ui64", 8},
-     {"f16", 2},
-     {"bf16", 2},
-     {"f32", 4},
-     {"f64", 8}}};
-
-/// Generated code relies on this bound, the reference's `kMaxSize`.
-static constexpr int64_t kMaxElements = int64_t(1) << 59;
-
 uint64_t countBytes(const TxTensor &tensor) {
   return std::accumulate(tensor.sizes, tensor.sizes + tensor.rank,
-                         kElements[tensor.elementType].bytes,
+                         kElementInfos[tensor.elementType].bytes,
                          std::multiplies<>());
 }
 
@@ -44,7 +21,7 @@ std::string describeType(const TxValueInfo &info) {
   std::string text = info.hasRank ? "tensor<" : "tensor<*x";
   for (int64_t size : std::span(info.sizes, info.rank))
     text += size == TX_DYNAMIC ? "?x" : std::to_string(size) + "x";
-  return text + kElements[info.elementType].name + ">";
+  return text + kElementInfos[info.elementType].name + ">";
 }
 
 std::optional<std::string> checkType(const TxValueInfo &info,
@@ -147,22 +124,22 @@ std::optional<std::string> checkPlacement(std::string_view device,
 
 static std::optional<std::string> checkSizes(std::span<const int64_t> sizes) {
   for (int64_t size : sizes)
-    if (size < 0 || size > kMaxElements)
+    if (size < 0 || size > kMaxSize)
       return "it has the size " + std::to_string(size);
   if (std::ranges::find(sizes, 0) != sizes.end())
     return std::nullopt;
   int64_t count = 1;
   for (int64_t size : sizes) {
-    if (size > kMaxElements / count)
+    if (size > kMaxSize / count)
       return "it has too many elements";
     count *= size;
   }
   return std::nullopt;
 }
 
-static std::optional<std::string> checkElements(const TxTensor &tensor,
-                                                bool isRead) {
-  if (static_cast<unsigned>(tensor.elementType) >= kElements.size())
+static std::optional<std::string> checkElementInfos(const TxTensor &tensor,
+                                                    bool isRead) {
+  if (static_cast<unsigned>(tensor.elementType) >= kElementInfos.size())
     return std::to_string(tensor.elementType) + " is no element type";
   if (tensor.rank != 0 && !tensor.sizes)
     return "it has axes, but no sizes";
@@ -173,7 +150,7 @@ static std::optional<std::string> checkElements(const TxTensor &tensor,
     return "it has elements, but no data";
   if (bytes == 0 || tensor.isOnDevice)
     return std::nullopt;
-  uint64_t width = kElements[tensor.elementType].bytes;
+  uint64_t width = kElementInfos[tensor.elementType].bytes;
   if (reinterpret_cast<uintptr_t>(tensor.data) % width != 0)
     return "its elements are not aligned to " + std::to_string(width) +
            " bytes";
@@ -187,10 +164,10 @@ static std::optional<std::string> checkElements(const TxTensor &tensor,
 std::optional<std::string> checkMemory(std::span<const TxTensor> inputs,
                                        std::span<const TxTensor> outputs) {
   for (size_t k = 0; k < inputs.size(); ++k)
-    if (auto error = checkElements(inputs[k], /*isRead=*/true))
+    if (auto error = checkElementInfos(inputs[k], /*isRead=*/true))
       return "input " + std::to_string(k) + ": " + *error;
   for (size_t k = 0; k < outputs.size(); ++k)
-    if (auto error = checkElements(outputs[k], /*isRead=*/false))
+    if (auto error = checkElementInfos(outputs[k], /*isRead=*/false))
       return nameOutput(k) + ": " + *error;
   return std::nullopt;
 }

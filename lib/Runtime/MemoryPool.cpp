@@ -42,7 +42,13 @@ static MemoryPool::Block allocateFresh(size_t capacity) {
   return {data, capacity};
 }
 
-MemoryPool::~MemoryPool() { trim(0); }
+MemoryPool::MemoryPool(size_t maxIdleBytes) : maxIdleBytes(maxIdleBytes) {
+  idle.reserve(kMaxIdleBlocks);
+}
+
+MemoryPool::MemoryPool(const TxHost &host) : MemoryPool() { this->host = host; }
+
+MemoryPool::~MemoryPool() { freeIdle(); }
 
 MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
   if (bytes > getPhysicalMemory())
@@ -59,7 +65,7 @@ MemoryPool::Block MemoryPool::allocate(uint64_t bytes) {
   std::free(takeOutgrown(capacity).data);
   if (Block block = allocateFresh(capacity); block.data)
     return block;
-  trim(0);
+  freeIdle();
   return allocateFresh(capacity);
 }
 
@@ -70,12 +76,9 @@ void MemoryPool::release(Block block) {
     std::free(block.data);
     return;
   }
-  {
-    auto lock = lockPools();
-    idle.push_back(block);
-    idleBytes += block.capacity;
-  }
-  trim(maxIdleBytes);
+  // Unmapping is slow, so it happens outside the lock.
+  while (void *evicted = keepOrEvict(block).data)
+    std::free(evicted);
 }
 
 size_t MemoryPool::getIdleBytes() const {
@@ -95,12 +98,7 @@ MemoryPool::Block MemoryPool::takeIdle(size_t capacity) {
       limit = block->capacity;
     }
   }
-  if (best == idle.end())
-    return {};
-  Block block = *best;
-  idle.erase(best);
-  idleBytes -= block.capacity;
-  return block;
+  return remove(best);
 }
 
 /// A large block whose requests one of `capacity` can serve in its place.
@@ -108,31 +106,40 @@ MemoryPool::Block MemoryPool::takeIdle(size_t capacity) {
 /// size.
 MemoryPool::Block MemoryPool::takeOutgrown(size_t capacity) {
   auto lock = lockPools();
-  auto found = std::ranges::find_if(idle, [&](Block block) {
+  return remove(std::ranges::find_if(idle, [&](Block block) {
     return block.capacity >= std::max(kHugePageSize, capacity / 2) &&
            block.capacity < capacity;
-  });
-  if (found == idle.end())
+  }));
+}
+
+MemoryPool::Block MemoryPool::takeOldest() {
+  auto lock = lockPools();
+  return remove(idle.begin());
+}
+
+/// Keeps `block` if there is room, and otherwise gives up the oldest one.
+MemoryPool::Block MemoryPool::keepOrEvict(Block block) {
+  auto lock = lockPools();
+  if (idle.size() == kMaxIdleBlocks ||
+      idleBytes + block.capacity > maxIdleBytes)
+    return remove(idle.begin());
+  idle.push_back(block);
+  idleBytes += block.capacity;
+  return {};
+}
+
+MemoryPool::Block MemoryPool::remove(std::vector<Block>::iterator position) {
+  if (position == idle.end())
     return {};
-  Block block = *found;
-  idle.erase(found);
+  Block block = *position;
+  idle.erase(position);
   idleBytes -= block.capacity;
   return block;
 }
 
-void MemoryPool::trim(size_t maxBytes) {
-  std::vector<Block> evicted;
-  {
-    auto lock = lockPools();
-    while (idleBytes > maxBytes || idle.size() > kMaxIdleBlocks) {
-      evicted.push_back(idle.front());
-      idleBytes -= idle.front().capacity;
-      idle.erase(idle.begin());
-    }
-  }
-  // Unmapping is slow, so it happens outside the lock.
-  for (Block block : evicted)
-    std::free(block.data);
+void MemoryPool::freeIdle() {
+  while (void *data = takeOldest().data)
+    std::free(data);
 }
 
 } // namespace mlir::tx::runtime

@@ -12,7 +12,8 @@
 namespace mlir::tx::runtime {
 
 /// Keeps released blocks for later requests, because faulting in fresh pages
-/// costs as much as the kernel that fills them. Thread-safe.
+/// costs as much as the kernel that fills them. Thread-safe, and never throws
+/// once it is made.
 class MemoryPool {
 public:
   struct Block {
@@ -24,10 +25,9 @@ public:
   static constexpr size_t kMaxIdleBlocks = 256;
   static constexpr size_t kDefaultMaxIdleBytes = size_t(1) << 30;
 
-  explicit MemoryPool(size_t maxIdleBytes = kDefaultMaxIdleBytes)
-      : maxIdleBytes(maxIdleBytes) {}
+  explicit MemoryPool(size_t maxIdleBytes = kDefaultMaxIdleBytes);
   /// If `host` has an allocator, passes everything on to that.
-  explicit MemoryPool(const TxHost &host) : host(host) {}
+  explicit MemoryPool(const TxHost &host);
   MemoryPool(const MemoryPool &) = delete;
   MemoryPool &operator=(const MemoryPool &) = delete;
   ~MemoryPool();
@@ -43,12 +43,16 @@ public:
 private:
   Block takeIdle(size_t capacity);
   Block takeOutgrown(size_t capacity);
-  void trim(size_t maxBytes);
+  Block takeOldest();
+  Block keepOrEvict(Block block);
+  /// Needs the lock. An empty block if `position` is the end.
+  Block remove(std::vector<Block>::iterator position);
+  void freeIdle();
 
   TxHost host = {};
-  size_t maxIdleBytes = kDefaultMaxIdleBytes;
+  size_t maxIdleBytes;
   size_t idleBytes = 0;
-  /// In order of release.
+  /// In order of release, with room for `kMaxIdleBlocks`.
   std::vector<Block> idle;
 };
 

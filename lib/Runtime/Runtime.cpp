@@ -3,17 +3,19 @@
 #include "Runtime.h"
 
 #include "MemoryPool.h"
-#include "Message.h"
+#include "Support/Message.h"
 #include "ThreadPool.h"
 
 #include <algorithm>
 #include <cassert>
+#include <new>
 #include <utility>
 
 namespace mlir::tx::runtime {
 
 namespace {
-/// Owns whatever the entry point has allocated and not released.
+/// Owns whatever the entry point has allocated and not released. No exception
+/// passes through generated code.
 class Call : public TxContext {
 public:
   Call(ThreadPool &threads, MemoryPool &memory)
@@ -41,6 +43,8 @@ public:
   std::string describeFailure(int32_t status) const {
     if (error)
       return *error;
+    if (hasLostError)
+      return "out of memory";
     if (refusedBytes)
       return "out of memory: cannot allocate " + std::to_string(*refusedBytes) +
              " bytes";
@@ -48,6 +52,17 @@ public:
   }
 
 private:
+  /// Releases `block` if it cannot be recorded.
+  bool adopt(MemoryPool::Block block) {
+    try {
+      live.push_back(block);
+      return true;
+    } catch (const std::bad_alloc &) {
+      memory.release(block);
+      return false;
+    }
+  }
+
   static Call &from(TxContext *context) {
     return *static_cast<Call *>(context);
   }
@@ -56,11 +71,10 @@ private:
                           const char *source) {
     Call &call = from(context);
     MemoryPool::Block block = call.memory.allocate(bytes);
-    if (block.data)
-      call.live.push_back(block);
-    else
-      call.refusedBytes = bytes;
-    return block.data;
+    if (block.data && call.adopt(block))
+      return block.data;
+    call.refusedBytes = bytes;
+    return nullptr;
   }
 
   static void onRelease(TxContext *context, void *data) {
@@ -78,15 +92,21 @@ private:
 
   static void onFail(TxContext *context, const char *source,
                      const char *message, const int64_t *values) {
-    from(context).error =
-        std::string(source) + ": " +
-        formatMessage(message, [&](size_t k) { return values[k]; });
+    Call &call = from(context);
+    try {
+      call.error = std::string(source) + ": " +
+                   formatMessage(message, [&](size_t k) { return values[k]; });
+    } catch (const std::bad_alloc &) {
+      call.hasLostError = true;
+    }
   }
 
   ThreadPool &threads;
   MemoryPool &memory;
   std::vector<MemoryPool::Block> live;
   std::optional<std::string> error;
+  /// There was no memory for the message.
+  bool hasLostError = false;
   std::optional<uint64_t> refusedBytes;
 };
 } // namespace

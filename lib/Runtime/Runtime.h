@@ -41,7 +41,8 @@ public:
   ThreadPool &getThreads() { return *threads; }
   const std::shared_ptr<MemoryPool> &getMemory() { return memory; }
 
-  /// The arguments are those of `TxEntry`.
+  /// The arguments are those of `TxEntry`. If it throws `std::bad_alloc`, the
+  /// call has left nothing behind.
   CallResult call(TxEntry entry, std::span<const TxBuffer> inputs,
                   std::span<TxBuffer> outputs);
 

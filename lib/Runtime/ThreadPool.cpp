@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <new>
 #include <pthread.h>
 #include <sched.h>
 #include <span>
@@ -210,8 +211,12 @@ void ThreadPool::abandonInheritedCrew() {
 ThreadPool::Crew *ThreadPool::reserveCrew() {
   auto lock = lockPools();
   abandonInheritedCrew();
-  if (!crew)
-    crew = std::make_unique<Crew>(threadCount);
+  try {
+    if (!crew)
+      crew = std::make_unique<Crew>(threadCount);
+  } catch (const std::bad_alloc &) {
+    return nullptr;
+  }
   return crew->tryReserve() ? crew.get() : nullptr;
 }
 

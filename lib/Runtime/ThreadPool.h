@@ -39,7 +39,8 @@ public:
 private:
   class Crew;
 
-  /// The threads of this process, for the caller alone; null if they are busy.
+  /// The threads of this process, for the caller alone; null if they are busy,
+  /// or there is no memory for them.
   Crew *reserveCrew();
   void abandonInheritedCrew();
 

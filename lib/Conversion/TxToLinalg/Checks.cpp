@@ -3,7 +3,7 @@
 #include "Annotations.h"
 #include "Conversion/TxToLinalg/Reduction/Reduce.h"
 #include "Loops.h"
-#include "Runtime/Message.h"
+#include "Support/Message.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

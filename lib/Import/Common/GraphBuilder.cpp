@@ -4,9 +4,9 @@
 
 #include "Compositions.h"
 #include "Dialect/Tx/IR/Blobs.h"
-#include "Runtime/Message.h"
 #include "SmallTensors.h"
 #include "Support/Interrupt.h"
+#include "Support/Message.h"
 #include "TensorLists.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -3,8 +3,8 @@
 #include "Reductions.h"
 
 #include "Compositions.h"
-#include "Runtime/Message.h"
 #include "SmallTensors.h"
+#include "Support/Message.h"
 
 #include <limits>
 

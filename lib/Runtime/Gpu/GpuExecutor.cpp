@@ -4,8 +4,8 @@
 
 #include "Buffer.h"
 #include "Residents.h"
-#include "Runtime/Message.h"
 #include "Runtime/ThreadPool.h"
+#include "Support/Message.h"
 
 #include <algorithm>
 #include <cassert>

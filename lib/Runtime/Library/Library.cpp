@@ -9,6 +9,7 @@
 #include "Runtime/StoredModel.h"
 
 #include <algorithm>
+#include <new>
 
 using namespace mlir::tx::runtime;
 
@@ -54,6 +55,19 @@ struct VersionNote {
 
 [[gnu::used, gnu::section(".note.tensor-opt"),
   gnu::aligned(4)]] static constexpr VersionNote kNote;
+
+/// The one message that is not allocated. It is never written.
+static char outOfMemory[] = "out of memory";
+
+/// Keeps exceptions from reaching a caller in C.
+template <auto function, typename... Arguments>
+static char *orOutOfMemory(Arguments... arguments) {
+  try {
+    return function(arguments...);
+  } catch (const std::bad_alloc &) {
+    return outOfMemory;
+  }
+}
 
 static char *report(const std::optional<std::string> &error) {
   if (!error)
@@ -119,19 +133,21 @@ static char *run(TxInstance *instance, const TxPlacement *given,
   if (outcome.error)
     return report(outcome.error);
 
+  std::vector<std::unique_ptr<OwnedTensor>> owned(resultCount);
   const int64_t *sizes = outcome.sizes.data();
   for (size_t k = 0; k < resultCount; ++k) {
     const TxValueInfo &info = getResults()[k];
-    auto *result = new OwnedTensor{{info.elementType, info.rank, nullptr,
-                                    outcome.outputs[k].get(),
-                                    placement.keepsResultsOnDevice},
-                                   instance->lease,
-                                   {sizes, sizes + info.rank},
-                                   outcome.outputs[k]};
-    result->sizes = result->shape.data();
-    results[k] = result;
+    owned[k] = std::make_unique<OwnedTensor>(
+        OwnedTensor{{info.elementType, info.rank, nullptr,
+                     outcome.outputs[k].get(), placement.keepsResultsOnDevice},
+                    instance->lease,
+                    {sizes, sizes + info.rank},
+                    outcome.outputs[k]});
+    owned[k]->sizes = owned[k]->shape.data();
     sizes += info.rank;
   }
+  for (size_t k = 0; k < resultCount; ++k)
+    results[k] = owned[k].release();
   return nullptr;
 }
 
@@ -170,15 +186,19 @@ const TxLibrary *txGetLibrary() {
       .inputs = txStoredModel.inputs,
       .resultCount = txStoredModel.resultCount,
       .results = txStoredModel.results,
-      .open = openInstance,
+      .open = orOutOfMemory<openInstance>,
       .close = [](TxInstance *instance) { delete instance; },
-      .run = run,
-      .runInto = runInto,
-      .shareResult = shareResult,
+      .run = orOutOfMemory<run>,
+      .runInto = orOutOfMemory<runInto>,
+      .shareResult = orOutOfMemory<shareResult>,
       .releaseResult =
           [](const TxTensor *result) {
             delete static_cast<const OwnedTensor *>(result);
           },
-      .releaseError = [](char *message) { delete[] message; }};
+      .releaseError =
+          [](char *message) {
+            if (message != outOfMemory)
+              delete[] message;
+          }};
   return &library;
 }

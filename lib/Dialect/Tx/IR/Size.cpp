@@ -2,7 +2,7 @@
 
 #include "tensor-opt/Dialect/Tx/IR/Size.h"
 
-#include "Runtime/Message.h"
+#include "Support/Message.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -1,7 +1,8 @@
-// The format of run-time errors, which the interpreter and verifier share.
+// The format of run-time errors, which the runtime, the interpreter and the
+// verifier share.
 
-#ifndef TENSOR_OPT_LIB_RUNTIME_MESSAGE_H
-#define TENSOR_OPT_LIB_RUNTIME_MESSAGE_H
+#ifndef TENSOR_OPT_LIB_SUPPORT_MESSAGE_H
+#define TENSOR_OPT_LIB_SUPPORT_MESSAGE_H
 
 #include <array>
 #include <bit>
@@ -54,4 +55,4 @@ std::string formatMessage(std::string_view message, ValueFn getValue) {
 
 } // namespace mlir::tx
 
-#endif // TENSOR_OPT_LIB_RUNTIME_MESSAGE_H
+#endif // TENSOR_OPT_LIB_SUPPORT_MESSAGE_H
