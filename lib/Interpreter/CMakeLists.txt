@@ -1,3 +1,3 @@
 tx_add_library(TxInterpreter
-  Evaluate.cpp Frame.cpp Interpreter.cpp Scalar.cpp Updater.cpp
+  Arith.cpp Evaluate.cpp Frame.cpp Interpreter.cpp Scalar.cpp Updater.cpp
   LINK TxDialect TxReference)

@@ -5,8 +5,8 @@
 #include "Dialect/Tx/IR/Blobs.h"
 #include "Reference/Error.h"
 #include "Reference/Index.h"
-#include "Runtime/Message.h"
 #include "Scalar.h"
+#include "Support/Message.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -18,6 +18,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <algorithm>
+#include <new>
 
 using llvm::Expected;
 
@@ -105,6 +106,15 @@ static Results dispatch(Operation *op, ArrayRef<Tensor> operands) {
       });
 }
 
+/// The reference's working memory, such as a sort's, is in containers.
+static Results dispatchOrRunOut(Operation *op, ArrayRef<Tensor> operands) {
+  try {
+    return dispatch(op, operands);
+  } catch (const std::bad_alloc &) {
+    return ref::makeError("out of memory");
+  }
+}
+
 bool canEvaluate(Operation *op) {
   auto isKnown = [](Type type) { return getElementType(type).has_value(); };
   return llvm::all_of(op->getOperandTypes(), isKnown) &&
@@ -132,7 +142,7 @@ llvm::Error blameOp(Operation *op, llvm::Error error) {
 }
 
 Results evaluateOp(Operation *op, ArrayRef<Tensor> operands) {
-  Results results = dispatch(op, operands);
+  Results results = dispatchOrRunOut(op, operands);
   if (!results)
     return blameOp(op, results.takeError());
   if (llvm::Error error = checkTypes("result", *results, op->getResultTypes()))

@@ -2,13 +2,13 @@
 
 #include "tensor-opt/Interpreter/Interpreter.h"
 
+#include "Arith.h"
 #include "Frame.h"
 #include "Reference/Error.h"
 #include "Updater.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/SymbolTable.h"
-#include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Interpreter/Evaluate.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -53,10 +53,6 @@ private:
 
 } // namespace
 
-static APInt readInteger(const Tensor &scalar, Type type) {
-  return cast<IntegerAttr>(toAttribute(scalar, type)).getValue();
-}
-
 static bool isTrue(const Tensor &condition) {
   return condition.getElements<uint8_t>().front() != 0;
 }
@@ -86,10 +82,10 @@ Results Interpreter::run(scf::IndexSwitchOp op, Tensors operands) {
 }
 
 Results Interpreter::run(scf::ForOp op, Tensors operands) {
-  Type type = op.getInductionVar().getType();
+  ElementType type = operands[0].getElementType();
   // With two more bits, either kind is signed and the last step cannot wrap.
   auto read = [&](const Tensor &scalar) {
-    APInt value = readInteger(scalar, type);
+    APInt value = readBits(scalar);
     return op.getUnsignedCmp() ? value.zext(value.getBitWidth() + 2)
                                : value.sext(value.getBitWidth() + 2);
   };
@@ -101,11 +97,8 @@ Results Interpreter::run(scf::ForOp op, Tensors operands) {
   operands.erase(operands.begin(),
                  operands.begin() + op.getNumControlOperands());
   for (; index.slt(end); index += step) {
-    llvm::Expected<Tensor> position =
-        toTensor(IntegerAttr::get(type, index.trunc(index.getBitWidth() - 2)));
-    if (!position)
-      return blameOp(op, position.takeError());
-    operands.insert(operands.begin(), *position);
+    operands.insert(operands.begin(),
+                    makeScalar(type, index.trunc(index.getBitWidth() - 2)));
     Results next = runRegion(op.getRegion(), std::move(operands));
     if (!next)
       return next;

@@ -41,14 +41,6 @@ static std::vector<int64_t> sortLine(Line<T> line, int64_t n, Order order) {
   });
 }
 
-static Expected<Tensor> makeRows(ArrayRef<int64_t> entries, int64_t rows,
-                                 int64_t length) {
-  Expected<Tensor> result = Tensor::allocate(ElementType::I64, {rows, length});
-  if (result)
-    llvm::copy(entries, result->getElements<int64_t>().begin());
-  return result;
-}
-
 Expected<Tensor> argReduce(const Tensor &input, Order order, int64_t axis,
                            bool last, bool skipNaN) {
   SmallVector<int64_t> shape(input.getShape());
@@ -143,15 +135,18 @@ Expected<Tensor> unique(const Tensor &input, int64_t axis, bool sorted) {
 }
 
 Expected<Tensor> nonzero(const Tensor &input) {
-  SmallVector<int64_t> entries;
-  int64_t rows = 0;
+  ArrayRef<uint8_t> flags = input.getElements<uint8_t>();
+  int64_t rows = std::ssize(flags) - llvm::count(flags, 0);
+  Expected<Tensor> result =
+      Tensor::allocate(ElementType::I64, {rows, input.getRank()});
+  if (!result)
+    return result;
+  int64_t *next = result->getElements<int64_t>().data();
   forEachPosition(input.getShape(), [&](Position at) {
-    if (elementAt<uint8_t>(input, at) == 0)
-      return;
-    llvm::append_range(entries, at);
-    ++rows;
+    if (elementAt<uint8_t>(input, at) != 0)
+      next = llvm::copy(at, next);
   });
-  return makeRows(entries, rows, input.getRank());
+  return result;
 }
 
 template <typename T>
@@ -185,7 +180,7 @@ static T getIou(const Box<T> &a, const Box<T> &b) {
 template <typename T>
 static Expected<Tensor> suppress(const Tensor &boxes, const Tensor &scores,
                                  const NmsModes &modes) {
-  SmallVector<int64_t> entries;
+  std::vector<int64_t> entries;
   forEachLine(scores.getShape(), 2, [&](Position first) {
     Line<double> line(scores, first, 2);
     std::vector<Box<T>> kept;
@@ -200,10 +195,14 @@ static Expected<Tensor> suppress(const Tensor &boxes, const Tensor &scores,
           }))
         continue;
       kept.push_back(box);
-      entries.append({first[0], first[1], i});
+      entries.insert(entries.end(), {first[0], first[1], i});
     }
   });
-  return makeRows(entries, std::ssize(entries) / 3, 3);
+  Expected<Tensor> result =
+      Tensor::allocate(ElementType::I64, {std::ssize(entries) / 3, 3});
+  if (result)
+    llvm::copy(entries, result->getElements<int64_t>().begin());
+  return result;
 }
 
 Expected<Tensor> nms(const Tensor &boxes, const Tensor &scores,
