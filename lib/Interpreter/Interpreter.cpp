@@ -5,6 +5,7 @@
 #include "Arith.h"
 #include "Frame.h"
 #include "Reference/Error.h"
+#include "Support/Interrupt.h"
 #include "Updater.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -17,9 +18,6 @@
 #include <map>
 
 namespace mlir::tx {
-
-/// Turns endless recursion into an error before the stack runs out.
-static constexpr int kMaxCallDepth = 200;
 
 namespace {
 
@@ -58,10 +56,10 @@ static bool isTrue(const Tensor &condition) {
 }
 
 Results Interpreter::run(func::CallOp op, Tensors operands) {
-  if (depth == kMaxCallDepth)
-    return blameOp(op, ref::makeError("calls are nested more than {} deep",
-                                      kMaxCallDepth));
-  llvm::SaveAndRestore nested(depth, depth + 1);
+  if (depth > kMaxInterpretedNesting)
+    return blameOp(
+        op, ref::makeError("branches, loops and calls nest more than {} deep",
+                           kMaxInterpretedNesting));
   return runFunction(SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
                          op, op.getCalleeAttr()),
                      std::move(operands));
@@ -133,6 +131,8 @@ Results Interpreter::runOp(Operation *op, Tensors operands) {
 }
 
 Results Interpreter::readOperands(Operation *op) {
+  if (llvm::Error error = checkInterrupt())
+    return error;
   Tensors operands = frame->start(op);
   if (observe)
     if (llvm::Error error = observe(op, operands))
@@ -141,6 +141,7 @@ Results Interpreter::readOperands(Operation *op) {
 }
 
 Results Interpreter::runRegion(Region &region, Tensors arguments) {
+  llvm::SaveAndRestore nested(depth, depth + 1);
   Block &block = region.front();
   frame->define(block.getArguments(), std::move(arguments));
   for (Operation &op : block.without_terminator()) {
