@@ -37,6 +37,22 @@ static int getWantedChannels(ArrayRef<int64_t> shape) {
   return 0;
 }
 
+/// Turns RGB or RGBA into grey, with or without alpha, in place. stb's own
+/// weights have 8 bits, and miss the usual ones (ITU-R 601) by a level.
+template <typename T>
+static void convertToGrey(T *pixels, Extent extent) {
+  size_t count = size_t(extent.height) * extent.width;
+  for (size_t k = 0; k < count; ++k) {
+    const T *color = pixels + k * (extent.channels + 2);
+    T *grey = pixels + k * extent.channels;
+    grey[0] =
+        (19595U * color[0] + 38470U * color[1] + 7471U * color[2] + 0x8000) >>
+        16;
+    if (extent.channels == 2)
+      grey[1] = color[3];
+  }
+}
+
 static Expected<Tensor> copyUpright(ElementType type, const void *pixels,
                                     Extent extent, Orientation orientation) {
   SmallVector<int64_t> shape = {extent.height, extent.width, extent.channels};
@@ -69,10 +85,11 @@ Expected<Tensor> decodeImage(StringRef bytes, const ImageTarget &target) {
   bool deep = target.elementType == ElementType::U16 &&
               stbi_is_16_bit_from_memory(data, size);
   int wanted = getWantedChannels(target.shape);
+  bool isGrey = wanted == 1 || wanted == 2;
   Extent extent;
   auto load = [&](auto decode) -> void * {
     return decode(data, size, &extent.width, &extent.height, &extent.channels,
-                  wanted);
+                  isGrey ? wanted + 2 : wanted);
   };
   std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
       deep ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory),
@@ -84,6 +101,10 @@ Expected<Tensor> decodeImage(StringRef bytes, const ImageTarget &target) {
   }
   if (wanted)
     extent.channels = wanted;
+  if (isGrey && deep)
+    convertToGrey(static_cast<uint16_t *>(pixels.get()), extent);
+  else if (isGrey)
+    convertToGrey(static_cast<uint8_t *>(pixels.get()), extent);
 
   Expected<Tensor> image =
       copyUpright(deep ? ElementType::U16 : ElementType::U8, pixels.get(),

@@ -2,6 +2,7 @@
 
 #include "ImageContainer.h"
 
+#include "tensor-opt/IO/FileKind.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 #include "llvm/Support/DataExtractor.h"
@@ -13,21 +14,27 @@ using support::endian::read32be;
 
 namespace mlir::tx {
 
+static constexpr StringLiteral kExifPrefix =
+    StringLiteral::withInnerNUL("Exif\0\0");
+
 /// EXIF data is a TIFF file. Like a viewer, this ignores any that is damaged:
 /// the extractor reads zeros past the end.
 static Orientation readOrientation(StringRef exif) {
-  constexpr uint16_t kOrientationTag = 0x0112;
+  constexpr uint16_t kOrientationTag = 0x0112, kLongType = 4;
+  exif.consume_front(kExifPrefix);
   constexpr uint64_t kEntrySize = 12, kValueOffset = 8;
   DataExtractor tiff(exif, /*IsLittleEndian=*/exif.starts_with("II"),
                      /*AddressSize=*/4);
   auto read16 = [&](uint64_t offset) { return tiff.getU16(&offset); };
-  uint64_t pointer = 4;
-  uint64_t directory = tiff.getU32(&pointer);
+  auto read32 = [&](uint64_t offset) { return tiff.getU32(&offset); };
+  uint64_t directory = read32(4);
   for (uint64_t k = 0, count = read16(directory); k < count; ++k) {
     uint64_t entry = directory + 2 + k * kEntrySize;
     if (read16(entry) != kOrientationTag)
       continue;
-    uint16_t code = read16(entry + kValueOffset);
+    uint32_t code = read16(entry + 2) == kLongType
+                        ? read32(entry + kValueOffset)
+                        : read16(entry + kValueOffset);
     return {.flipX = is_contained({2, 3, 7, 8}, code),
             .flipY = is_contained({3, 4, 6, 7}, code),
             .transpose = is_contained({5, 6, 7, 8}, code)};
@@ -44,6 +51,8 @@ static Expected<Orientation> inspectPng(StringRef chunks) {
       return createStringError("damaged PNG: a checksum does not match");
     if (chunk.starts_with("IEND"))
       return orientation;
+    if (chunk.starts_with("CgBI"))
+      return createStringError("unsupported PNG: it is in Apple's CgBI form");
     if (chunk.starts_with("eXIf"))
       orientation = readOrientation(chunk.drop_front(4));
     chunks = chunks.drop_front(chunk.size() + 8);
@@ -51,24 +60,68 @@ static Expected<Orientation> inspectPng(StringRef chunks) {
   return createStringError("truncated PNG");
 }
 
+namespace {
+/// What precedes the pixels of a JPEG.
+struct JpegHeader {
+  std::optional<Orientation> orientation;
+  /// The marker of the frame, which tells the coding.
+  uint8_t coding = 0;
+  uint8_t channels = 0;
+  bool hasHuffmanTables = false;
+  bool hasAdobeSegment = false;
+};
+} // namespace
+
+static void readSegment(uint8_t marker, StringRef data, JpegHeader &header) {
+  constexpr uint8_t kHuffman = 0xC4, kArithmetic = 0xCC, kExif = 0xE1,
+                    kAdobe = 0xEE;
+  constexpr size_t kChannelsOffset = 5;
+  if (marker == kHuffman) {
+    header.hasHuffmanTables = true;
+  } else if (marker >> 4 == 0xC && marker != kArithmetic &&
+             data.size() > kChannelsOffset) {
+    header.coding = marker;
+    header.channels = data[kChannelsOffset];
+  } else if (marker == kExif && data.starts_with(kExifPrefix) &&
+             !header.orientation) {
+    header.orientation = readOrientation(data);
+  } else if (marker == kAdobe && data.starts_with("Adobe")) {
+    header.hasAdobeSegment = true;
+  }
+}
+
+static Expected<Orientation> checkJpegHeader(const JpegHeader &header) {
+  constexpr uint8_t kProgressive = 0xC2, kFirstArithmetic = 0xC9;
+  auto refuse = [](StringRef reason) {
+    return createStringError("unsupported JPEG: " + reason);
+  };
+  if (header.coding > kProgressive)
+    return refuse(header.coding >= kFirstArithmetic
+                      ? "it has arithmetic coding"
+                      : "it has lossless or hierarchical coding");
+  if (!header.hasHuffmanTables)
+    return refuse("it has no Huffman tables, like a frame of Motion JPEG");
+  if (header.channels == 4 && !header.hasAdobeSegment)
+    return refuse("it does not say what its four channels are");
+  return header.orientation.value_or(Orientation());
+}
+
 /// A segment is 0xFF, a marker, a length that counts itself, and data.
 static Expected<Orientation> inspectJpeg(StringRef segments) {
-  constexpr char kExifMarker = '\xE1', kScanMarker = '\xDA';
-  Orientation orientation;
+  constexpr uint8_t kScan = 0xDA;
+  JpegHeader header;
   while (true) {
     segments = segments.substr(segments.find('\xFF')).ltrim('\xFF');
     if (segments.size() < 3)
       break;
-    char marker = segments.front();
+    uint8_t marker = segments.front();
     // The pixels follow, in which the end marker cannot occur by chance.
-    if (marker == kScanMarker && segments.contains("\xFF\xD9"))
-      return orientation;
-    if (marker == kScanMarker)
+    if (marker == kScan && segments.contains("\xFF\xD9"))
+      return checkJpegHeader(header);
+    if (marker == kScan)
       break;
     size_t end = 1 + read16be(segments.data() + 1);
-    StringRef data = segments.slice(3, end);
-    if (marker == kExifMarker && data.consume_front(StringRef("Exif\0\0", 6)))
-      orientation = readOrientation(data);
+    readSegment(marker, segments.slice(3, end), header);
     segments = segments.substr(end);
   }
   return createStringError("truncated JPEG");
@@ -79,7 +132,11 @@ Expected<Orientation> inspectImage(StringRef bytes) {
     return inspectPng(bytes);
   if (bytes.consume_front("\xFF\xD8"))
     return inspectJpeg(bytes);
-  return createStringError("not a PNG or JPEG image");
+  // The signature has line ends in it, to show this.
+  if (bytes.starts_with("\x89PNG"))
+    return createStringError(
+        "damaged PNG: it is cut off, or was copied as text");
+  return refuseKind(bytes, "a PNG or JPEG image");
 }
 
 } // namespace mlir::tx

@@ -1,4 +1,5 @@
-// What stb overlooks in PNG and JPEG files: damage, and the orientation.
+// What stb overlooks in PNG and JPEG files: damage, variants that it would
+// misread, and the orientation.
 
 #ifndef TENSOR_OPT_LIB_IO_IMAGECONTAINER_H
 #define TENSOR_OPT_LIB_IO_IMAGECONTAINER_H

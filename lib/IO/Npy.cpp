@@ -3,9 +3,10 @@
 #include "tensor-opt/IO/Npy.h"
 
 #include "Reference/Strided.h"
-
+#include "tensor-opt/IO/FileKind.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
@@ -81,6 +82,7 @@ private:
   }
 
   bool parseString(StringRef &text) {
+    consume("u"); // Python 2's prefix.
     for (StringRef quote : {"'", "\""}) {
       if (consume(quote)) {
         std::tie(text, rest) = rest.split(quote);
@@ -125,7 +127,7 @@ static constexpr std::array<Dtype, 13> kDtypes = {{{ElementType::I1, "b1"},
 /// Leaves the elements in `bytes`.
 static Expected<Header> consumeHeader(StringRef &bytes) {
   if (!bytes.consume_front(kMagic))
-    return createStringError("not a .npy file");
+    return refuseKind(bytes, "a .npy file");
   // No header is shorter than a version and the longer of the length fields.
   if (bytes.size() < 6)
     return createStringError("truncated .npy header");
@@ -137,7 +139,11 @@ static Expected<Header> consumeHeader(StringRef &bytes) {
   bytes = bytes.drop_front(version == 1 ? 4 : 6);
   if (bytes.size() < length)
     return createStringError("truncated .npy header");
-  std::optional<Header> header = HeaderParser(bytes.take_front(length)).parse();
+  StringRef text = bytes.take_front(length);
+  if (text.starts_with("{'descr': ["))
+    return createStringError(
+        "the array is structured; save each of its fields by itself");
+  std::optional<Header> header = HeaderParser(text).parse();
   if (!header)
     return createStringError(
         "the .npy header does not describe a plain array of numbers");
@@ -161,6 +167,15 @@ static SmallVector<int64_t> getStrides(const Header &header) {
   return strides;
 }
 
+static StringRef describeUnsupported(StringRef code) {
+  return StringSwitch<StringRef>(code.take_front())
+      .Case("O", "Python objects, as from a ragged list or a dict")
+      .Cases({"S", "U"}, "strings")
+      .Cases({"M", "m"}, "dates or durations")
+      .Case("c", "complex numbers")
+      .Default("elements of an unsupported type");
+}
+
 Expected<Tensor> decodeNpy(StringRef bytes) {
   Expected<Header> header = consumeHeader(bytes);
   if (!header)
@@ -168,13 +183,15 @@ Expected<Tensor> decodeNpy(StringRef bytes) {
   StringRef code = header->descr.ltrim("<>|=");
   const auto *dtype = std::ranges::find(kDtypes, code, &Dtype::code);
   if (dtype == kDtypes.end())
-    return createStringError("unsupported element type '" + header->descr +
-                             "'");
+    return createStringError("the array holds " + describeUnsupported(code) +
+                             " ('" + header->descr + "')");
 
   size_t width = getByteWidth(dtype->type);
   uint64_t needed = width;
   for (int64_t size : header->shape)
     needed = SaturatingMultiply<uint64_t>(needed, size);
+  if (bytes.substr(needed).starts_with(kMagic))
+    return createStringError("holds several arrays; save each to its own file");
   if (bytes.size() != needed)
     return createStringError(formatv(
         "{0}: the header promises {1} bytes of elements, but {2} follow",

@@ -2,6 +2,7 @@
 
 #include "tensor-opt/IO/TensorFile.h"
 
+#include "tensor-opt/IO/FileKind.h"
 #include "tensor-opt/IO/Npy.h"
 #include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -36,8 +37,7 @@ static Expected<Format> findFormat(StringRef path) {
   for (const Format &format : kFormats)
     if (path.ends_with_insensitive(format.extension))
       return format;
-  return createStringError(
-      "unknown kind of file: expected .npy, .png, .jpg or .jpeg");
+  return refuseExtension(path, ".npy, .png, .jpg or .jpeg");
 }
 
 static Expected<Tensor> read(StringRef path, const ImageTarget &target) {

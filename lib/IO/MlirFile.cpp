@@ -1,0 +1,32 @@
+// Turns text with a byte-order mark into plain UTF-8.
+
+#include "tensor-opt/IO/MlirFile.h"
+
+#include "tensor-opt/IO/FileKind.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+using namespace llvm;
+
+namespace mlir::tx {
+
+Expected<std::unique_ptr<MemoryBuffer>>
+decodeMlirFile(std::unique_ptr<MemoryBuffer> file) {
+  StringRef text = file->getBuffer();
+  std::string converted;
+  if (identifyKind(text) == kUtf16Kind) {
+    if (!convertUTF16ToUTF8String(ArrayRef(text.data(), text.size()),
+                                  converted))
+      return createStringError("starts as UTF-16 text, but is not valid as it");
+    text = converted;
+  }
+  text.consume_front("\xEF\xBB\xBF");
+  if (!is_contained<StringRef>({"", kEmptyKind, kTextKind, kBytecodeKind},
+                               identifyKind(text)))
+    return refuseKind(text, "MLIR");
+  if (text.data() == file->getBufferStart())
+    return file;
+  return MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
+}
+
+} // namespace mlir::tx
