@@ -1,6 +1,7 @@
 tx_add_library(TxImportCommon
   Arithmetic.cpp
   Arrangements.cpp
+  AttributeReader.cpp
   Border.cpp
   ControlFlow.cpp
   Convolutions.cpp
@@ -11,6 +12,7 @@ tx_add_library(TxImportCommon
   GraphBuilder.cpp
   Inputs.cpp
   Layout.cpp
+  NodeOrder.cpp
   Norms.cpp
   Options.cpp
   Pools.cpp

@@ -1,14 +1,19 @@
-// Reads protobuf's wire format. Malformed bytes throw `protozero::exception`.
+// Reads protobuf's wire format. As in protobuf itself, a later value of a field
+// replaces an earlier one, but messages merge: so each parser fills an existing
+// object.
 
 #ifndef TENSOR_OPT_LIB_IMPORT_COMMON_WIREFORMAT_H
 #define TENSOR_OPT_LIB_IMPORT_COMMON_WIREFORMAT_H
 
 #include "mlir/Support/LLVM.h"
+#include "tensor-opt/IO/FileKind.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <optional>
+#include <protozero/exception.hpp>
 #include <protozero/pbf_reader.hpp>
+#include <stdexcept>
 
 namespace mlir::tx {
 
@@ -88,6 +93,27 @@ private:
   protozero::pbf_reader reader;
   bool isPending = false;
 };
+
+/// Runs `parse`, which may throw `std::invalid_argument`, on a file that should
+/// be of the given `kind`.
+inline llvm::Error parseFile(StringRef bytes, StringRef kind,
+                             function_ref<void(Fields)> parse) {
+  if (StringRef found = identifyKind(bytes); !found.empty() && found != kind)
+    return refuseKind(bytes, kind);
+  try {
+    parse(Fields(bytes));
+  } catch (const protozero::end_of_buffer_exception &) {
+    return llvm::createStringError(
+        "not " + kind + ", or a truncated one: the file ends inside a field");
+  } catch (const protozero::exception &) {
+    return llvm::createStringError(
+        "not " + kind + ", or a damaged one: it is not valid protobuf");
+  } catch (const std::invalid_argument &error) {
+    return llvm::createStringError("the model is invalid: " +
+                                   Twine(error.what()));
+  }
+  return llvm::Error::success();
+}
 
 } // namespace mlir::tx
 

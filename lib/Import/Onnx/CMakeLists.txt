@@ -8,7 +8,6 @@ tx_add_library(TxImportOnnx
   IndexOps.cpp
   MathOps.cpp
   Node.cpp
-  NodeOrder.cpp
   NormOps.cpp
   ProductOps.cpp
   Proto.cpp
@@ -21,6 +20,7 @@ tx_add_library(TxImportOnnx
   ShapeOps.cpp
   SliceOps.cpp
   TensorData.cpp
+  Uses.cpp
   WindowOps.cpp
-  LINK TxImportCommon)
+  LINK TxImportCommon TxIO)
 tx_use_protozero(TxImportOnnx)

@@ -1,7 +1,7 @@
 // Checked access to a node's attributes and inputs.
 
 #include "Node.h"
-#include "NodeOrder.h"
+#include "Uses.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 
@@ -10,7 +10,7 @@ using namespace mlir::tx;
 using namespace mlir::tx::onnx;
 
 Node::Node(Scope &scope, const NodeProto &proto)
-    : b(scope.getBuilder()), scope(scope), proto(proto) {
+    : AttributeReader(scope.getBuilder()), scope(scope), proto(proto) {
   // An initializer that only a subgraph reads must be built outside it too.
   for (StringRef name : getUses(proto))
     scope.lookup(name);
@@ -42,80 +42,12 @@ Values Node::keepOutputs(Values results) const {
   return results;
 }
 
-static StringRef describe(AttributeProto::Type type) {
-  switch (type) {
-  case AttributeProto::Float:
-    return "a float";
-  case AttributeProto::Int:
-    return "an integer";
-  case AttributeProto::String:
-    return "a string";
-  case AttributeProto::Tensor:
-    return "a tensor";
-  case AttributeProto::SparseTensor:
-    return "a sparse tensor";
-  case AttributeProto::Graph:
-    return "a graph";
-  case AttributeProto::Floats:
-    return "a list of floats";
-  case AttributeProto::Ints:
-    return "a list of integers";
-  }
-  llvm_unreachable("unknown attribute type");
-}
-
-const AttributeProto *Node::take(StringRef name, AttributeProto::Type type,
-                                 bool isRequired) {
-  takenAttrs.insert(name);
-  const AttributeProto *attr = attributes.lookup(name).proto;
-  if (attr && attr->type == type && (type != AttributeProto::Graph || attr->g))
-    return attr;
-  if (attr)
-    b.fail("attribute " + quote(name) + " must be " + describe(type));
-  else if (isRequired)
-    b.fail("attribute " + quote(name) + " is missing");
-  return nullptr;
-}
-
-bool Node::hasAttr(StringRef name) const { return attributes.contains(name); }
-
-int64_t Node::getInt(StringRef name, std::optional<int64_t> fallback) {
-  const AttributeProto *attr = take(name, AttributeProto::Int, !fallback);
-  return attr ? attr->i : fallback.value_or(0);
-}
-
 bool Node::getFlag(StringRef name, bool fallback) {
   int64_t value = getInt(name, fallback);
   if (value != 0 && value != 1)
     b.fail("attribute " + quote(name) + " must be 0 or 1, but is " +
            Twine(value));
   return value != 0;
-}
-
-float Node::getFloat(StringRef name, std::optional<float> fallback) {
-  const AttributeProto *attr = take(name, AttributeProto::Float, !fallback);
-  return attr ? attr->f : fallback.value_or(0);
-}
-
-StringRef Node::getString(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::String, true);
-  return attr ? attr->s : StringRef();
-}
-
-ArrayRef<int64_t> Node::getInts(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::Ints, true);
-  return attr ? ArrayRef(attr->ints) : ArrayRef<int64_t>();
-}
-
-ArrayRef<float> Node::getFloats(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::Floats, true);
-  return attr ? ArrayRef(attr->floats) : ArrayRef<float>();
-}
-
-std::optional<SmallVector<int64_t>> Node::getOptionalInts(StringRef name) {
-  if (!hasAttr(name))
-    return std::nullopt;
-  return llvm::to_vector(getInts(name));
 }
 
 Type Node::convertType(int64_t dataType) {
@@ -126,26 +58,27 @@ Type Node::convertType(int64_t dataType) {
 }
 
 Value Node::getTensor(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::Tensor, true);
+  const auto *attr = take<AttributeProto>(name, NodeAttribute::Tensor, true);
   if (!attr || !convertType(attr->t.dataType))
     return {};
   return importTensor(b, attr->t, scope.getModelPath());
 }
 
 Value Node::getSparseTensor(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::SparseTensor, true);
+  const auto *attr =
+      take<AttributeProto>(name, NodeAttribute::SparseTensor, true);
   if (!attr || !convertType(attr->sparse.values.dataType))
     return {};
   return importTensor(b, attr->sparse, scope.getModelPath());
 }
 
 Type Node::getDataType(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::Int, true);
-  return attr ? convertType(attr->i) : Type();
+  const NodeAttribute *attr = take(name, NodeAttribute::Int, true);
+  return attr ? convertType(attr->integers.back()) : Type();
 }
 
 Subgraph Node::getGraph(StringRef name) {
-  const AttributeProto *attr = take(name, AttributeProto::Graph, true);
+  const auto *attr = take<AttributeProto>(name, NodeAttribute::Graph, true);
   return {attr ? attr->g.get() : nullptr, attributes.lookup(name).scope};
 }
 
@@ -154,8 +87,9 @@ bool Node::isOmitted(size_t index) const {
 }
 
 bool Node::takeInputs(size_t required, size_t optional) {
+  // Two underscores mark a tool's own note, which ONNX allows on any node.
   for (StringRef name : llvm::make_first_range(attributes))
-    if (!takenAttrs.contains(name))
+    if (!isTaken(name) && !name.starts_with("__"))
       refuse("attribute " + quote(name));
 
   if (optional == kVariadic)

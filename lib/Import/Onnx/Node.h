@@ -8,7 +8,6 @@
 #include "Scope.h"
 
 #include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
 
 #include <limits>
 
@@ -26,7 +25,7 @@ enum Elements : uint8_t {
 /// A converter first reads every attribute that its opset has, then calls
 /// `takeInputs`, and builds only if that succeeds. So what is unsupported is
 /// found even in a node that depends on an unsupported one.
-class Node {
+class Node final : public AttributeReader {
 public:
   static constexpr size_t kVariadic = std::numeric_limits<size_t>::max();
 
@@ -43,37 +42,16 @@ public:
   void becomeSource() { scope.setSource(proto); }
 
   const Attributes &getAttributes() const { return attributes; }
-  /// Without a fallback, an attribute is required.
-  bool hasAttr(StringRef name) const;
-  int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
   bool getFlag(StringRef name, bool fallback = false);
-  float getFloat(StringRef name, std::optional<float> fallback = {});
-  StringRef getString(StringRef name);
-  ArrayRef<int64_t> getInts(StringRef name);
-  ArrayRef<float> getFloats(StringRef name);
-  std::optional<SmallVector<int64_t>> getOptionalInts(StringRef name);
   /// These three give null for an unsupported type.
   Value getTensor(StringRef name);
   Value getSparseTensor(StringRef name);
   Type getDataType(StringRef name);
   Subgraph getGraph(StringRef name);
 
-  /// The first choice is the default, unless the attribute is required.
-  template <typename T>
-  T getChoice(StringRef name, ArrayRef<std::pair<StringRef, T>> choices,
-              bool isRequired = false) {
-    if (const AttributeProto *attr =
-            take(name, AttributeProto::String, isRequired)) {
-      for (auto [spelling, choice] : choices)
-        if (spelling == attr->s)
-          return choice;
-      refuse(name + " " + quote(attr->s));
-    }
-    return choices.front().second;
+  void refuse(const Twine &feature) override {
+    refusals.push_back(feature.str());
   }
-
-  /// Reports a feature of this op that the importer lacks.
-  void refuse(const Twine &feature) { refusals.push_back(feature.str()); }
   ArrayRef<std::string> getRefusals() const { return refusals; }
 
   /// Checks that no attribute is left unread, and that there are `required`
@@ -104,18 +82,17 @@ public:
   std::optional<SmallVector<int64_t>> getAxes(size_t index);
 
 private:
-  const AttributeProto *take(StringRef name, AttributeProto::Type type,
-                             bool isRequired);
+  const NodeAttribute *find(StringRef name) const override {
+    return attributes.lookup(name).proto;
+  }
   Type convertType(int64_t dataType);
   Value getIntegers(size_t index, std::optional<size_t> length);
   std::string describeInput(size_t index) const;
 
-  GraphBuilder &b;
   Scope &scope;
   const NodeProto &proto;
   SmallVector<Value> inputs;
   Attributes attributes;
-  llvm::StringSet<> takenAttrs;
   SmallVector<std::string> refusals;
 };
 

@@ -4,7 +4,6 @@
 
 #include "Import/Common/WireFormat.h"
 
-#include <protozero/exception.hpp>
 #include <stdexcept>
 
 using namespace mlir;
@@ -15,6 +14,8 @@ static void parse(Fields fields, TensorProto &tensor) {
   while (fields.next()) {
     fields.append(1, tensor.dims);
     fields.read(2, tensor.dataType);
+    if (fields.getMessage(3))
+      tensor.isSegment = true;
     fields.append(4, tensor.floatData);
     fields.append(5, tensor.int32Data);
     fields.append(7, tensor.int64Data);
@@ -49,24 +50,62 @@ static void parse(Fields fields, SparseTensorProto &sparse) {
 
 static void parse(Fields fields, GraphProto &graph, size_t depth);
 
+/// By `AttributeProto.AttributeType`: the kind, and whether it is a list.
+static std::pair<NodeAttribute::Kind, bool> convertAttributeType(int64_t type) {
+  switch (type) {
+  case 1:
+    return {NodeAttribute::Float, false};
+  case 2:
+    return {NodeAttribute::Int, false};
+  case 3:
+    return {NodeAttribute::String, false};
+  case 4:
+    return {NodeAttribute::Tensor, false};
+  case 5:
+    return {NodeAttribute::Graph, false};
+  case 6:
+    return {NodeAttribute::Float, true};
+  case 7:
+    return {NodeAttribute::Int, true};
+  case 11:
+    return {NodeAttribute::SparseTensor, false};
+  default:
+    return {NodeAttribute::Other, false};
+  }
+}
+
 static void parse(Fields fields, AttributeProto &attribute, size_t depth) {
+  int64_t type = 0;
+  float f = 0;
+  int64_t i = 0;
+  StringRef s;
   while (fields.next()) {
     fields.read(1, attribute.name);
-    fields.read(2, attribute.f);
-    fields.read(3, attribute.i);
-    fields.read(4, attribute.s);
+    fields.read(2, f);
+    fields.read(3, i);
+    fields.read(4, s);
     if (auto tensor = fields.getMessage(5))
       parse(*tensor, attribute.t);
     if (auto graph = fields.getMessage(6)) {
-      attribute.g = std::make_unique<GraphProto>();
+      if (!attribute.g)
+        attribute.g = std::make_unique<GraphProto>();
       parse(*graph, *attribute.g, depth + 1);
     }
     fields.append(7, attribute.floats);
-    fields.append(8, attribute.ints);
-    fields.read(20, attribute.type);
+    fields.append(8, attribute.integers);
+    fields.read(20, type);
     fields.read(21, attribute.reference);
     if (auto sparse = fields.getMessage(22))
       parse(*sparse, attribute.sparse);
+  }
+  std::tie(attribute.kind, attribute.isList) = convertAttributeType(type);
+  if (attribute.kind == NodeAttribute::Graph && !attribute.g)
+    attribute.kind = NodeAttribute::Other;
+  // A writer with proto3's rules leaves out a value that is 0 or empty.
+  if (!attribute.isList) {
+    attribute.floats = {f};
+    attribute.integers = {i};
+    attribute.strings = {s};
   }
 }
 
@@ -90,8 +129,10 @@ static void parse(Fields fields, NodeProto &node, size_t depth) {
 
 static void parse(Fields fields, DeclaredSize &dim) {
   while (fields.next()) {
-    fields.read(1, dim.size);
-    fields.read(2, dim.symbol);
+    if (auto size = fields.get<int64_t>(1))
+      dim = {*size, {}};
+    if (auto symbol = fields.get<StringRef>(2))
+      dim = {ShapedType::kDynamic, *symbol};
   }
   // Converters write all of these for a size of which they know nothing.
   if (dim.size == -1)
@@ -104,7 +145,8 @@ static void parseTensorType(Fields fields, ValueInfoProto &info) {
   while (fields.next()) {
     fields.read(1, info.dataType);
     if (auto shape = fields.getMessage(2)) {
-      info.shape.emplace();
+      if (!info.shape)
+        info.shape.emplace();
       while (shape->next())
         if (auto dim = shape->getMessage(1))
           parse(*dim, info.shape->emplace_back());
@@ -114,16 +156,22 @@ static void parseTensorType(Fields fields, ValueInfoProto &info) {
 
 static void parse(Fields fields, ValueInfoProto &info) {
   static constexpr std::pair<unsigned, StringLiteral> kOtherKinds[] = {
-      {4, "sequence"}, {5, "map"}, {8, "sparse tensor"}, {9, "optional"}};
+      {4, "sequence"},
+      {5, "map"},
+      {7, "opaque"},
+      {8, "sparse tensor"},
+      {9, "optional"}};
   while (fields.next()) {
     fields.read(1, info.name);
     std::optional<Fields> type = fields.getMessage(2);
     while (type && type->next()) {
-      if (auto tensor = type->getMessage(1))
+      if (auto tensor = type->getMessage(1)) {
+        info.otherKind = {};
         parseTensorType(*tensor, info);
+      }
       for (auto [number, kind] : kOtherKinds)
         if (type->getMessage(number))
-          info.otherKind = kind;
+          info = {info.name, kind, 0, std::nullopt};
     }
   }
 }
@@ -146,7 +194,8 @@ static void parse(Fields fields, GraphProto &graph, size_t depth) {
   }
 }
 
-/// Sets `opset` if this import is of the default domain.
+/// Sets `opset` if this import is of the default domain. Of several, ONNX's
+/// checker and ONNX Runtime take the last, though the schema says the highest.
 static void parseOpset(Fields fields, std::optional<int64_t> &opset) {
   StringRef domain;
   int64_t version = 0;
@@ -196,17 +245,9 @@ static void parse(Fields fields, ModelProto &model) {
 
 llvm::Expected<ModelProto> onnx::parseModel(StringRef bytes) {
   ModelProto model;
-  try {
-    parse(Fields(bytes), model);
-  } catch (const protozero::end_of_buffer_exception &) {
-    return llvm::createStringError(
-        "not an ONNX model, or a truncated one: the file ends inside a field");
-  } catch (const protozero::exception &error) {
-    return llvm::createStringError("not an ONNX model: " + Twine(error.what()));
-  } catch (const std::invalid_argument &error) {
-    return llvm::createStringError("the model is invalid: " +
-                                   Twine(error.what()));
-  }
+  if (llvm::Error error = parseFile(
+          bytes, kOnnxKind, [&](Fields fields) { parse(fields, model); }))
+    return error;
   if (!model.graph)
     return llvm::createStringError("not an ONNX model: it has no graph");
   if (!model.opset && model.functions.empty())

@@ -3,6 +3,7 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_ONNX_PROTO_H
 #define TENSOR_OPT_LIB_IMPORT_ONNX_PROTO_H
 
+#include "Import/Common/AttributeReader.h"
 #include "Import/Common/Inputs.h"
 
 #include "tensor-opt/Reference/Tensor.h"
@@ -25,6 +26,7 @@ struct TensorProto {
   std::vector<int64_t> int32Data;
   std::vector<int64_t> int64Data;
   std::vector<int64_t> uint64Data;
+  bool isSegment = false;
   bool isExternal = false;
   std::map<StringRef, StringRef> externalData;
 };
@@ -37,30 +39,13 @@ struct SparseTensorProto {
 
 struct GraphProto;
 
-struct AttributeProto {
-  enum Type : uint8_t {
-    Float = 1,
-    Int = 2,
-    String = 3,
-    Tensor = 4,
-    Graph = 5,
-    Floats = 6,
-    Ints = 7,
-    SparseTensor = 11
-  };
-
+struct AttributeProto : NodeAttribute {
   StringRef name;
   /// In a function's body, the function's attribute that gives the value.
   StringRef reference;
-  int64_t type = 0;
-  float f = 0;
-  int64_t i = 0;
-  StringRef s;
   TensorProto t;
   SparseTensorProto sparse;
   std::unique_ptr<GraphProto> g;
-  SmallVector<float> floats;
-  SmallVector<int64_t> ints;
 };
 
 /// What a node calls. The default domain is always spelled as the empty one.

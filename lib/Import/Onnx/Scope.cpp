@@ -2,7 +2,7 @@
 
 #include "Scope.h"
 #include "Node.h"
-#include "NodeOrder.h"
+#include "Uses.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -247,12 +247,13 @@ static void searchSubgraphs(const Node &node) {
 void Scope::importNodes(ArrayRef<std::string> wanted) {
   if (opset > kNewestOpset)
     b.refuse("opset " + Twine(opset), "the newest is " + Twine(kNewestOpset));
-  NodeOrder order = sortNodes(graph.nodes, wanted);
-  if (order.stuck) {
-    setSource(*order.stuck);
-    b.fail("depends on a cycle of nodes");
+  NodeOrder order = sortByUses(graph.nodes, wanted);
+  if (order.cyclic) {
+    setSource(graph.nodes[*order.cyclic]);
+    b.fail("is on a cycle of nodes");
   }
-  for (const NodeProto *proto : order.sorted) {
+  for (size_t index : order.sorted) {
+    const NodeProto *proto = &graph.nodes[index];
     Node node(*this, *proto);
     Values results = convert(*proto, node);
     if (results.empty() || b.hasFailed())

@@ -86,6 +86,9 @@ static Expected<Tensor> readTensor(const TensorProto &proto,
   ElementType type = *convertDataType(proto.dataType);
   if (std::optional<std::string> fault = findShapeFault(proto.dims))
     return createStringError(*fault);
+  if (proto.isSegment)
+    return createStringError(
+        "it is stored in segments, which are not supported");
   uint64_t count = llvm::product_of(proto.dims);
   size_t width = getByteWidth(type);
 
@@ -111,7 +114,8 @@ static Expected<Tensor> readTensor(const TensorProto &proto,
   char *data = reinterpret_cast<char *>(tensor->getData());
   if (type == ElementType::I1) {
     for (uint64_t i : llvm::seq(count))
-      data[i] = static_cast<char>(bytes[i * stride] != 0);
+      data[i] = static_cast<char>(
+          !bytes.substr(i * stride, stride).ltrim('\0').empty());
   } else if (stride == width) {
     llvm::copy(bytes, data);
   } else {

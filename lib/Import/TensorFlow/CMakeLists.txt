@@ -21,5 +21,5 @@ tx_add_library(TxImportTensorFlow
   SliceOps.cpp
   TensorData.cpp
   WindowOps.cpp
-  LINK TxImportCommon)
+  LINK TxImportCommon TxIO)
 tx_use_protozero(TxImportTensorFlow)

@@ -17,16 +17,31 @@ static bool isInput(const NodeDef &node, const ImportOptions &options) {
           options.bindings.contains(node.name.str()));
 }
 
+static PartialShape getDeclaredShape(const NodeDef &node, int64_t producer,
+                                     const ImportOptions &options) {
+  constexpr int64_t kFirstVersionWithScalars = 22;
+  const AttrValue *attr = node.findAttr("shape", AttrValue::Shape);
+  PartialShape shape = attr ? attr->shapes.back() : std::nullopt;
+  if (!shape || !shape->empty() || producer >= kFirstVersionWithScalars)
+    return shape;
+  // Up to TensorFlow 1.1, no sizes meant any shape. Most graphs that state no
+  // version are newer, so there it takes a given shape to overrule rank 0.
+  std::string name = node.name.str();
+  bool isOpen = producer > 0 || options.shapes.contains(name) ||
+                options.bindings.contains(name);
+  return isOpen ? std::nullopt : shape;
+}
+
 /// Nothing for a type that `tx` lacks, which is refused only where it is read.
-static std::optional<DeclaredInput> declare(const NodeDef &node) {
+static std::optional<DeclaredInput>
+declare(const NodeDef &node, int64_t producer, const ImportOptions &options) {
   const AttrValue *dataType = node.findAttr("dtype", AttrValue::Type);
   std::optional<ElementType> type =
       dataType ? convertDataType(dataType->integers.back()) : std::nullopt;
   if (!type)
     return std::nullopt;
   DeclaredInput input{node.name, *type, std::nullopt};
-  const AttrValue *attr = node.findAttr("shape", AttrValue::Shape);
-  if (PartialShape shape = attr ? attr->shapes.back() : std::nullopt)
+  if (PartialShape shape = getDeclaredShape(node, producer, options))
     input.shape = llvm::map_to_vector(
         *shape, [](int64_t size) { return DeclaredSize{size, {}}; });
   return input;
@@ -36,7 +51,8 @@ static void importInputs(GraphBuilder &b, const GraphDef &graph, Scope &scope) {
   SmallVector<DeclaredInput> declared;
   for (const NodeDef &node : graph.nodes)
     if (isInput(node, b.getOptions()))
-      if (std::optional<DeclaredInput> input = declare(node))
+      if (std::optional<DeclaredInput> input =
+              declare(node, graph.producer, b.getOptions()))
         declared.push_back(*input);
   Values values = addInputs(b, declared);
   values.resize(declared.size());

@@ -26,20 +26,9 @@ void Node::refuse(const Twine &feature) {
   refuseAndFail(b, def.op + " with " + feature, scope.describe(def));
 }
 
-const AttrValue *Node::take(StringRef name, AttrValue::Kind kind,
-                            bool isRequired, bool isList) {
-  takenAttrs.insert(name);
-  const AttrValue *attr = def.findAttr(name, kind, isList);
-  if (!attr && def.attrs.contains(name))
-    b.fail("attribute " + quote(name) + " has the wrong type");
-  else if (!attr && isRequired)
-    b.fail("attribute " + quote(name) + " is missing");
-  return attr;
-}
-
-int64_t Node::getInt(StringRef name, std::optional<int64_t> fallback) {
-  const AttrValue *attr = take(name, AttrValue::Int, !fallback);
-  return attr ? attr->integers.back() : fallback.value_or(0);
+const NodeAttribute *Node::find(StringRef name) const {
+  auto found = def.attrs.find(name);
+  return found != def.attrs.end() ? &found->second : nullptr;
 }
 
 int64_t Node::getOutputCount(StringRef name, int64_t least) {
@@ -52,32 +41,12 @@ int64_t Node::getOutputCount(StringRef name, int64_t least) {
 }
 
 bool Node::getFlag(StringRef name, bool fallback) {
-  const AttrValue *attr = take(name, AttrValue::Bool, false);
+  const NodeAttribute *attr = take(name, AttrValue::Bool, false);
   return attr ? attr->integers.back() != 0 : fallback;
 }
 
-float Node::getFloat(StringRef name, float fallback) {
-  const AttrValue *attr = take(name, AttrValue::Float, false);
-  return attr ? attr->floats.back() : fallback;
-}
-
-StringRef Node::getString(StringRef name) {
-  const AttrValue *attr = take(name, AttrValue::String, true);
-  return attr ? attr->strings.back() : "";
-}
-
-ArrayRef<int64_t> Node::getInts(StringRef name) {
-  const AttrValue *attr = take(name, AttrValue::Int, false, /*isList=*/true);
-  return attr ? ArrayRef(attr->integers) : ArrayRef<int64_t>();
-}
-
-ArrayRef<float> Node::getFloats(StringRef name) {
-  const AttrValue *attr = take(name, AttrValue::Float, true, /*isList=*/true);
-  return attr ? ArrayRef(attr->floats) : ArrayRef<float>();
-}
-
 PartialShape Node::getShape(StringRef name) {
-  const AttrValue *attr = take(name, AttrValue::Shape, true);
+  const auto *attr = take<AttrValue>(name, AttrValue::Shape, true);
   return attr ? attr->shapes.back() : PartialShape();
 }
 
@@ -87,7 +56,7 @@ bool Node::hasType(StringRef name, int64_t dataType) const {
 }
 
 const TensorProto *Node::getTensor(StringRef name) {
-  const AttrValue *attr = take(name, AttrValue::Tensor, true);
+  const auto *attr = take<AttrValue>(name, AttrValue::Tensor, true);
   if (!attr)
     return nullptr;
   const TensorProto &tensor = attr->tensors.back();
@@ -99,7 +68,7 @@ const TensorProto *Node::getTensor(StringRef name) {
 
 Type Node::getType(StringRef name, std::optional<ElementType> fallback) {
   std::optional<ElementType> type = fallback;
-  if (const AttrValue *attr = take(name, AttrValue::Type, !fallback)) {
+  if (const NodeAttribute *attr = take(name, AttrValue::Type, !fallback)) {
     type = convertDataType(attr->integers.back());
     if (!type)
       refuse("element type " + getDataTypeName(attr->integers.back()));
@@ -108,12 +77,12 @@ Type Node::getType(StringRef name, std::optional<ElementType> fallback) {
 }
 
 const FunctionDef *Node::getFunction(StringRef name) {
-  const AttrValue *attr = take(name, AttrValue::Function, true);
+  const NodeAttribute *attr = take(name, AttrValue::Function, true);
   return attr ? scope.findFunction(attr->strings.back()) : nullptr;
 }
 
 SmallVector<const FunctionDef *> Node::getFunctions(StringRef name) {
-  const AttrValue *attr =
+  const NodeAttribute *attr =
       take(name, AttrValue::Function, true, /*isList=*/true);
   if (!attr || attr->kind == AttrValue::Empty) {
     b.fail("attribute " + quote(name) + " names no function");
@@ -131,7 +100,7 @@ bool Node::hasChannelsLast() {
 void Node::checkAttrs() {
   for (const auto &[name, attr] : def.attrs) {
     // An underscore marks a note for TensorFlow's runtime. `N` counts inputs.
-    if (takenAttrs.contains(name) || name.starts_with("_") || name == "N")
+    if (isTaken(name) || name.starts_with("_") || name == "N")
       continue;
     if (attr.kind != AttrValue::Type) {
       refuse("attribute " + quote(name));

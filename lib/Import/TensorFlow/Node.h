@@ -19,21 +19,15 @@ void refuseAndFail(GraphBuilder &b, const Twine &feature, const Twine &user);
 /// A converter first reads every attribute but the types of its inputs, then
 /// calls `takeInputs`, and builds only if that succeeds. So what is unsupported
 /// is found even in a node that depends on an unsupported one.
-class Node {
+class Node final : public AttributeReader {
 public:
   Node(GraphBuilder &b, Scope &scope, const NodeDef &def,
        ArrayRef<Value> inputs)
-      : b(b), scope(scope), def(def), inputs(inputs) {}
+      : AttributeReader(b), scope(scope), def(def), inputs(inputs) {}
 
-  /// Without a fallback, an attribute is required.
-  int64_t getInt(StringRef name, std::optional<int64_t> fallback = {});
   /// A number of outputs, which is at least `least`.
   int64_t getOutputCount(StringRef name, int64_t least);
   bool getFlag(StringRef name, bool fallback = false);
-  float getFloat(StringRef name, float fallback);
-  StringRef getString(StringRef name);
-  ArrayRef<int64_t> getInts(StringRef name);
-  ArrayRef<float> getFloats(StringRef name);
   PartialShape getShape(StringRef name);
   bool hasType(StringRef name, int64_t dataType) const;
   /// These three are null after an error.
@@ -42,26 +36,10 @@ public:
   const FunctionDef *getFunction(StringRef name);
   SmallVector<const FunctionDef *> getFunctions(StringRef name);
 
-  /// The first choice is the default, unless the attribute is required.
-  template <typename T>
-  T getChoice(StringRef name, ArrayRef<std::pair<StringRef, T>> choices,
-              bool isRequired = false) {
-    if (const AttrValue *attr = take(name, AttrValue::String, isRequired)) {
-      for (auto [spelling, choice] : choices)
-        if (attr->strings.back().equals_insensitive(spelling))
-          return choice;
-      refuse(name + " " + quote(attr->strings.back()));
-    }
-    return choices.front().second;
-  }
   /// Whether `data_format` puts the channels last.
   bool hasChannelsLast();
 
-  /// For attributes that have no bearing on the results.
-  void ignore(ArrayRef<StringRef> names) { takenAttrs.insert_range(names); }
-
-  /// Reports a feature of this op that the importer lacks.
-  void refuse(const Twine &feature);
+  void refuse(const Twine &feature) override;
 
   /// Checks that no attribute is left unread, and that there are `count`
   /// inputs, all tensors but for the first `numLists`. Says whether the node
@@ -91,18 +69,19 @@ public:
   Values call(const FunctionDef &function, ArrayRef<Value> arguments);
 
 private:
-  const AttrValue *take(StringRef name, AttrValue::Kind kind, bool isRequired,
-                        bool isList = false);
+  const NodeAttribute *find(StringRef name) const override;
+  /// Some of TensorFlow's kernels ignore the case.
+  bool isSpelled(StringRef given, StringRef choice) const override {
+    return given.equals_insensitive(choice);
+  }
   void checkAttrs();
   void checkKinds(size_t numLists, size_t count);
   std::string describeInput(size_t index) const;
   Value getIntegers(size_t index, int64_t maxRank);
 
-  GraphBuilder &b;
   Scope &scope;
   const NodeDef &def;
   ArrayRef<Value> inputs;
-  llvm::StringSet<> takenAttrs;
 };
 
 struct Converter {

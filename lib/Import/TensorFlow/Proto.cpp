@@ -5,16 +5,16 @@
 #include "Import/Common/WireFormat.h"
 
 #include "mlir/IR/BuiltinTypeInterfaces.h"
-#include "llvm/Support/Regex.h"
-
-#include <protozero/exception.hpp>
 
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::tf;
 using llvm::createStringError;
 
-/// The last occurrence of a field that holds a string or a message.
+/// `TF_GRAPH_DEF_VERSION` of TensorFlow 2.19, whose format this reads.
+static constexpr int64_t kConsumerVersion = 2129;
+
+/// The value of a field that holds a string.
 static StringRef findField(StringRef message, unsigned number) {
   StringRef bytes;
   for (Fields fields(message); fields.next();)
@@ -22,9 +22,9 @@ static StringRef findField(StringRef message, unsigned number) {
   return bytes;
 }
 
-static PartialShape parseShape(Fields fields) {
-  SmallVector<int64_t> sizes;
-  int64_t hasUnknownRank = 0;
+static void parse(Fields fields, PartialShape &shape) {
+  SmallVector<int64_t> sizes = shape.value_or(SmallVector<int64_t>());
+  int64_t hasUnknownRank = !shape;
   while (fields.next()) {
     if (auto dim = fields.getMessage(2)) {
       int64_t size = 0;
@@ -34,65 +34,105 @@ static PartialShape parseShape(Fields fields) {
     }
     fields.read(3, hasUnknownRank);
   }
-  return hasUnknownRank ? PartialShape() : sizes;
+  shape = hasUnknownRank ? PartialShape() : sizes;
 }
 
-static TensorProto parseTensor(Fields fields) {
-  TensorProto tensor;
+static void parse(Fields fields, TensorProto &tensor) {
   while (fields.next()) {
     fields.read(1, tensor.dataType);
     if (auto shape = fields.getMessage(2))
-      tensor.shape = parseShape(*shape);
+      parse(*shape, tensor.shape);
     fields.read(4, tensor.content);
     fields.append(5, tensor.floats);
     fields.append(6, tensor.doubles);
+    fields.append(7, tensor.integers);
     fields.append(8, tensor.strings);
-    for (unsigned number : {7, 10, 11, 13, 16, 17})
-      fields.append(number, tensor.integers);
+    fields.append(10, tensor.int64s);
+    fields.append(11, tensor.booleans);
+    fields.append(13, tensor.halves);
+    fields.append(16, tensor.uint32s);
+    fields.append(17, tensor.uint64s);
   }
-  return tensor;
 }
 
-/// Reads an `AttrValue` or its `ListValue`, which number their fields alike, up
-/// to the one for functions.
-static void parseValues(Fields &fields, unsigned functionField,
-                        AttrValue &attr) {
+/// Reads a `ListValue`. One with values of several kinds is invalid.
+static void parseList(Fields fields, AttrValue &attr) {
+  auto noteKind = [&](AttrValue::Kind kind) {
+    attr.kind = llvm::is_contained({AttrValue::Empty, kind}, attr.kind)
+                    ? kind
+                    : AttrValue::Other;
+  };
   auto append = [&](unsigned number, auto &list, AttrValue::Kind kind) {
     size_t before = list.size();
     fields.append(number, list);
     if (list.size() != before)
-      attr.kind = kind;
+      noteKind(kind);
   };
-  append(2, attr.strings, AttrValue::String);
-  append(3, attr.integers, AttrValue::Int);
-  append(4, attr.floats, AttrValue::Float);
-  append(5, attr.integers, AttrValue::Bool);
-  append(6, attr.integers, AttrValue::Type);
-  if (auto shape = fields.getMessage(7)) {
-    attr.shapes.push_back(parseShape(*shape));
-    attr.kind = AttrValue::Shape;
-  }
-  if (auto tensor = fields.getMessage(8)) {
-    attr.tensors.push_back(parseTensor(*tensor));
-    attr.kind = AttrValue::Tensor;
-  }
-  if (auto function = fields.get<StringRef>(functionField)) {
-    attr.strings.push_back(findField(*function, 1));
-    attr.kind = AttrValue::Function;
+  while (fields.next()) {
+    append(2, attr.strings, AttrValue::String);
+    append(3, attr.integers, AttrValue::Int);
+    append(4, attr.floats, AttrValue::Float);
+    append(5, attr.integers, AttrValue::Bool);
+    append(6, attr.integers, AttrValue::Type);
+    if (auto shape = fields.getMessage(7)) {
+      parse(*shape, attr.shapes.emplace_back(std::in_place));
+      noteKind(AttrValue::Shape);
+    }
+    if (fields.getMessage(8))
+      noteKind(AttrValue::Other);
+    if (auto function = fields.get<StringRef>(9)) {
+      attr.strings.push_back(findField(*function, 1));
+      noteKind(AttrValue::Function);
+    }
   }
 }
 
-static AttrValue parseAttr(Fields fields) {
-  AttrValue attr;
+static void parse(Fields fields, AttrValue &attr) {
+  // The fields are a `oneof`. Says whether this replaces another of them.
+  auto choose = [&](AttrValue::Kind kind, bool isList = false) {
+    if (isList ? attr.isList : attr.holds(kind))
+      return false;
+    attr = {};
+    attr.kind = kind;
+    attr.isList = isList;
+    return true;
+  };
+  auto read = [&]<typename T>(unsigned number, SmallVector<T, 1> &list,
+                              AttrValue::Kind kind) {
+    if (std::optional<T> value = fields.get<T>(number)) {
+      choose(kind);
+      list = {*value};
+    }
+  };
   while (fields.next()) {
     if (auto list = fields.getMessage(1)) {
-      attr.isList = true;
-      while (list->next())
-        parseValues(*list, 9, attr);
+      choose(AttrValue::Empty, /*isList=*/true);
+      parseList(*list, attr);
     }
-    parseValues(fields, 10, attr);
+    read(2, attr.strings, AttrValue::String);
+    read(3, attr.integers, AttrValue::Int);
+    read(4, attr.floats, AttrValue::Float);
+    read(5, attr.integers, AttrValue::Bool);
+    read(6, attr.integers, AttrValue::Type);
+    if (auto shape = fields.getMessage(7)) {
+      if (choose(AttrValue::Shape))
+        attr.shapes.emplace_back(std::in_place);
+      parse(*shape, attr.shapes.back());
+    }
+    if (auto tensor = fields.getMessage(8)) {
+      if (choose(AttrValue::Tensor))
+        attr.tensors.emplace_back();
+      parse(*tensor, attr.tensors.back());
+    }
+    // A reference to an attribute of the function around the node.
+    read(9, attr.strings, AttrValue::Other);
+    if (auto function = fields.getMessage(10)) {
+      if (choose(AttrValue::Function))
+        attr.strings.emplace_back();
+      while (function->next())
+        function->read(1, attr.strings.back());
+    }
   }
-  return attr;
 }
 
 static NodeDef parseNode(Fields fields) {
@@ -107,9 +147,12 @@ static NodeDef parseNode(Fields fields) {
       else
         node.inputs.push_back(*input);
     }
-    if (auto entry = fields.get<StringRef>(5))
-      node.attrs[findField(*entry, 1)] =
-          parseAttr(Fields(findField(*entry, 2)));
+    if (auto entry = fields.get<StringRef>(5)) {
+      AttrValue &attr = node.attrs[findField(*entry, 1)] = {};
+      for (Fields parts(*entry); parts.next();)
+        if (auto value = parts.getMessage(2))
+          parse(*value, attr);
+    }
   }
   return node;
 }
@@ -124,7 +167,7 @@ static FunctionDef parseFunction(Fields fields) {
       if (auto argument = signature->get<StringRef>(2))
         function.arguments.push_back(findField(*argument, 1));
       if (auto result = signature->get<StringRef>(3))
-        function.results.push_back(findField(*result, 1));
+        function.resultNames.push_back(findField(*result, 1));
     }
     if (auto node = fields.getMessage(3))
       function.nodes.push_back(parseNode(*node));
@@ -133,19 +176,13 @@ static FunctionDef parseFunction(Fields fields) {
     if (auto entry = fields.get<StringRef>(6))
       function.controlResults.push_back(findField(*entry, 2));
   }
-  for (StringRef &result : function.results)
-    result = returned[result];
+  for (StringRef name : function.resultNames)
+    function.results.push_back(returned[name]);
   return function;
 }
 
-static llvm::Expected<GraphDef> parseBinaryGraph(Fields fields) {
-  GraphDef graph;
+static void parse(Fields fields, GraphDef &graph, int64_t &minConsumer) {
   while (fields.next()) {
-    // A SavedModel has its schema version where a GraphDef has its nodes.
-    if (fields.get<int64_t>(1))
-      return createStringError(
-          "not a GraphDef, but a SavedModel or another format; freeze a "
-          "SavedModel first, or give its folder to tensor_opt.compile");
     if (auto node = fields.getMessage(1))
       graph.nodes.push_back(parseNode(*node));
     std::optional<Fields> library = fields.getMessage(2);
@@ -156,38 +193,34 @@ static llvm::Expected<GraphDef> parseBinaryGraph(Fields fields) {
         graph.functions[name] = std::move(function);
       }
     }
+    std::optional<Fields> versions = fields.getMessage(4);
+    while (versions && versions->next()) {
+      versions->read(1, graph.producer);
+      versions->read(2, minConsumer);
+    }
   }
-  if (graph.nodes.empty())
-    return createStringError("not a GraphDef: it has no node");
-  return graph;
-}
-
-static bool isTextFormat(StringRef bytes) {
-  llvm::Regex start("^([[:space:]]|#[^\n]*\n)*"
-                    "(node|library|versions)[[:space:]:]*[{<]");
-  return start.match(bytes.take_front(4096));
 }
 
 llvm::Expected<GraphDef> tf::parseGraph(StringRef bytes) {
-  if (isTextFormat(bytes))
-    return createStringError("the GraphDef is in text format; write it with "
-                             "tf.io.write_graph(..., as_text=False)");
-  try {
-    return parseBinaryGraph(Fields(bytes));
-  } catch (const protozero::end_of_buffer_exception &) {
+  GraphDef graph;
+  int64_t minConsumer = 0;
+  if (llvm::Error error = parseFile(bytes, kGraphDefKind, [&](Fields fields) {
+        parse(fields, graph, minConsumer);
+      }))
+    return error;
+  if (graph.nodes.empty())
+    return createStringError("not a GraphDef: it has no node");
+  if (minConsumer > kConsumerVersion)
     return createStringError(
-        "not a GraphDef, or a truncated one: the file ends inside a field");
-  } catch (const protozero::exception &error) {
-    return createStringError("not a GraphDef: " + Twine(error.what()));
-  }
+        "the GraphDef needs a reader of version " + Twine(minConsumer) +
+        ", but this one has version " + Twine(kConsumerVersion));
+  return graph;
 }
 
 const AttrValue *NodeDef::findAttr(StringRef name, AttrValue::Kind kind,
                                    bool isList) const {
   auto found = attrs.find(name);
-  if (found == attrs.end())
-    return nullptr;
-  const AttrValue &attr = found->second;
-  bool hasKind = attr.kind == kind || (isList && attr.kind == AttrValue::Empty);
-  return hasKind && attr.isList == isList ? &attr : nullptr;
+  return found != attrs.end() && found->second.holds(kind, isList)
+             ? &found->second
+             : nullptr;
 }

@@ -3,7 +3,7 @@
 #ifndef TENSOR_OPT_LIB_IMPORT_TENSORFLOW_PROTO_H
 #define TENSOR_OPT_LIB_IMPORT_TENSORFLOW_PROTO_H
 
-#include "mlir/Support/LLVM.h"
+#include "Import/Common/AttributeReader.h"
 #include "tensor-opt/Reference/Tensor.h"
 
 #include <map>
@@ -26,32 +26,18 @@ struct TensorProto {
   StringRef content;
   std::vector<float> floats;
   std::vector<double> doubles;
-  /// Also booleans, and the bits of 16-bit floats.
+  /// The bits of 16-bit floats.
+  std::vector<int64_t> halves;
+  /// For the integer types that have no field of their own.
   std::vector<int64_t> integers;
+  std::vector<int64_t> int64s;
+  std::vector<int64_t> uint32s;
+  std::vector<int64_t> uint64s;
+  std::vector<int64_t> booleans;
   std::vector<StringRef> strings;
 };
 
-/// A single value is held like a list of one.
-struct AttrValue {
-  enum Kind : uint8_t {
-    Empty,
-    String,
-    Int,
-    Float,
-    Bool,
-    Type,
-    Shape,
-    Tensor,
-    Function
-  };
-
-  Kind kind = Empty;
-  bool isList = false;
-  /// Also the names of functions.
-  SmallVector<StringRef, 1> strings;
-  /// Also booleans and types.
-  SmallVector<int64_t, 1> integers;
-  SmallVector<float, 1> floats;
+struct AttrValue : NodeAttribute {
   std::vector<PartialShape> shapes;
   std::vector<TensorProto> tensors;
 };
@@ -75,6 +61,7 @@ struct FunctionDef {
   std::vector<NodeDef> nodes;
   /// The edge that gives each result.
   SmallVector<StringRef> results;
+  SmallVector<StringRef> resultNames;
   /// The nodes that must run even if no result needs them.
   SmallVector<StringRef> controlResults;
 };
@@ -82,6 +69,8 @@ struct FunctionDef {
 struct GraphDef {
   std::vector<NodeDef> nodes;
   std::map<StringRef, FunctionDef> functions;
+  /// The version of the format. It is 0 if a tool has dropped it.
+  int64_t producer = 0;
 };
 
 llvm::Expected<GraphDef> parseGraph(StringRef bytes);

@@ -4,6 +4,7 @@
 
 #include "Node.h"
 
+#include "Import/Common/NodeOrder.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -40,9 +41,9 @@ static const Converters &getConverters() {
 
 /// Names an op that has no converter, with the remedy if there is one.
 static std::string describeUnsupported(StringRef op) {
-  if (llvm::is_contained(
-          {"Switch", "Merge", "Enter", "Exit", "NextIteration", "LoopCond"},
-          op))
+  if (llvm::is_contained({"Switch", "RefSwitch", "Merge", "Enter", "Exit",
+                          "NextIteration", "LoopCond"},
+                         op))
     return "control flow in Switch and Merge form (freeze the graph with "
            "lower_control_flow=False)";
   if (llvm::is_contained({"VarHandleOp", "Variable", "VariableV2"}, op))
@@ -63,7 +64,7 @@ static bool isMessagePart(const NodeDef &node, size_t index) {
 }
 
 Scope::Scope(GraphBuilder &b, Library &library, ArrayRef<NodeDef> defs)
-    : b(b), library(library) {
+    : b(b), library(library), defs(defs) {
   for (const NodeDef &node : defs)
     if (!nodes.try_emplace(node.name, &node).second)
       b.fail("node " + quote(node.name) + " is defined twice");
@@ -78,55 +79,41 @@ void Scope::setSource(const NodeDef &node) {
   b.setSource(node.name, describe(node) + " (" + escape(node.op) + ")");
 }
 
-/// A depth-first search without recursion, since chains may be long.
-SmallVector<const NodeDef *>
-Scope::sortNeeded(ArrayRef<const NodeDef *> roots) {
-  SmallVector<const NodeDef *> order;
-  DenseMap<const NodeDef *, bool> isFinished;
-  // A node comes up twice: to push its inputs, and to be finished.
-  SmallVector<std::pair<const NodeDef *, bool>> pending;
-  auto push = [&](StringRef edge) {
-    if (const NodeDef *producer = nodes.lookup(getProducer(edge)))
-      pending.emplace_back(producer, false);
+void Scope::importNeeded(ArrayRef<StringRef> edges) {
+  auto findProducers = [&](ArrayRef<StringRef> edges) {
+    SmallVector<size_t> found;
+    for (StringRef name : llvm::map_range(edges, getProducer))
+      if (const NodeDef *node = nodes.lookup(name);
+          node && !values.contains(name))
+        found.push_back(node - defs.begin());
+    return found;
   };
-  for (const NodeDef *root : llvm::reverse(roots))
-    pending.emplace_back(root, false);
-  while (!pending.empty()) {
-    auto [node, hasInputs] = pending.pop_back_val();
-    auto [state, isNew] = isFinished.try_emplace(node, false);
-    if (hasInputs) {
-      state->second = true;
-      order.push_back(node);
-    } else if (isNew && values.contains(node->name)) {
-      state->second = true;
-    } else if (isNew) {
-      pending.emplace_back(node, true);
-      for (auto [index, edge] : llvm::enumerate(node->inputs))
-        if (!isMessagePart(*node, index))
-          push(edge);
-      llvm::for_each(node->controlInputs, push);
-    } else if (!state->second) {
-      setSource(*node);
-      b.fail("is on a cycle of nodes");
-    }
+  NodeOrder order = sortNodes(findProducers(edges), [&](size_t position) {
+    const NodeDef &node = defs[position];
+    auto needed = llvm::to_vector(node.controlInputs);
+    for (auto [index, edge] : llvm::enumerate(node.inputs))
+      if (!isMessagePart(node, index))
+        needed.push_back(edge);
+    return findProducers(needed);
+  });
+  if (order.cyclic) {
+    setSource(defs[*order.cyclic]);
+    b.fail("is on a cycle of nodes");
   }
-  return order;
+  for (size_t position : order.sorted) {
+    const NodeDef &node = defs[position];
+    Values results = convert(node);
+    values[node.name] = std::move(results);
+    if (b.hasFailed())
+      searchFunctions(node);
+  }
 }
 
-void Scope::importNeeded(ArrayRef<StringRef> edges) {
-  SmallVector<const NodeDef *> roots;
-  for (StringRef edge : edges)
-    if (const NodeDef *node = nodes.lookup(getProducer(edge)))
-      roots.push_back(node);
-  // Addresses are in file order.
-  SmallVector<const NodeDef *> needed = sortNeeded(roots);
-  llvm::sort(needed);
-  for (const NodeDef *node : sortNeeded(needed)) {
-    Values results = convert(*node);
-    values[node->name] = std::move(results);
-    if (b.hasFailed())
-      searchFunctions(*node);
-  }
+ArrayRef<StringRef> Scope::getOutputNames(const NodeDef &node) const {
+  if (auto callee = library.functions.find(node.op);
+      callee != library.functions.end())
+    return callee->second.resultNames;
+  return getConverters().at(node.op).outputs;
 }
 
 Value Scope::lookup(StringRef edge) {
@@ -140,8 +127,11 @@ Value Scope::lookup(StringRef edge) {
   size_t first = 0;
   if (const NodeDef *node = nodes.lookup(name); node && function) {
     auto [output, rest] = slot.split(':');
-    ArrayRef<StringRef> outputs = getConverters().at(node->op).outputs;
+    ArrayRef<StringRef> outputs = getOutputNames(*node);
     first = llvm::find(outputs, output) - outputs.begin();
+    if (outputs.empty() && rest.empty() && found->second.size() != 1)
+      return b.fail(quote(edge) +
+                    " names a whole list of outputs, which is not supported");
     slot = rest;
   }
   uint32_t index = 0;
@@ -169,6 +159,12 @@ Values Scope::convert(const NodeDef &def) {
     if (!values.contains(name))
       b.fail("there is no node " + quote(name));
 
+  // A function may serve as an op, and hides a built-in one of its name.
+  if (auto callee = library.functions.find(def.op);
+      callee != library.functions.end()) {
+    Node node(b, *this, def, inputs);
+    return node.takeAnything() ? node.call(callee->second, inputs) : Values();
+  }
   auto found = getConverters().find(def.op);
   if (found != getConverters().end()) {
     Node node(b, *this, def, inputs);
@@ -187,12 +183,16 @@ const FunctionDef *Scope::findFunction(StringRef name) {
 }
 
 void Scope::searchFunctions(const NodeDef &def) {
+  SmallVector<StringRef> names;
+  if (library.functions.contains(def.op))
+    names.push_back(def.op);
   for (const AttrValue &attr : llvm::make_second_range(def.attrs))
     if (attr.kind == AttrValue::Function)
-      for (StringRef name : attr.strings)
-        if (library.searched.insert(name).second)
-          if (const FunctionDef *callee = findFunction(name))
-            call(*callee, {}, {});
+      names.append(attr.strings);
+  for (StringRef name : names)
+    if (library.searched.insert(name).second)
+      if (const FunctionDef *callee = findFunction(name))
+        call(*callee, {}, {});
 }
 
 Values Scope::call(const FunctionDef &callee, ArrayRef<Value> arguments,

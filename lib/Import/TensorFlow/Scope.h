@@ -54,12 +54,13 @@ public:
   void setSource(const NodeDef &node);
 
 private:
-  SmallVector<const NodeDef *> sortNeeded(ArrayRef<const NodeDef *> roots);
+  ArrayRef<StringRef> getOutputNames(const NodeDef &node) const;
   Values convert(const NodeDef &def);
   void searchFunctions(const NodeDef &def);
 
   GraphBuilder &b;
   Library &library;
+  ArrayRef<NodeDef> defs;
   const Scope *caller = nullptr;
   const FunctionDef *function = nullptr;
   llvm::StringMap<const NodeDef *> nodes;

@@ -74,7 +74,7 @@ static Values convertReshape(GraphBuilder &b, Node &node) {
 }
 
 static Values convertSqueeze(GraphBuilder &b, Node &node) {
-  ArrayRef<int64_t> listed = node.getInts("squeeze_dims");
+  ArrayRef<int64_t> listed = node.getInts("squeeze_dims", /*isRequired=*/false);
   if (!node.takeInputs(1))
     return {};
   Value input = node.getInput(0);

@@ -40,13 +40,22 @@ static constexpr DataType kDataTypes[] = {{"invalid"},
                                           {"uint32", ElementType::U32},
                                           {"uint64", ElementType::U64},
                                           {"float8_e5m2"},
-                                          {"float8_e4m3fn"}};
+                                          {"float8_e4m3fn"},
+                                          {"float8_e4m3fnuz"},
+                                          {"float8_e4m3b11fnuz"},
+                                          {"float8_e5m2fnuz"},
+                                          {"int4"},
+                                          {"uint4"}};
 
 std::optional<ElementType> tf::convertDataType(int64_t dataType) {
   return findElementType(kDataTypes, dataType);
 }
 
 std::string tf::getDataTypeName(int64_t dataType) {
+  // The type of a variable of TensorFlow 1.
+  constexpr int64_t kRefOffset = 100;
+  if (dataType > kRefOffset && dataType - kRefOffset < std::ssize(kDataTypes))
+    return findTypeName(kDataTypes, dataType - kRefOffset) + "_ref";
   return findTypeName(kDataTypes, dataType);
 }
 
@@ -67,6 +76,25 @@ static llvm::Expected<Tensor> readEntries(ArrayRef<T> entries, ElementType type,
   return tensor;
 }
 
+static ArrayRef<int64_t> getIntegerField(const TensorProto &proto,
+                                         ElementType type) {
+  switch (type) {
+  case ElementType::F16:
+  case ElementType::BF16:
+    return proto.halves;
+  case ElementType::I64:
+    return proto.int64s;
+  case ElementType::U32:
+    return proto.uint32s;
+  case ElementType::U64:
+    return proto.uint64s;
+  case ElementType::I1:
+    return proto.booleans;
+  default:
+    return proto.integers;
+  }
+}
+
 static llvm::Expected<Tensor> readElements(const TensorProto &proto,
                                            ElementType type,
                                            ArrayRef<int64_t> shape) {
@@ -75,7 +103,7 @@ static llvm::Expected<Tensor> readElements(const TensorProto &proto,
   if (proto.content.empty() && type == ElementType::F64)
     return readEntries<double>(proto.doubles, type, shape);
   if (proto.content.empty())
-    return readEntries<int64_t>(proto.integers, type, shape);
+    return readEntries(getIntegerField(proto, type), type, shape);
 
   uint64_t numBytes = llvm::product_of(shape) * getByteWidth(type);
   if (proto.content.size() != numBytes)

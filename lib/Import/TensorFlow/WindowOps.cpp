@@ -57,7 +57,8 @@ static Sliding readSliding(GraphBuilder &b, Node &node, int64_t rank) {
   sliding.padding = kind == Same ? Padding::SameUpper : Padding::Explicit;
   sliding.dilations.assign(rank, 1);
   SmallVector<int64_t, 3> pads =
-      checkList(b, "explicit_paddings", node.getInts("explicit_paddings"),
+      checkList(b, "explicit_paddings",
+                node.getInts("explicit_paddings", /*isRequired=*/false),
                 kind == Explicit ? 2 * rank : 0, 0);
   pads.resize(2 * rank);
   for (int64_t axis : llvm::seq(rank)) {
@@ -89,7 +90,8 @@ static ConvolutionModes readConvolution(GraphBuilder &b, Node &node,
   conv.tapsFirst = true;
   conv.strides =
       checkList(b, "strides", node.getInts("strides"), format.rank, 1);
-  if (ArrayRef<int64_t> given = node.getInts("dilations"); !given.empty())
+  if (ArrayRef<int64_t> given = node.getInts("dilations", /*isRequired=*/false);
+      !given.empty())
     conv.dilations = checkList(b, "dilations", given, format.rank, 1);
   for (auto [list, plain] : {std::pair(&conv.strides, 1),
                              {&conv.dilations, 1},
