@@ -8,6 +8,10 @@
 //
 // A pointer may be null only where that is said, and an `index` must be below
 // its count. Each `Destroy` does nothing with null.
+//
+// Running out of memory is an error like any other, or a null from a function
+// that returns a new object. To that end, linking this API installs LLVM's
+// `bad_alloc` handler, as one that throws `std::bad_alloc`.
 
 #ifndef TENSOR_OPT_C_COMPILER_H
 #define TENSOR_OPT_C_COMPILER_H

@@ -4,6 +4,7 @@
 
 #include "Compiler/Support/HostCopy.h"
 #include "Compiler/Support/ResidentMemory.h"
+#include "Errors.h"
 #include "Handles.h"
 #include "Support/Interrupt.h"
 
@@ -16,9 +17,6 @@
 using namespace mlir;
 using namespace mlir::tx;
 
-struct TxError {
-  std::string message;
-};
 struct TxModule {
   Module module;
 };
@@ -36,16 +34,15 @@ static_assert(TxFormatOnnx == static_cast<int>(SourceFormat::Onnx) &&
               TxFormatTorch == static_cast<int>(SourceFormat::Torch));
 static_assert(TX_DYNAMIC == ShapedType::kDynamic);
 
-static TxError *report(llvm::Error error) {
-  return error ? new TxError{toString(std::move(error))} : nullptr;
-}
-
-template <typename T, typename Handle>
-static TxError *handOut(llvm::Expected<T> value, Handle **handle) {
-  if (!value)
-    return report(value.takeError());
-  *handle = new Handle{std::move(*value)};
-  return nullptr;
+/// Hands out the value of the `Expected` that `make` returns.
+template <typename Handle, typename Make>
+static TxError *handOut(Handle **handle, Make make) {
+  return attempt([&] {
+    auto value = make();
+    if (value)
+      *handle = new Handle{std::move(*value)};
+    return value.takeError();
+  });
 }
 
 using Borrower = decltype(&borrowTensor);
@@ -109,18 +106,14 @@ static TxPlacement getOrDefault(const TxPlacement *placement) {
 }
 
 template <typename T>
-static void serializeTo(const T &object, TxByteSink sink, void *userData) {
-  object.serialize(
-      [&](StringRef bytes) { sink(bytes.data(), bytes.size(), userData); });
+static TxError *serializeTo(const T &object, TxByteSink sink, void *userData) {
+  return attemptChange([&] {
+    object.serialize(
+        [&](StringRef bytes) { sink(bytes.data(), bytes.size(), userData); });
+  });
 }
 
 const char *txGetVersion() { return TX_VERSION; }
-
-const char *txErrorGetMessage(const TxError *error) {
-  return error->message.c_str();
-}
-
-void txErrorDestroy(TxError *error) { delete error; }
 
 void txSetInterruptCheck(bool (*check)(void *userData), void *userData) {
   isInterrupted = {check, userData};
@@ -131,24 +124,28 @@ void txSetInterruptCheck(bool (*check)(void *userData), void *userData) {
 //===----------------------------------------------------------------------===//
 
 TxError *txSourceRead(const char *path, TxSource **source) {
-  return handOut(Source::read(path), source);
+  return handOut(source, [&] { return Source::read(path); });
 }
 
 TxError *txSourceCreate(TxFormat format, const void *bytes, size_t size,
                         const char *name, TxSource **source) {
-  if (static_cast<unsigned>(format) > TxFormatTorch)
-    return report(llvm::createStringError("%d is no format", format));
-  *source = new TxSource{Source::copy(static_cast<SourceFormat>(format),
-                                      {static_cast<const char *>(bytes), size},
-                                      name)};
-  return nullptr;
+  return attempt([&]() -> llvm::Error {
+    if (static_cast<unsigned>(format) > TxFormatTorch)
+      return llvm::createStringError("%d is no format", format);
+    *source = new TxSource{
+        Source::copy(static_cast<SourceFormat>(format),
+                     {static_cast<const char *>(bytes), size}, name)};
+    return llvm::Error::success();
+  });
 }
 
 TxError *txSourceAddConstant(TxSource *source, TxTensor constant) {
-  llvm::Expected<Tensor> tensor = copy(constant);
-  if (tensor)
-    source->source.constants.push_back(*tensor);
-  return report(tensor.takeError());
+  return attempt([&] {
+    llvm::Expected<Tensor> tensor = copy(constant);
+    if (tensor)
+      source->source.constants.push_back(*tensor);
+    return tensor.takeError();
+  });
 }
 
 void txSourceDestroy(TxSource *source) {
@@ -164,10 +161,13 @@ void txForEachTorchOp(void (*callback)(const char *name, void *userData),
     callback(name.str().c_str(), userData);
 }
 
-TxOptions *txOptionsCreate() { return new TxOptions; }
+TxOptions *txOptionsCreate() {
+  return createOrNull([] { return TxOptions(); });
+}
 
 TxError *txOptionsSetDevice(TxOptions *options, const char *device) {
-  return report(parseDevice(device).moveInto(options->options.device));
+  return attempt(
+      [&] { return parseDevice(device).moveInto(options->options.device); });
 }
 
 TxError *txOptionsSetThreads(TxOptions *options, unsigned threads) {
@@ -181,45 +181,46 @@ TxError *txOptionsSetProgress(TxOptions *options, bool isShown) {
 }
 
 TxError *txOptionsSetEntry(TxOptions *options, const char *function) {
-  options->options.entry = function;
-  return nullptr;
+  return attemptChange([&] { options->options.entry = function; });
 }
 
 TxError *txOptionsAddOutput(TxOptions *options, const char *name) {
-  options->options.outputs.emplace_back(name);
-  return nullptr;
+  return attemptChange([&] { options->options.outputs.emplace_back(name); });
 }
 
 TxError *txOptionsPinShape(TxOptions *options, const char *input, size_t rank,
                            const int64_t *sizes) {
-  ArrayRef<int64_t> shape(sizes, rank);
-  for (int64_t size : shape)
-    if (!ShapedType::isDynamic(size) && size < 0)
-      return report(llvm::createStringError("the shape of input '" +
-                                            Twine(input) + "' has the size " +
-                                            Twine(size)));
-  options->options.shapes[input].assign(shape);
-  return nullptr;
+  return attempt([&]() -> llvm::Error {
+    ArrayRef<int64_t> shape(sizes, rank);
+    for (int64_t size : shape)
+      if (!ShapedType::isDynamic(size) && size < 0)
+        return llvm::createStringError("the shape of input '" + Twine(input) +
+                                       "' has the size " + Twine(size));
+    options->options.shapes[input].assign(shape);
+    return llvm::Error::success();
+  });
 }
 
 TxError *txOptionsBind(TxOptions *options, const char *input, TxTensor value) {
-  llvm::Expected<Tensor> tensor = copy(value);
-  if (tensor)
-    options->options.bindings.insert_or_assign(input, *tensor);
-  return report(tensor.takeError());
+  return attempt([&] {
+    llvm::Expected<Tensor> tensor = copy(value);
+    if (tensor)
+      options->options.bindings.insert_or_assign(input, *tensor);
+    return tensor.takeError();
+  });
 }
 
 TxError *txOptionsSetCache(TxOptions *options, const char *folder,
                            uint64_t maxBytes) {
-  options->options.cache = {folder, maxBytes};
-  return nullptr;
+  return attemptChange([&] { options->options.cache = {folder, maxBytes}; });
 }
 
 TxError *txOptionsSetTarget(TxOptions *options, const char *triple,
                             const char *cpu) {
-  options->target.triple = triple ? triple : "";
-  options->target.cpu = cpu ? cpu : "";
-  return nullptr;
+  return attemptChange([&] {
+    options->target.triple = triple ? triple : "";
+    options->target.cpu = cpu ? cpu : "";
+  });
 }
 
 void txOptionsDestroy(TxOptions *options) { delete options; }
@@ -230,36 +231,40 @@ void txOptionsDestroy(TxOptions *options) { delete options; }
 
 TxError *txModuleImport(const TxSource *source, const TxOptions *options,
                         TxModule **module) {
-  return handOut(Module::load(source->source, getOrDefault(options)), module);
+  return handOut(module, [&] {
+    return Module::load(source->source, getOrDefault(options));
+  });
 }
 
 TxError *txModuleRunPasses(const TxModule *module, const char *pipeline,
                            TxModule **result) {
-  return handOut(module->module.runPasses(pipeline), result);
+  return handOut(result, [&] { return module->module.runPasses(pipeline); });
 }
 
 TxError *txModulePrint(const TxModule *module, TxByteSink sink,
                        void *userData) {
-  llvm::Expected<std::string> text = module->module.print();
-  if (text)
-    sink(text->data(), text->size(), userData);
-  return report(text.takeError());
+  return attempt([&] {
+    llvm::Expected<std::string> text = module->module.print();
+    if (text)
+      sink(text->data(), text->size(), userData);
+    return text.takeError();
+  });
 }
 
 TxSource *txModuleCreateSource(const TxModule *module) {
-  return new TxSource{module->module.getSource()};
+  return createOrNull([&] { return TxSource{module->module.getSource()}; });
 }
 
 TxError *txModuleSerialize(const TxModule *module, TxByteSink sink,
                            void *userData) {
-  serializeTo(module->module, sink, userData);
-  return nullptr;
+  return serializeTo(module->module, sink, userData);
 }
 
 TxError *txModuleDeserialize(const void *bytes, size_t size,
                              TxModule **module) {
-  return handOut(Module::deserialize({static_cast<const char *>(bytes), size}),
-                 module);
+  return handOut(module, [&] {
+    return Module::deserialize({static_cast<const char *>(bytes), size});
+  });
 }
 
 void txModuleDestroy(TxModule *module) { delete module; }
@@ -270,31 +275,35 @@ void txModuleDestroy(TxModule *module) { delete module; }
 
 TxError *txModelCompile(const TxSource *source, const TxOptions *options,
                         TxModel **model) {
-  return handOut(Model::compile(source->source, getOrDefault(options)), model);
+  return handOut(model, [&] {
+    return Model::compile(source->source, getOrDefault(options));
+  });
 }
 
 TxError *txModelLoad(const char *path, const TxOptions *options,
                      TxModel **model) {
-  return handOut(Model::load(path, getOrDefault(options).threads), model);
+  return handOut(
+      model, [&] { return Model::load(path, getOrDefault(options).threads); });
 }
 
 TxError *txModelSave(const TxModel *model, const char *path,
                      const TxOptions *options) {
-  return report(
-      model->model->save(path, options ? options->target : CpuTarget()));
+  return attempt([&] {
+    return model->model->save(path, options ? options->target : CpuTarget());
+  });
 }
 
 TxError *txModelSerialize(const TxModel *model, TxByteSink sink,
                           void *userData) {
-  serializeTo(*model->model, sink, userData);
-  return nullptr;
+  return serializeTo(*model->model, sink, userData);
 }
 
 TxError *txModelDeserialize(const void *bytes, size_t size,
                             const TxOptions *options, TxModel **model) {
-  return handOut(Model::deserialize({static_cast<const char *>(bytes), size},
-                                    getOrDefault(options)),
-                 model);
+  return handOut(model, [&] {
+    return Model::deserialize({static_cast<const char *>(bytes), size},
+                              getOrDefault(options));
+  });
 }
 
 const char *txModelGetDevice(const TxModel *model) {
@@ -342,30 +351,34 @@ TxError *txModelRunInto(TxModel *model, const TxTensor *inputs,
 TxError *txModelRunOn(TxModel *model, const TxPlacement *placement,
                       const TxTensor *inputs, size_t inputCount,
                       TxResults **results) {
-  Borrowed values;
-  if (llvm::Error error =
-          values.assign("input", {inputs, inputCount}, borrowTensor))
-    return report(std::move(error));
-  llvm::Expected<SmallVector<Tensor>> tensors =
-      model->model->run(values.getViews(), getOrDefault(placement));
-  if (tensors)
-    *results = new TxResults{std::move(*tensors), getOrDefault(placement),
-                             model->model->getResultSharer()};
-  return report(tensors.takeError());
+  return attempt([&]() -> llvm::Error {
+    Borrowed values;
+    if (llvm::Error error =
+            values.assign("input", {inputs, inputCount}, borrowTensor))
+      return error;
+    llvm::Expected<SmallVector<Tensor>> tensors =
+        model->model->run(values.getViews(), getOrDefault(placement));
+    if (tensors)
+      *results = new TxResults{std::move(*tensors), getOrDefault(placement),
+                               model->model->getResultSharer()};
+    return tensors.takeError();
+  });
 }
 
 TxError *txModelRunIntoOn(TxModel *model, const TxPlacement *placement,
                           const TxTensor *inputs, size_t inputCount,
                           const TxTensor *outputs, size_t outputCount) {
-  Borrowed values, targets;
-  if (llvm::Error error =
-          values.assign("input", {inputs, inputCount}, borrowTensor))
-    return report(std::move(error));
-  if (llvm::Error error =
-          targets.assign("output", {outputs, outputCount}, borrowOutput))
-    return report(std::move(error));
-  return report(model->model->runInto(values.getViews(), targets.getViews(),
-                                      getOrDefault(placement)));
+  return attempt([&]() -> llvm::Error {
+    Borrowed values, targets;
+    if (llvm::Error error =
+            values.assign("input", {inputs, inputCount}, borrowTensor))
+      return error;
+    if (llvm::Error error =
+            targets.assign("output", {outputs, outputCount}, borrowOutput))
+      return error;
+    return model->model->runInto(values.getViews(), targets.getViews(),
+                                 getOrDefault(placement));
+  });
 }
 
 size_t txResultsGetCount(const TxResults *results) {
@@ -378,28 +391,34 @@ TxTensor txResultsGet(const TxResults *results, size_t index) {
 }
 
 TxResults *txResultsSelect(const TxResults *results, size_t index) {
-  return new TxResults{
-      {results->tensors[index]}, results->placement, results->share};
+  return createOrNull([&] {
+    return TxResults{
+        {results->tensors[index]}, results->placement, results->share};
+  });
 }
 
 TxError *txResultsShare(const TxResults *results, size_t index,
                         void *consumerStream) {
-  if (!results->placement.keepsResultsOnDevice)
-    return nullptr;
-  return report(results->share(
-      results->placement, results->tensors[index].getData(), consumerStream));
+  return attempt([&]() -> llvm::Error {
+    if (!results->placement.keepsResultsOnDevice)
+      return llvm::Error::success();
+    return results->share(results->placement, results->tensors[index].getData(),
+                          consumerStream);
+  });
 }
 
 TxError *txResultsCopyToHost(const TxResults *results, size_t index,
                              TxResults **copy) {
-  TxTensor result = txResultsGet(results, index);
-  llvm::Expected<Tensor> tensor = result.isOnDevice
-                                      ? copyToHost(result, results->placement)
-                                      : results->tensors[index];
-  if (!tensor)
-    return report(tensor.takeError());
-  *copy = new TxResults{{std::move(*tensor)}, {}, {}};
-  return nullptr;
+  return attempt([&]() -> llvm::Error {
+    TxTensor result = txResultsGet(results, index);
+    llvm::Expected<Tensor> tensor = result.isOnDevice
+                                        ? copyToHost(result, results->placement)
+                                        : results->tensors[index];
+    if (!tensor)
+      return tensor.takeError();
+    *copy = new TxResults{{std::move(*tensor)}, {}, {}};
+    return llvm::Error::success();
+  });
 }
 
 void txResultsDestroy(TxResults *results) { delete results; }

@@ -9,6 +9,7 @@ tx_add_library(TxCompiler
   Support/Device.cpp
   Support/ForkGuard.cpp
   Support/Interruptible.cpp
+  Support/MemoryMargin.cpp
   Support/Printable.cpp
   Support/Progress.cpp
   Support/Signature.cpp

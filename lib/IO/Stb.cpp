@@ -1,5 +1,7 @@
 // Compiles the parts of stb that we use.
 
+#include "llvm/Support/MemAlloc.h"
+
 // A damaged file must not abort the process.
 #define STBI_ASSERT(condition) ((void)0)
 #define STBI_ONLY_JPEG
@@ -10,6 +12,10 @@
 #define STB_IMAGE_IMPLEMENTATION
 #include <stb_image.h>
 
+// The encoder asserts that its buffers can grow.
+#define STBIW_MALLOC llvm::safe_malloc
+#define STBIW_REALLOC llvm::safe_realloc
+#define STBIW_FREE std::free
 #define STBI_WRITE_NO_STDIO
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>

@@ -199,9 +199,10 @@ nb::object toNumpy(const TxResults *results, size_t index) {
   TxTensor tensor = txResultsGet(results, index);
   TxElementType type = tensor.elementType;
   checkFitsNumpy({tensor.sizes, tensor.rank}, type);
-  nb::capsule owner(txResultsSelect(results, index), [](void *kept) noexcept {
-    txResultsDestroy(static_cast<TxResults *>(kept));
-  });
+  nb::capsule owner(own(txResultsSelect(results, index)).release(),
+                    [](void *kept) noexcept {
+                      txResultsDestroy(static_cast<TxResults *>(kept));
+                    });
   nb::object array =
       nb::ndarray<nb::numpy>(tensor.data, tensor.rank, asUnsigned(tensor.sizes),
                              owner, nullptr, getNumpyType(type))
@@ -213,7 +214,7 @@ nb::object toNumpy(const TxResults *results, size_t index) {
 
 OwnedDlpack toDlpack(const TxResults *results, size_t index, int32_t ordinal) {
   TxElementType type = txResultsGet(results, index).elementType;
-  return manageResult(Owned<TxResults>(txResultsSelect(results, index)),
+  return manageResult(own(txResultsSelect(results, index)),
                       kTypes[type].getDlpackType(), ordinal);
 }
 

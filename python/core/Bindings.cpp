@@ -40,7 +40,12 @@ static std::string collect(Write write, const Object<T> &object) {
 template <typename T, auto write>
 static nb::bytes serialize(const Object<T> &object) {
   std::string archive = collect(write, object);
-  return nb::bytes(archive.data(), archive.size());
+  // nanobind's constructor would raise a `MemoryError`.
+  PyObject *bytes =
+      PyBytes_FromStringAndSize(archive.data(), std::ssize(archive));
+  if (!bytes)
+    throw std::bad_alloc();
+  return nb::steal<nb::bytes>(bytes);
 }
 
 static void bindSource(nb::module_ &m) {
@@ -82,7 +87,7 @@ static void bindOptions(nb::module_ &m) {
   nb::class_<Options>(m, "Options")
       .def("__init__",
            [](Options *self) {
-             new (self) Options{Owned<TxOptions>(txOptionsCreate())};
+             new (self) Options{own(txOptionsCreate())};
              check(txOptionsSetProgress(self->get(), true));
            })
       .def("set_device",
@@ -148,7 +153,7 @@ static void bindModule(nb::module_ &m) {
              return decode(collect(txModulePrint, self));
            })
       .def("as_source", [](const Module &self) {
-        return Source{Owned<TxSource>(txModuleCreateSource(self.get()))};
+        return Source{own(txModuleCreateSource(self.get()))};
       });
 }
 
@@ -209,6 +214,7 @@ NB_MODULE(_core, m) {
   // A daemon thread may hold a model until the process ends.
   nb::set_leak_warnings(false);
   m.attr("__version__") = txGetVersion();
+  translateOutOfMemory();
   bindSource(m);
   bindOptions(m);
   bindModule(m);

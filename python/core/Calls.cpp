@@ -84,8 +84,7 @@ static nb::object toArray(const TxResults *results, size_t index,
                           int32_t ordinal) {
   if (!txResultsGet(results, index).isOnDevice)
     return toNumpy(results, index);
-  return nb::cast(
-      CudaResult{Owned<TxResults>(txResultsSelect(results, index)), ordinal});
+  return nb::cast(CudaResult{own(txResultsSelect(results, index)), ordinal});
 }
 
 /// In the form that every consumer takes.

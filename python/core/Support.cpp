@@ -17,14 +17,30 @@ nb::str decode(std::string_view text) {
   PyObject *decoded = PyUnicode_DecodeUTF8(
       text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace");
   if (!decoded)
-    throw nb::python_error();
+    throw std::bad_alloc();
   return nb::steal<nb::str>(decoded);
 }
 
-void raiseError(std::string_view message) {
+static void setError(std::string_view message) {
+  PyErr_Clear();
   nb::object type = nb::module_::import_("tensor_opt._errors").attr("Error");
   PyErr_SetObject(type.ptr(), decode(message).ptr());
+}
+
+void raiseError(std::string_view message) {
+  setError(message);
   throw nb::python_error();
+}
+
+void translateOutOfMemory() {
+  nb::register_exception_translator(
+      [](const std::exception_ptr &thrown, void *) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const std::bad_alloc &) {
+          setError("out of memory");
+        }
+      });
 }
 
 void check(TxError *error) {

@@ -10,6 +10,7 @@
 #include <nanobind/nanobind.h>
 
 #include <memory>
+#include <new>
 #include <string_view>
 
 namespace mlir::tx::python {
@@ -28,6 +29,14 @@ struct Destroyer {
 template <typename T>
 using Owned = std::unique_ptr<T, Destroyer>;
 
+/// For a function that returns null if memory runs out.
+template <typename T>
+Owned<T> own(T *object) {
+  if (!object)
+    throw std::bad_alloc();
+  return Owned<T>(object);
+}
+
 /// What a Python object holds of the C API.
 template <typename T>
 struct Object {
@@ -41,6 +50,9 @@ nb::str decode(std::string_view text);
 
 /// Raises `tensor_opt.Error`.
 [[noreturn]] void raiseError(std::string_view message);
+
+/// Has each lack of memory in the extension raise that too.
+void translateOutOfMemory();
 
 /// Raises `error`, if there is one.
 void check(TxError *error);

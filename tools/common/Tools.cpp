@@ -2,6 +2,8 @@
 
 #include "Tools.h"
 
+#include "OutOfMemory.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -28,6 +30,7 @@ int tx::runTool(llvm::ArrayRef<Tool> tools, int argc, char **argv) {
   if (tool == tools.end())
     tool = tools.begin();
 
+  exitWhenOutOfMemory(tool->name);
   hideLinkedOptions();
   cl::SetVersionPrinter([tool](llvm::raw_ostream &os) {
     os << tool->name << " " TX_VERSION "\n";

@@ -4,6 +4,7 @@
 
 #include "Codegen/Cpu/Marks.h"
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Weights.h"
 
 #include "tensor-opt/Compiler/Profile.h"
@@ -21,6 +22,8 @@ static void destroyJit(orc::LLJIT *jit) {
 llvm::Expected<JitFunction>
 tx::loadObjects(llvm::ArrayRef<std::unique_ptr<llvm::MemoryBuffer>> objects,
                 const void *weights, llvm::StringRef name) {
+  if (llvm::Error error = checkMemoryMargin())
+    return error;
   auto jit = orc::LLJITBuilder().create();
   if (!jit)
     return jit.takeError();

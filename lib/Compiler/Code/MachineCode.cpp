@@ -4,6 +4,7 @@
 
 #include "BackEnd.h"
 #include "Codegen/Cpu/Marks.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Compiler/Support/Progress.h"
 #include "Shards.h"
 #include "Support/Interrupt.h"
@@ -186,6 +187,8 @@ tx::emitObjects(ModuleOp module, Progress *progress) {
     ModuleOp part = k == 0 ? module : *shards[k - 1];
     if (isAbandoned())
       errors[k] = kInterruptedMessage;
+    else if (llvm::Error shortage = checkMemoryMargin())
+      errors[k] = toString(std::move(shortage));
     else if (llvm::Error error = emitMachineCode(part).moveInto(objects[k]))
       errors[k] = toString(std::move(error));
     if (progress)

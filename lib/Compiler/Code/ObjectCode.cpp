@@ -5,6 +5,7 @@
 #include "BackEnd.h"
 #include "Codegen/Common/Kernel.h"
 #include "Compiler/Support/Interruptible.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Compiler/Support/Progress.h"
 #include "Dialect/Tx/IR/Blobs.h"
 
@@ -101,6 +102,7 @@ FailureOr<OwningOpRef<ModuleOp>> tx::lowerEntry(func::FuncOp entry,
         manager, device == Device::Cuda ? GpuTarget::Cuda : GpuTarget::Vulkan,
         cpu);
   stopWhenInterrupted(manager);
+  stopWhenMemoryIsShort(manager);
   if (options.progress) {
     options.progress->begin("optimizing", manager.size());
     manager.addInstrumentation(

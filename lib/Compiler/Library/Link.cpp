@@ -3,6 +3,7 @@
 #include "Link.h"
 
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Compiler/Support/Threads.h"
 #include "LinkKit.h"
 #include "MemoryFile.h"
@@ -25,6 +26,9 @@ namespace mlir::tx {
 
 using Bytes = std::unique_ptr<llvm::MemoryBuffer>;
 
+/// More than the tables and the padding that lld adds to its inputs.
+constexpr size_t kLinkerAdditionBytes = 1 << 20;
+
 namespace {
 class LinkerCommand {
 public:
@@ -37,6 +41,7 @@ public:
       return file.takeError();
     add(flag + file->makePath());
     files.push_back(std::move(*file));
+    inputBytes += bytes.size();
     return llvm::Error::success();
   }
 
@@ -53,6 +58,7 @@ private:
   std::vector<std::string> arguments = {"ld.lld", "--threads=1",
                                         "--no-dependent-libraries"};
   std::vector<MemoryFile> files;
+  size_t inputBytes = 0;
 };
 } // namespace
 
@@ -66,6 +72,12 @@ static Bytes toBytes(SmallVector<char, 0> &&bytes) {
 llvm::Expected<Bytes> LinkerCommand::run() {
   // lld has global state, and resets LLVM's options.
   ExclusiveGuard guard;
+  // Neither the reader nor lld, which maps the inputs and drafts the output,
+  // may run out of memory.
+  SmallVector<char, 0> output;
+  output.reserve(inputBytes + kLinkerAdditionBytes);
+  if (llvm::Error error = checkMemoryMargin(2 * inputBytes))
+    return error;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return llvm::createStringError("cannot link the model: " +
@@ -73,7 +85,6 @@ llvm::Expected<Bytes> LinkerCommand::run() {
   add("--output=/proc/self/fd/" + Twine(ends[1]));
   auto pointers = llvm::map_to_vector(
       arguments, [](const std::string &argument) { return argument.c_str(); });
-  SmallVector<char, 0> output;
   std::optional<llvm::Error> error;
   std::thread reader = tryToStartThread([&] {
     error.emplace(llvm::sys::fs::readNativeFileToEOF(ends[0], output));

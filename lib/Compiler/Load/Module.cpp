@@ -6,6 +6,7 @@
 #include "Compiler/Support/FloatModeGuard.h"
 #include "Compiler/Support/ForkGuard.h"
 #include "Compiler/Support/Interruptible.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Dialect/Tx/IR/Blobs.h"
 #include "Passes.h"
 #include "Session.h"
@@ -76,6 +77,7 @@ llvm::Expected<Module> Module::runPasses(StringRef pipeline) const {
     if (llvm::Error error = parsePipeline(pipeline, manager))
       return error;
     stopWhenInterrupted(manager);
+    stopWhenMemoryIsShort(manager);
     if (failed(manager.run(module)))
       return session.getError();
     return store(module, name);

@@ -3,6 +3,7 @@
 #include "Session.h"
 
 #include "Codegen/Common/Kernel.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Compiler/Support/Threads.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
@@ -79,6 +80,8 @@ void Session::useThreads(ModuleOp module, unsigned threads) {
   // Remarks would come in any order.
   if (threads == 1 || countOps(module) < kMinOps || context.getRemarkEngine())
     return;
+  while (threads > 1 && !hasMemoryForThreads(threads))
+    threads /= 2;
   // LLVM's pool ends the process if it is refused a thread.
   threads = countAvailableThreads(threads);
   if (threads > 1)

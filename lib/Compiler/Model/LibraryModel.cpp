@@ -10,6 +10,7 @@
 #include "Runtime/ThreadPool.h"
 
 #include "tensor-opt/Compiler/Views.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace mlir::tx {
 
@@ -61,9 +62,8 @@ private:
 static llvm::Error takeError(const TxLibrary &library, char *message) {
   if (!message)
     return llvm::Error::success();
-  llvm::Error error = llvm::createStringError(Twine(message));
-  library.releaseError(message);
-  return error;
+  llvm::scope_exit release([&] { library.releaseError(message); });
+  return llvm::createStringError(Twine(message));
 }
 
 /// Lets a library use the threads and idle memory of the other models.
@@ -142,10 +142,14 @@ LibraryModel::run(ArrayRef<TxTensor> inputs, const TxPlacement &placement) {
   auto release = [residence = residence](const TxTensor *view) {
     residence->file->getLibrary().releaseResult(view);
   };
+  // If memory runs out, these have no owner yet.
+  llvm::scope_exit releaseRest([&] { llvm::for_each(views, release); });
   SmallVector<Tensor> results;
-  for (const TxTensor *view : views)
-    results.push_back(
-        fromView(*view, std::shared_ptr<const TxTensor>(view, release)));
+  for (const TxTensor *&view : views) {
+    std::shared_ptr<const TxTensor> owner(std::exchange(view, nullptr),
+                                          release);
+    results.push_back(fromView(*owner, owner));
+  }
   return results;
 }
 

@@ -3,6 +3,7 @@
 #include "Compiler/Support/Interruptible.h"
 
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/MemoryMargin.h"
 #include "Support/Interrupt.h"
 
 #include "mlir/Pass/PassInstrumentation.h"
@@ -44,6 +45,8 @@ static void awaitWorkersAtExit() {
 }
 
 llvm::Error runOrAbandon(std::function<void()> work) {
+  if (llvm::Error error = checkMemoryMargin())
+    return error;
   if (!isInterrupted.callback) {
     work();
     return llvm::Error::success();
@@ -54,10 +57,12 @@ llvm::Error runOrAbandon(std::function<void()> work) {
   ForkGuard guard;
   auto job = std::make_shared<Job>(std::packaged_task<void()>(std::move(work)));
   std::future<void> done = job->task.get_future();
-  std::thread worker = tryToStartGuardedThread([job] {
-    isInterrupted = {Job::check, job.get()};
-    job->task();
-  });
+  std::thread worker;
+  if (hasMemoryForThreads(1))
+    worker = tryToStartGuardedThread([job] {
+      isInterrupted = {Job::check, job.get()};
+      job->task();
+    });
   if (!worker.joinable()) {
     // The caller's check is not for the threads of a pool.
     llvm::SaveAndRestore unchecked(isInterrupted, {});

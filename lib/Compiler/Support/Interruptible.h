@@ -17,7 +17,8 @@ class PassManager;
 
 namespace mlir::tx {
 
-/// Fails if this thread is interrupted before `work` is done.
+/// Fails if this thread is interrupted before `work` is done, or if there is
+/// too little memory to begin.
 llvm::Error runOrAbandon(std::function<void()> work);
 
 /// Gives the `Expected` that `work` returns. If this thread has an interrupt
