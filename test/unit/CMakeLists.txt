@@ -16,14 +16,25 @@ tx_add_unit_test(RuntimeTests
   Runtime/MemoryPoolTest.cpp Runtime/RuntimeTest.cpp Runtime/ThreadPoolTest.cpp LINK TxRuntime)
 tx_add_unit_test(ReferenceTests Reference/ReferenceTest.cpp LINK TxReference)
 tx_add_unit_test(InterpreterTests Interpreter/InterpreterTest.cpp LINK TxInterpreter)
+
+tx_add_library(TxTestProgram Compiler/Guards.cpp Compiler/Program.cpp
+  LINK TxCompiler TxInterpreter GTest::gtest)
 tx_add_unit_test(CompilerTests
-  Compiler/BoundsTest.cpp Compiler/ExecutableTest.cpp Compiler/Program.cpp
-  Compiler/LoopBoundsTest.cpp Compiler/ProductBoundsTest.cpp
-  Compiler/SelectionBoundsTest.cpp Compiler/WindowBoundsTest.cpp
-  LINK TxCompiler TxInterpreter)
-tx_add_unit_test(ControlFlowTests
-  Compiler/Program.cpp ControlFlow/BuilderTest.cpp ControlFlow/CostTest.cpp
-  LINK TxCompiler TxImportCommon TxInterpreter)
+  Compiler/Bounds.cpp Compiler/BoxBoundsTest.cpp Compiler/ExecutableTest.cpp
+  Compiler/IndexBoundsTest.cpp Compiler/ProductBoundsTest.cpp Compiler/ResizeBoundsTest.cpp
+  Compiler/SelectionBoundsTest.cpp Compiler/ShapeBoundsTest.cpp Compiler/WarpBoundsTest.cpp
+  Compiler/WindowBoundsTest.cpp
+  LINK TxTestProgram)
+tx_add_unit_test(ControlFlowTests ControlFlow/BuilderTest.cpp ControlFlow/CostTest.cpp
+  LINK TxImportCommon TxTestProgram)
+# These replace malloc, as the sanitizers do.
+if(NOT TX_SANITIZE)
+  tx_add_unit_test(EnduranceTests
+    Endurance/AllocationTest.cpp Endurance/Heap.cpp Endurance/LeakTest.cpp Endurance/Subject.cpp
+    LINK TxCAPI ${CMAKE_DL_LIBS})
+  target_link_options(EnduranceTests PRIVATE LINKER:--build-id)
+endif()
+
 tx_add_unit_test(RewriteTests
   Rewrites/ExhaustiveTest.cpp Rewrites/Graph.cpp Rewrites/Moves.cpp Rewrites/RandomGraphTest.cpp
   Rewrites/RewriteTest.cpp Rewrites/SimplestFormTest.cpp

@@ -9,7 +9,7 @@ namespace mlir::tx::test {
 /// For sums of up to 200 products of numbers in `[-1, 1]`.
 constexpr double kTolerance = 1e-4;
 
-static Tensor makeFloats(ArrayRef<int64_t> shape) {
+static Tensor makeOperand(ArrayRef<int64_t> shape) {
   return makeRandom(ElementType::F32, shape);
 }
 
@@ -27,8 +27,23 @@ TEST(ProductBounds, PartialTilesAndPanels) {
     for (int64_t depth : {0, 1, 17})
       for (int64_t columns : {0, 1, 15, 16, 17, 67})
         ASSERT_TRUE(program.matchesInterpreter(
-            {makeFloats({rows, depth}), makeFloats({depth, columns}),
-             makeFloats({columns, depth}), makeFloats({rows, columns})},
+            {makeOperand({rows, depth}), makeOperand({depth, columns}),
+             makeOperand({columns, depth}), makeOperand({rows, columns})},
+            kTolerance));
+}
+
+TEST(ProductBounds, PlainProducts) {
+  Program program(R"(
+    !t = tensor<?x?xf32>
+    func.func @main(%a: !t, %b: !t) -> !t {
+      %0 = tx.matmul %a, %b : !t, !t -> !t
+      return %0 : !t
+    })");
+  for (int64_t rows : {0, 1, 5, 13})
+    for (int64_t depth : {0, 1, 17})
+      for (int64_t columns : {0, 1, 15, 16, 17, 70})
+        ASSERT_TRUE(program.matchesInterpreter(
+            {makeOperand({rows, depth}), makeOperand({depth, columns})},
             kTolerance));
 }
 
@@ -42,7 +57,7 @@ TEST(ProductBounds, TermsThatShareAVector) {
     })");
   for (int64_t rows : {0, 1, 8, 9})
     ASSERT_TRUE(program.matchesInterpreter(
-        {makeFloats({rows, 24}), makeFloats({24, 3})}, kTolerance));
+        {makeOperand({rows, 24}), makeOperand({24, 3})}, kTolerance));
 }
 
 TEST(ProductBounds, WindowsAtAllBorders) {
@@ -63,8 +78,8 @@ TEST(ProductBounds, WindowsAtAllBorders) {
     for (int64_t height : {0, 1, 3, 6})
       for (int64_t width : {0, 1, 3, 8, 11})
         ASSERT_TRUE(program.matchesInterpreter(
-            {makeFloats({2, height, width, channels}),
-             makeFloats({3, 3, channels, 19})},
+            {makeOperand({2, height, width, channels}),
+             makeOperand({3, 3, channels, 19})},
             kTolerance));
   }
 }

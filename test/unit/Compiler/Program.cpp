@@ -1,49 +1,23 @@
 #include "Program.h"
 
+#include "../LongRun.h"
+
+#include "Compiler/Code/ObjectCode.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/Pass.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "tensor-opt/InitAll.h"
 #include "tensor-opt/Interpreter/Interpreter.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/MathExtras.h"
-#include "llvm/Support/Process.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <random>
-#include <sys/mman.h>
 
 using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::test;
-
-static Tensor placeWithProtection(const Tensor &tensor, Edge edge,
-                                  int protection) {
-  size_t page = llvm::sys::Process::getPageSizeEstimate();
-  size_t bytes = tensor.getNumBytes();
-  size_t usable = llvm::alignTo(bytes, page);
-  size_t total = usable + 2 * page;
-  void *mapping =
-      mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED)
-    llvm::reportFatalInternalError("cannot map pages");
-
-  std::byte *first = static_cast<std::byte *>(mapping) + page;
-  std::byte *data = edge == Edge::Start ? first : first + usable - bytes;
-  EXPECT_EQ(mprotect(first, usable, PROT_READ | PROT_WRITE), 0);
-  std::copy_n(tensor.getData(), bytes, data);
-  EXPECT_EQ(mprotect(first, usable, protection), 0);
-  return {tensor.getElementType(), tensor.getShape(),
-          std::shared_ptr<void>(
-              data, [mapping, total](void *) { munmap(mapping, total); })};
-}
-
-Tensor test::placeAgainstGuard(const Tensor &tensor, Edge edge) {
-  return placeWithProtection(tensor, edge, PROT_READ);
-}
 
 /// Null for integers.
 static const llvm::fltSemantics *getSemantics(ElementType type) {
@@ -61,21 +35,37 @@ static const llvm::fltSemantics *getSemantics(ElementType type) {
   }
 }
 
-Tensor test::makeRandom(ElementType type, ArrayRef<int64_t> shape) {
+static Tensor makeFromBits(ElementType type, ArrayRef<int64_t> shape,
+                           function_ref<uint64_t(int64_t)> getElement) {
   Tensor tensor = llvm::cantFail(Tensor::allocate(type, shape));
-  std::mt19937_64 random(tensor.getNumElements());
   size_t width = getByteWidth(type);
   for (int64_t k : llvm::seq(tensor.getNumElements())) {
-    uint64_t bits = type == ElementType::I1 ? random() % 2 : random();
-    if (const llvm::fltSemantics *semantics = getSemantics(type)) {
-      APFloat value(std::ldexp(static_cast<double>(bits), -63) - 1);
-      bool isRounded = false;
-      value.convert(*semantics, APFloat::rmNearestTiesToEven, &isRounded);
-      bits = value.bitcastToAPInt().getZExtValue();
-    }
+    uint64_t bits = getElement(k);
     std::memcpy(tensor.getData() + k * width, &bits, width);
   }
   return tensor;
+}
+
+Tensor test::makeFloats(ElementType type, ArrayRef<int64_t> shape,
+                        function_ref<double(int64_t)> getValue) {
+  return makeFromBits(type, shape, [&](int64_t k) {
+    APFloat value(getValue(k));
+    bool isRounded = false;
+    value.convert(*getSemantics(type), APFloat::rmNearestTiesToEven,
+                  &isRounded);
+    return value.bitcastToAPInt().getZExtValue();
+  });
+}
+
+Tensor test::makeRandom(ElementType type, ArrayRef<int64_t> shape) {
+  std::mt19937_64 random(llvm::product_of(shape));
+  if (getSemantics(type))
+    return makeFloats(type, shape, [&](int64_t) {
+      return std::ldexp(static_cast<double>(random()), -63) - 1;
+    });
+  return makeFromBits(type, shape, [&](int64_t) {
+    return type == ElementType::I1 ? random() % 2 : random();
+  });
 }
 
 static uint64_t getBits(const Tensor &tensor, int64_t k) {
@@ -114,6 +104,27 @@ compare(const Tensor &actual, const Tensor &expected, double tolerance) {
   return testing::AssertionSuccess();
 }
 
+/// This CPU, or one with narrower vectors whose code runs on it, in turn.
+static CpuTarget pickTarget() {
+  SmallVector<std::string> cpus{""};
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f"))
+    cpus.emplace_back("x86-64-v3");
+  if (__builtin_cpu_supports("avx2"))
+    cpus.emplace_back("x86-64-v2");
+#endif
+  static size_t turn = 0;
+  return {"", cpus[turn++ % cpus.size()], ""};
+}
+
+/// Without a workspace each temporary has its own guards.
+static void skipWorkspace(function_ref<void()> perform,
+                          const tracing::Action &action) {
+  const auto *pass = dyn_cast<PassExecutionAction>(&action);
+  if (!pass || pass->getPass().getArgument() != "tx-plan-workspace")
+    perform();
+}
+
 Program::Program(StringRef source, ElementType element) {
   DialectRegistry registry;
   registerTxDialects(registry);
@@ -123,55 +134,124 @@ Program::Program(StringRef source, ElementType element) {
   if (!module)
     return;
   entry = module->lookupSymbol<func::FuncOp>("main");
-  if (auto compiled = Executable::compile(entry); succeeded(compiled))
-    executable = std::move(*compiled);
+  auto compile = [&](const CpuTarget &target) {
+    FailureOr<ObjectCode> code =
+        ObjectCode::compile(entry, Device::Cpu, target);
+    ASSERT_TRUE(succeeded(code)) << text;
+    executables.push_back(llvm::cantFail(Executable::load(std::move(*code))));
+  };
+  compile({});
+  if (!isLongRun())
+    return;
+  context.registerActionHandler(skipWorkspace);
+  compile(pickTarget());
 }
 
 llvm::Expected<SmallVector<Tensor>> Program::run(ArrayRef<Tensor> inputs) {
-  if (!executable)
+  if (executables.empty())
     return llvm::createStringError("the program does not compile");
-  return executable->run(runtime, toViews(inputs));
+  return executables.front()->run(runtime, toViews(inputs));
 }
 
 std::string Program::getError(ArrayRef<Tensor> inputs) {
   return llvm::toString(run(inputs).takeError());
 }
 
-testing::AssertionResult Program::matchesInterpreter(ArrayRef<Tensor> inputs,
-                                                     double tolerance) {
-  auto fail = [&] {
-    testing::AssertionResult failure = testing::AssertionFailure();
-    for (const Tensor &input : inputs)
-      failure << input.describeType() << " ";
-    return failure << "-> ";
-  };
-  auto allocated = run(inputs);
-  if (!allocated)
-    return fail() << llvm::toString(allocated.takeError());
-  auto expected = interpret(entry, inputs);
-  if (!expected)
-    return fail() << "interpreter: " << llvm::toString(expected.takeError());
+llvm::Expected<SmallVector<Tensor>>
+Program::runGuarded(const Executable &executable, Edge edge,
+                    ArrayRef<Tensor> inputs, ArrayRef<Tensor> outputs) {
+  guards.setEdge(edge);
+  auto guarded = llvm::map_to_vector(inputs, [&](const Tensor &input) {
+    return placeAgainstGuard(input, edge);
+  });
+  return executable.run(guardedRuntime, toViews(guarded), toViews(outputs));
+}
 
-  SmallVector<SmallVector<Tensor>> runs{*allocated};
-  for (Edge edge : {Edge::Start, Edge::End}) {
-    auto guarded = llvm::map_to_vector(inputs, [&](const Tensor &input) {
-      return placeAgainstGuard(input, edge);
-    });
-    runs.push_back(llvm::map_to_vector(*expected, [&](const Tensor &result) {
-      return placeWithProtection(
-          makeRandom(result.getElementType(), result.getShape()), edge,
-          PROT_READ | PROT_WRITE);
-    }));
-    if (llvm::Error error =
-            executable->run(runtime, toViews(guarded), toViews(runs.back()))
-                .takeError())
-      return fail() << llvm::toString(std::move(error));
-  }
-  for (ArrayRef<Tensor> actual : runs) {
-    for (auto [k, got, wanted] : llvm::enumerate(actual, *expected))
+static testing::AssertionResult failOn(ArrayRef<Tensor> inputs) {
+  testing::AssertionResult failure = testing::AssertionFailure();
+  for (const Tensor &input : inputs)
+    failure << input.describeType() << " ";
+  return failure << "-> ";
+}
+
+testing::AssertionResult Program::givesResults(ArrayRef<Tensor> inputs,
+                                               ArrayRef<Tensor> expected,
+                                               double tolerance) {
+  auto check = [&](llvm::Expected<SmallVector<Tensor>> actual) {
+    if (!actual)
+      return failOn(inputs) << llvm::toString(actual.takeError());
+    for (auto [k, got, wanted] : llvm::enumerate(*actual, expected))
       if (testing::AssertionResult same = compare(got, wanted, tolerance);
           !same)
-        return fail() << "result " << k << " " << same.message();
+        return failOn(inputs) << "result " << k << " " << same.message();
+    return testing::AssertionSuccess();
+  };
+  if (testing::AssertionResult same = check(run(inputs)); !same)
+    return same;
+  for (const auto &executable : executables) {
+    for (Edge edge : {Edge::Start, Edge::End}) {
+      auto outputs = llvm::map_to_vector(expected, [&](const Tensor &result) {
+        return allocateAgainstGuard(result, edge);
+      });
+      if (testing::AssertionResult same =
+              check(runGuarded(*executable, edge, inputs, outputs));
+          !same)
+        return same;
+    }
   }
+  if (guards.countLiveBlocks() != 0)
+    return failOn(inputs) << "a block was not released";
   return testing::AssertionSuccess();
+}
+
+testing::AssertionResult Program::givesError(ArrayRef<Tensor> inputs,
+                                             StringRef expected) {
+  // Which buffer is too large, and by how much, is each side's own affair.
+  auto isSame = [&](StringRef actual) {
+    constexpr StringLiteral kFull = ": out of memory";
+    return actual == expected ||
+           (actual.contains(kFull) && expected.contains(kFull));
+  };
+  for (const auto &executable : executables) {
+    for (Edge edge : {Edge::Start, Edge::End}) {
+      std::string actual =
+          llvm::toString(runGuarded(*executable, edge, inputs).takeError());
+      if (!isSame(actual))
+        return failOn(inputs)
+               << "'" << actual << "', not '" << expected.str() << "'";
+    }
+  }
+  if (guards.countLiveBlocks() != 0)
+    return failOn(inputs) << "a block was not released";
+  return testing::AssertionSuccess();
+}
+
+testing::AssertionResult Program::matchesInterpreter(ArrayRef<Tensor> inputs,
+                                                     double tolerance) {
+  if (executables.empty())
+    return failOn(inputs) << "the program does not compile";
+  auto expected = interpret(entry, inputs);
+  if (!expected)
+    return failOn(inputs) << "interpreter: "
+                          << llvm::toString(expected.takeError());
+  return givesResults(inputs, *expected, tolerance);
+}
+
+testing::AssertionResult
+Program::failsLikeInterpreter(ArrayRef<Tensor> inputs) {
+  if (executables.empty())
+    return failOn(inputs) << "the program does not compile";
+  auto expected = interpret(entry, inputs);
+  if (expected)
+    return failOn(inputs) << "the interpreter does not fail";
+  return givesError(inputs, llvm::toString(expected.takeError()));
+}
+
+testing::AssertionResult Program::endsLikeInterpreter(ArrayRef<Tensor> inputs,
+                                                      double tolerance) {
+  if (executables.empty())
+    return failOn(inputs) << "the program does not compile";
+  auto expected = interpret(entry, inputs);
+  return expected ? givesResults(inputs, *expected, tolerance)
+                  : givesError(inputs, llvm::toString(expected.takeError()));
 }

@@ -6,6 +6,8 @@
 #include "Compiler/Code/Executable.h"
 #include "Runtime/Runtime.h"
 
+#include "Guards.h"
+
 #include "mlir/IR/BuiltinOps.h"
 #include "gtest/gtest.h"
 
@@ -16,14 +18,12 @@
 
 namespace mlir::tx::test {
 
-/// The end of a tensor that touches an unreadable page.
-enum class Edge : uint8_t { Start, End };
-
-/// A read-only copy of `tensor`.
-Tensor placeAgainstGuard(const Tensor &tensor, Edge edge);
-
 /// Floats are in `[-1, 1]`, and integers take any value.
 Tensor makeRandom(ElementType type, ArrayRef<int64_t> shape);
+
+/// Each element is `getValue` of its position, rounded to a float `type`.
+Tensor makeFloats(ElementType type, ArrayRef<int64_t> shape,
+                  function_ref<double(int64_t)> getValue);
 
 template <typename T>
 Tensor makeTensor(ElementType type, ArrayRef<int64_t> shape,
@@ -48,25 +48,46 @@ public:
 
   /// Null if the program does not compile.
   TxEntry getEntry() const {
-    return executable ? executable->getEntry() : nullptr;
+    return executables.empty() ? nullptr : executables.front()->getEntry();
   }
   func::FuncOp getFunction() const { return entry; }
 
   /// The message of a run that fails.
   std::string getError(ArrayRef<Tensor> inputs);
 
-  /// Whether the compiled code agrees with the interpreter, with the inputs
-  /// against a guard at either edge. Results must have the same bits, unless
-  /// there is a `tolerance` for floats.
+  /// Whether the compiled code gives the interpreter's results, with inputs,
+  /// temporaries and results against a guard at either edge. Results must have
+  /// the same bits, unless there is a `tolerance` for floats.
   testing::AssertionResult matchesInterpreter(ArrayRef<Tensor> inputs,
                                               double tolerance = 0);
 
+  /// Whether the interpreter fails, and the guarded code with the same message.
+  testing::AssertionResult failsLikeInterpreter(ArrayRef<Tensor> inputs);
+
+  /// Whether either of the two holds.
+  testing::AssertionResult endsLikeInterpreter(ArrayRef<Tensor> inputs,
+                                               double tolerance = 0);
+
 private:
+  /// `outputs` are computed in, if there are any.
+  llvm::Expected<SmallVector<Tensor>> runGuarded(const Executable &executable,
+                                                 Edge edge,
+                                                 ArrayRef<Tensor> inputs,
+                                                 ArrayRef<Tensor> outputs = {});
+  testing::AssertionResult givesResults(ArrayRef<Tensor> inputs,
+                                        ArrayRef<Tensor> expected,
+                                        double tolerance);
+  testing::AssertionResult givesError(ArrayRef<Tensor> inputs,
+                                      StringRef expected);
+
   MLIRContext context{MLIRContext::Threading::DISABLED};
   OwningOpRef<ModuleOp> module;
   func::FuncOp entry;
-  std::unique_ptr<Executable> executable;
+  /// The code that users get and, in a long run, another form of it.
+  SmallVector<std::unique_ptr<Executable>> executables;
   runtime::Runtime runtime{2};
+  GuardedHost guards;
+  runtime::Runtime guardedRuntime{guards.getHost()};
 };
 
 } // namespace mlir::tx::test

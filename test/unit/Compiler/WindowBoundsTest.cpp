@@ -1,13 +1,12 @@
-// Convolutions, pools and products read nothing outside their inputs.
+// Convolutions and pools stay inside their buffers, whatever their windows are.
 
-#include "Program.h"
+#include "Bounds.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tx::test {
 
-constexpr ElementType kF32 = ElementType::F32;
 constexpr double kSumTolerance = 1e-4;
 
 /// A program that convolves images of any size with constant `taps x taps`
@@ -85,20 +84,53 @@ TEST(WindowBounds, StaticRowsWithFoldedClamps) {
   }
 }
 
-TEST(WindowBounds, MatrixProducts) {
-  Program program(R"(
-    !t = tensor<?x?xf32>
-    func.func @main(%a: !t, %b: !t) -> !t {
-      %0 = tx.matmul %a, %b : !t, !t -> !t
-      return %0 : !t
-    })");
-  for (int64_t rows : {0, 1, 5, 13})
-    for (int64_t depth : {0, 1, 17})
-      for (int64_t columns : {0, 1, 15, 16, 17, 70})
-        ASSERT_TRUE(
-            program.matchesInterpreter({makeRandom(kF32, {rows, depth}),
-                                        makeRandom(kF32, {depth, columns})},
-                                       kSumTolerance));
+TEST(WindowBounds, HugeStridesDilationsAndPadding) {
+  Turns turns(3);
+  for (StringRef lists :
+       {"strides [1073741824, 1073741824]", "dilations [1073741824, 1]",
+        "dilations [1, 1073741824] high [0, 1073741824]",
+        "strides [1073741824, 1073741823] low [1073741824, 1073741824] "
+        "high [1073741824, 1073741824]",
+        "dilations [1073741824, 1073741824] low [1073741824, 1073741824]"}) {
+    for (int64_t channels : {1, 17}) {
+      if (!turns.takesNext())
+        continue;
+      SCOPED_TRACE(lists.str());
+      std::string image = llvm::formatv("tensor<1x?x?x{0}xf32>", channels);
+      std::vector<std::string> pools;
+      for (StringRef combiner : {"max", "sum"})
+        pools.push_back(llvm::formatv(
+            "tx.pool {0} %x axes [1, 2] window [2, 2] {1}", combiner, lists));
+      for (const std::string &text :
+           {returnAll("%x: " + image, pools, image, image),
+            describeConv(2, channels, 1, 1, lists),
+            describeConv(2, 1, channels, 19, lists)}) {
+        Program program(text);
+        checkImages(program, kF32, channels, kSumTolerance);
+      }
+    }
+  }
+}
+
+TEST(WindowBounds, HugeInputDilations) {
+  for (auto [groups, depth] : {std::pair(1, 5), {5, 1}}) {
+    Program program(
+        describeConv(2, groups, depth, 1,
+                     "strides [1073741824, 536870912] low [1, 1] high [1, 1] "
+                     "input_dilations [1073741824, 1073741824]"));
+    checkImages(program, kF32, 5, kSumTolerance);
+  }
+}
+
+TEST(WindowBounds, PoolsOfWildElements) {
+  Program program(returnAll(
+      "%x: tensor<?x?xf32>",
+      {"tx.pool max %x axes [0, 1] window [2, 3] low [3, 4] high [3, 4]",
+       "tx.pool min %x axes [1] window [40] strides [3] low [39]"},
+      "tensor<?x?xf32>", "tensor<?x?xf32>"));
+  for (int64_t width : allSizes())
+    ASSERT_TRUE(program.matchesInterpreter(makeWild(kF32, {3, width}, {1, -1}),
+                                           kSumTolerance));
 }
 
 } // namespace mlir::tx::test
