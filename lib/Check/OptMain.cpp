@@ -8,10 +8,10 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "tensor-opt/Check/RewriteChecker.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
+#include "tensor-opt/IO/MlirFile.h"
 #include "tensor-opt/IO/OutputFiles.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -101,10 +101,10 @@ LogicalResult tx::checkedOptMain(int argc, char **argv, StringRef toolName,
   StringRef tool = llvm::sys::path::filename(argv[0]);
   if (inputName == "-" && llvm::sys::Process::StandardInIsUserInput())
     llvm::errs() << "(reading standard input; Ctrl-D ends it)\n";
-  std::string error;
-  std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(inputName, &error);
-  if (!input) {
-    llvm::WithColor::error(llvm::errs(), tool) << error << "\n";
+  std::unique_ptr<llvm::MemoryBuffer> input;
+  if (llvm::Error error = readMlirFile(inputName).moveInto(input)) {
+    llvm::WithColor::error(llvm::errs(), tool)
+        << toString(std::move(error)) << "\n";
     return failure();
   }
   if (failed(checkSyntaxLimits(*input, registry)))

@@ -29,4 +29,14 @@ decodeMlirFile(std::unique_ptr<MemoryBuffer> file) {
   return MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
 }
 
+Expected<std::unique_ptr<MemoryBuffer>> readMlirFile(StringRef path) {
+  auto file = errorOrToExpected(MemoryBuffer::getFileOrSTDIN(path));
+  if (file)
+    file = decodeMlirFile(std::move(*file));
+  if (!file)
+    return createStringError((path == "-" ? "<stdin>" : path) + ": " +
+                             toString(file.takeError()));
+  return file;
+}
+
 } // namespace mlir::tx

@@ -10,6 +10,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "tensor-opt/Compiler/MachineCode.h"
+#include "tensor-opt/IO/MlirFile.h"
 #include "tensor-opt/IO/OutputFiles.h"
 #include "tensor-opt/Import/Onnx.h"
 #include "tensor-opt/Import/TensorFlow.h"
@@ -53,8 +54,11 @@ static LogicalResult printError(const Twine &message) {
   return failure();
 }
 
-static LogicalResult importModel(const llvm::MemoryBuffer &model,
-                                 const Options &options, raw_ostream &output) {
+static LogicalResult importModel(const Options &options, raw_ostream &output) {
+  auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
+  if (!input)
+    return printError(options.input + ": " + input.getError().message());
+  const llvm::MemoryBuffer &model = **input;
   ImportOptions settings;
   if (llvm::Error error = options.flags.apply(settings))
     return printError(toString(std::move(error)));
@@ -74,8 +78,11 @@ static LogicalResult importModel(const llvm::MemoryBuffer &model,
   return success();
 }
 
-static LogicalResult emitCode(std::unique_ptr<llvm::MemoryBuffer> input,
-                              llvm::CodeGenFileType form, raw_ostream &output) {
+static LogicalResult emitCode(StringRef path, llvm::CodeGenFileType form,
+                              raw_ostream &output) {
+  std::unique_ptr<llvm::MemoryBuffer> input;
+  if (llvm::Error error = readMlirFile(path).moveInto(input))
+    return printError(toString(std::move(error)));
   llvm::InitializeAllTargetInfos();
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
@@ -103,17 +110,13 @@ static LogicalResult run(const Options &options) {
   if (llvm::sys::fs::is_regular_file(options.output) &&
       llvm::sys::fs::equivalent(options.output, options.input))
     return printError(options.output + ": is the input itself");
-  auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
-  if (!input)
-    return printError(options.input + ": " + input.getError().message());
   return writeToolOutput(kTool, options.output, [&](raw_ostream &output) {
     if (options.translation == Translation::Object)
-      return emitCode(std::move(*input), llvm::CodeGenFileType::ObjectFile,
-                      output);
+      return emitCode(options.input, llvm::CodeGenFileType::ObjectFile, output);
     if (options.translation == Translation::Assembly)
-      return emitCode(std::move(*input), llvm::CodeGenFileType::AssemblyFile,
+      return emitCode(options.input, llvm::CodeGenFileType::AssemblyFile,
                       output);
-    return importModel(**input, options, output);
+    return importModel(options, output);
   });
 }
 

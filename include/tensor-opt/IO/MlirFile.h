@@ -16,6 +16,10 @@ namespace mlir::tx {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 decodeMlirFile(std::unique_ptr<llvm::MemoryBuffer> file);
 
+/// The same for a path, or for standard input if it is `-`. Errors name it.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readMlirFile(llvm::StringRef path);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_IO_MLIRFILE_H

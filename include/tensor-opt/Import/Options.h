@@ -5,7 +5,6 @@
 
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
 #include "tensor-opt/Reference/Tensor.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -56,11 +55,6 @@ struct ImportOptions {
   llvm::Error addShape(llvm::StringRef text) {
     return addPinnedShape(shapes, text);
   }
-
-  /// Adds to `bindings` from the form `NAME=file`.
-  llvm::Error addBinding(
-      llvm::StringRef text,
-      llvm::function_ref<llvm::Expected<Tensor>(llvm::StringRef)> readFile);
 };
 
 } // namespace mlir::tx

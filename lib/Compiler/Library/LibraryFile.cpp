@@ -6,6 +6,7 @@
 #include "MemoryFile.h"
 #include "Runtime/StoredModel.h"
 
+#include "tensor-opt/IO/FileKind.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -73,6 +74,8 @@ static llvm::Error checkArchitecture(StringRef bytes) {
 }
 
 static llvm::Error examine(StringRef bytes) {
+  if (!bytes.starts_with(llvm::ELF::ElfMagic))
+    return refuseKind(bytes, "a library");
   if (llvm::identify_magic(bytes) != llvm::file_magic::elf_shared_object ||
       bytes[llvm::ELF::EI_CLASS] != llvm::ELF::ELFCLASS64)
     return refuseForeign();

@@ -13,6 +13,7 @@
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "tensor-opt/Dialect/Tx/Transforms/Signature.h"
+#include "tensor-opt/IO/MlirFile.h"
 #include "tensor-opt/Import/Onnx.h"
 #include "tensor-opt/Import/TensorFlow.h"
 #include "tensor-opt/Import/Torch.h"
@@ -105,7 +106,12 @@ static Location getFileLoc(const Source &source, MLIRContext *context) {
 static OwningOpRef<ModuleOp> parseMlir(const Source &source,
                                        MLIRContext *context,
                                        const LoadOptions &options) {
-  OwningOpRef<ModuleOp> module = parseWithinLimits(*source.buffer, context);
+  auto text = decodeMlirFile(llvm::MemoryBuffer::getMemBuffer(*source.buffer));
+  if (!text) {
+    emitError(getFileLoc(source, context), toString(text.takeError()));
+    return nullptr;
+  }
+  OwningOpRef<ModuleOp> module = parseWithinLimits(**text, context);
   if (!module || failed(checkUnloweredProgramLimits(*module)) ||
       failed(specialize(*module, options, getFileLoc(source, context))))
     return nullptr;

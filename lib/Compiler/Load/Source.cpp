@@ -2,6 +2,7 @@
 
 #include "tensor-opt/Compiler/Source.h"
 
+#include "tensor-opt/IO/FileKind.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <optional>
@@ -20,8 +21,8 @@ llvm::Expected<Source> Source::read(llvm::StringRef path) {
         path + ": is compiled already: load it, or give it to tensor-run");
   if (!format)
     return llvm::createStringError(
-        path +
-        ": unknown kind of model: expected .mlir, .mlirbc, .onnx or .pb");
+        path + ": " +
+        toString(refuseExtension(path, ".mlir, .mlirbc, .onnx or .pb")));
   // Not mapped: the file may have changed when a call imports it again.
   auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
                                             /*RequiresNullTerminator=*/true,

@@ -14,7 +14,6 @@ tx_add_library(TxImportCommon
   Layout.cpp
   NodeOrder.cpp
   Norms.cpp
-  Options.cpp
   Pools.cpp
   Reductions.cpp
   Selections.cpp

@@ -195,7 +195,7 @@ INVALID = {
     "input 'x' must hold booleans": branching("() => (x) {}", condition="x"),
     "output 'gone': no node computes it": branching("() => (gone) {}"),
     "input 'p' is not defined": branching("() => (p) { p = Neg(x) }", "() => (q) { q = Neg(p) }"),
-    "depends on a cycle": branching("() => (p) { p = Neg(y) }"),
+    "is on a cycle": branching("() => (p) { p = Neg(y) }"),
     "attribute 'else_branch' is missing": "y = If(c) <then_branch = a () => (x) {}>",
     "'body' has 1 outputs, but needs 2": looping("(i, d, v) => (d) {}"),
     "its subgraph has 2 inputs, but needs 3": looping("(i, d) => (d, x) {}"),

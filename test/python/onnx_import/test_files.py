@@ -233,7 +233,7 @@ FIRST_SIZE = "input.0.type.tensor_type.shape.dim.0.dim_value"
         (edit("node.0.input", ["x0", "gone"]), "node 'n0' (Mul): input 'gone' is not defined"),
         (edit("node.0.input", ["x0", ""]), "node 'n0' (Mul): input 1 is missing"),
         (edit("node.1.input", ["x0", "x0"]), "has 2 inputs, but takes at most 1"),
-        (edit("node.0.input", ["x0", "v1_0"]), "depends on a cycle"),
+        (edit("node.0.input", ["x0", "v1_0"]), "is on a cycle"),
         (edit("node.1.output", ["v1_0", "more"]), "has 2 outputs, but computes 1"),
         (edit("node.1.output", []), "has no output"),
         (edit("node.1.output", ["v0_0"]), "value 'v0_0' is defined twice"),

@@ -223,8 +223,8 @@ def test_what_cannot_be_loaded():
     note = b"tensor-opt\0\0"
     cuts = [20, 64, 200, *range(1000, len(whole), len(whole) // 16), len(whole) - 1]
     for content, message in [
-        (b"", "is not the library of a tensor-opt model"),
-        (GATHER.encode(), "is not the library of a tensor-opt model"),
+        (b"", "not a library, but an empty file"),
+        (GATHER.encode(), "not a library, but a text file"),
         (Path(np.random.mtrand.__file__).read_bytes(), "is not the library of a tensor-opt model"),
         (whole.replace(note + b"\1", note + b"\2"), "is from a newer release: .* version 2"),
         *((whole[:cut], "is truncated or damaged") for cut in cuts),

@@ -130,7 +130,7 @@ def test_bad_sources(tmp_path):
         (onnx.ModelProto, "expected a path"),
         (tmp_path / "absent.onnx", "No such file"),
         (os.fsdecode(b"\xff.onnx"), r"\\xff.onnx: No such file"),
-        (tmp_path, "unknown kind of model"),
+        (tmp_path, "unknown extension"),
         (onnx.ModelProto(), "^<ModelProto>: "),
         (unknown, "Frobnicate: node 'odd'"),
     ]:

@@ -72,7 +72,7 @@ def set_input(edge):
     [
         (set_attr("novel", i=1), "SpaceToDepth with attribute 'novel': node 'y'"),
         (set_attr("data_format", s=b"NCHW_VECT_C"), "with data_format 'NCHW_VECT_C': node 'y'"),
-        (set_attr("block_size", f=2), "node 'y' (SpaceToDepth): attribute 'block_size' has the"),
+        (set_attr("block_size", f=2), "node 'y' (SpaceToDepth): attribute 'block_size' must be"),
         (set_attr("block_size", i=3), "node 'y' (SpaceToDepth): size 4 is no multiple of 3"),
         (lambda node: node.attr.pop("block_size"), "attribute 'block_size' is missing"),
         (lambda node: node.input.append("x"), "has 2 inputs, but takes 1"),

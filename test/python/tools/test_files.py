@@ -127,7 +127,7 @@ def test_bad_input_files(tool, rng, name):
     ("second", "message"),
     [
         ("b.png", "cannot write 2xf32 as an image"),
-        ("b.txt", "unknown kind of file"),
+        ("b.txt", "unknown extension"),
         ("missing/b.npy", "cannot open its folder"),
         ("folder.npy", "exists, and is not a regular file"),
         ("./a.npy", "is given for two outputs"),

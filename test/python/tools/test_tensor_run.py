@@ -215,7 +215,7 @@ def test_unknown_onnx_op(tool):
 
 
 def test_unknown_kind_of_model(tool):
-    expected = "m.txt: unknown kind of model: expected .mlir, .mlirbc, .onnx or .pb"
+    expected = "m.txt: unknown extension: expected .mlir, .mlirbc, .onnx or .pb"
     assert tool.fails("m.txt") == expected
 
 

@@ -29,7 +29,7 @@ static std::string getError(const std::string &bytes) {
 
 TEST(Npy, ReadsKeysInAnyOrderAndSpelling) {
   Tensor tensor = llvm::cantFail(decodeNpy(
-      makeFile(R"({"shape":(2L,3L),"fortran_order":True,"descr":">u2"})",
+      makeFile(R"({"shape":(2L,3L),"fortran_order":True,u"descr":">u2"})",
                "\0\1\0\4\0\2\0\5\0\3\1\0"s)));
   EXPECT_EQ(tensor.describeType(), "2x3xui16");
   EXPECT_EQ(tensor.getElements<uint16_t>().vec(),
@@ -61,8 +61,8 @@ TEST(Npy, ChecksTheLengthBeforeItAllocates) {
 
 TEST(Npy, RefusesHeadersThatDescribeNoPlainArray) {
   for (const std::string &file :
-       {makeFile("[('a', '<f4')]", "()", "abcd"),
-        makeFile("'|u1'", "(-1,)", ""), makeFile("'|u1'", "(1 1)", "a"),
+       {makeFile("None", "()", "abcd"), makeFile("'|u1'", "(-1,)", ""),
+        makeFile("'|u1'", "(1 1)", "a"),
         makeFile("'|u1'", "(99999999999999999999,)", ""),
         makeFile("{'descr': '|u1', 'shape': ()}", "a"), makeFile("{'descr")})
     EXPECT_EQ(getError(file),
@@ -70,8 +70,8 @@ TEST(Npy, RefusesHeadersThatDescribeNoPlainArray) {
 }
 
 TEST(Npy, NamesWhatItDoesNotSupport) {
-  EXPECT_EQ(getError(makeFile("'<c8'", "(0,)", "")),
-            "unsupported element type '<c8'");
+  EXPECT_EQ(getError(makeFile("'<f16'", "(0,)", "")),
+            "the array holds elements of an unsupported type ('<f16')");
   EXPECT_EQ(getError("\x93NUMPY\4\0\0\0\0\0"s), "unsupported .npy format 4");
 }
 
