@@ -161,7 +161,10 @@ static nb::tuple describe(TxValueInfo info) {
   nb::list sizes;
   for (int64_t size : std::span(info.sizes, info.rank))
     sizes.append(size == TX_DYNAMIC ? nb::none() : nb::cast(size));
-  return nb::make_tuple(decode(info.name), getName(info.elementType),
+  // A name that is not UTF-8 must come back as it was, in `shapes` or
+  // `outputs`.
+  auto name = nb::bytes(info.name).attr("decode")("utf-8", "surrogateescape");
+  return nb::make_tuple(name, getName(info.elementType),
                         info.hasRank ? nb::object(nb::tuple(sizes))
                                      : nb::none());
 }
