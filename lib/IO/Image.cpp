@@ -4,6 +4,7 @@
 
 #include "ImageContainer.h"
 #include "Reference/Strided.h"
+#include "Stb.h"
 
 #include <climits>
 #include <memory>
@@ -87,6 +88,11 @@ Expected<Tensor> decodeImage(StringRef bytes, const ImageTarget &target) {
   int wanted = getWantedChannels(target.shape);
   bool isGrey = wanted == 1 || wanted == 2;
   Extent extent;
+  stbi_info_from_memory(data, size, &extent.width, &extent.height,
+                        &extent.channels);
+  // A pixel has up to 8 bytes, and stb doubles its buffers from 4096.
+  stbBudget = {.maxBytes = 2 * (8 * (size_t(extent.width) + 1) * extent.height +
+                                bytes.size() + 4096)};
   auto load = [&](auto decode) -> void * {
     return decode(data, size, &extent.width, &extent.height, &extent.channels,
                   isGrey ? wanted + 2 : wanted);
@@ -94,6 +100,10 @@ Expected<Tensor> decodeImage(StringRef bytes, const ImageTarget &target) {
   std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
       deep ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory),
       stbi_image_free);
+  if (stbBudget.isExceeded)
+    return createStringError(
+        "damaged PNG: it unpacks to far more than its %dx%d pixels",
+        extent.width, extent.height);
   if (!pixels) {
     const char *reason = stbi_failure_reason();
     return createStringError("cannot decode the image: %s",

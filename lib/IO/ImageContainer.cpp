@@ -3,10 +3,12 @@
 #include "ImageContainer.h"
 
 #include "tensor-opt/IO/FileKind.h"
+#include "tensor-opt/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using support::endian::read16be;
@@ -42,13 +44,34 @@ static Orientation readOrientation(StringRef exif) {
   return {};
 }
 
+/// The decoder takes the memory for all pixels, however few the file holds.
+static Error checkPixels(uint64_t width, uint64_t height, uint64_t bytes,
+                         uint64_t maxPixelsPerByte) {
+  if (width * height > kMaxPixels)
+    return createStringError(
+        formatv("the image has {0}x{1} pixels, but the limit is {2}", width,
+                height, kMaxPixels));
+  if (width * height > bytes * maxPixelsPerByte)
+    return createStringError(
+        formatv("truncated image: {0} bytes cannot hold its {1}x{2} pixels",
+                bytes, width, height));
+  return Error::success();
+}
+
 /// A chunk is a length, a type, data, and a checksum of type and data.
 static Expected<Orientation> inspectPng(StringRef chunks) {
+  // A pixel takes a bit, and deflate shrinks them 1032 times at best.
+  constexpr uint64_t kMaxPixelsPerByte = uint64_t(8) * 1032;
   Orientation orientation;
   while (chunks.size() >= 12 && chunks.size() - 12 >= read32be(chunks.data())) {
     StringRef chunk = chunks.substr(4, size_t(4) + read32be(chunks.data()));
     if (crc32(arrayRefFromStringRef(chunk)) != read32be(chunk.end()))
       return createStringError("damaged PNG: a checksum does not match");
+    if (chunk.starts_with("IHDR") && chunk.size() >= 12)
+      if (Error error = checkPixels(read32be(chunk.data() + 4),
+                                    read32be(chunk.data() + 8), chunks.size(),
+                                    kMaxPixelsPerByte))
+        return error;
     if (chunk.starts_with("IEND"))
       return orientation;
     if (chunk.starts_with("CgBI"))
@@ -67,6 +90,8 @@ struct JpegHeader {
   /// The marker of the frame, which tells the coding.
   uint8_t coding = 0;
   uint8_t channels = 0;
+  uint16_t width = 0;
+  uint16_t height = 0;
   bool hasHuffmanTables = false;
   bool hasAdobeSegment = false;
 };
@@ -81,6 +106,8 @@ static void readSegment(uint8_t marker, StringRef data, JpegHeader &header) {
   } else if (marker >> 4 == 0xC && marker != kArithmetic &&
              data.size() > kChannelsOffset) {
     header.coding = marker;
+    header.height = std::max(header.height, read16be(data.data() + 1));
+    header.width = std::max(header.width, read16be(data.data() + 3));
     header.channels = data[kChannelsOffset];
   } else if (marker == kExif && data.starts_with(kExifPrefix) &&
              !header.orientation) {
@@ -90,7 +117,10 @@ static void readSegment(uint8_t marker, StringRef data, JpegHeader &header) {
   }
 }
 
-static Expected<Orientation> checkJpegHeader(const JpegHeader &header) {
+static Expected<Orientation> checkJpegHeader(const JpegHeader &header,
+                                             size_t scanBytes) {
+  // A block of 64 pixels takes a bit.
+  constexpr uint64_t kMaxPixelsPerByte = uint64_t(8) * 64;
   constexpr uint8_t kProgressive = 0xC2, kFirstArithmetic = 0xC9;
   auto refuse = [](StringRef reason) {
     return createStringError("unsupported JPEG: " + reason);
@@ -103,6 +133,9 @@ static Expected<Orientation> checkJpegHeader(const JpegHeader &header) {
     return refuse("it has no Huffman tables, like a frame of Motion JPEG");
   if (header.channels == 4 && !header.hasAdobeSegment)
     return refuse("it does not say what its four channels are");
+  if (Error error = checkPixels(header.width, header.height, scanBytes,
+                                kMaxPixelsPerByte))
+    return error;
   return header.orientation.value_or(Orientation());
 }
 
@@ -117,7 +150,7 @@ static Expected<Orientation> inspectJpeg(StringRef segments) {
     uint8_t marker = segments.front();
     // The pixels follow, in which the end marker cannot occur by chance.
     if (marker == kScan && segments.contains("\xFF\xD9"))
-      return checkJpegHeader(header);
+      return checkJpegHeader(header, segments.size());
     if (marker == kScan)
       break;
     size_t end = 1 + read16be(segments.data() + 1);

@@ -1,7 +1,20 @@
 // Compiles the parts of stb that we use.
 
+#include "Stb.h"
+
 #include "llvm/Support/MemAlloc.h"
 
+#include <cstdlib>
+
+static void *growWithinBudget(void *block, size_t bytes) {
+  mlir::tx::StbBudget &budget = mlir::tx::stbBudget;
+  budget.isExceeded |= bytes > budget.maxBytes;
+  return budget.isExceeded ? nullptr : std::realloc(block, bytes);
+}
+
+#define STBI_MALLOC std::malloc
+#define STBI_REALLOC growWithinBudget
+#define STBI_FREE std::free
 // A damaged file must not abort the process.
 #define STBI_ASSERT(condition) ((void)0)
 #define STBI_ONLY_JPEG
