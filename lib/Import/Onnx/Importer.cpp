@@ -1,6 +1,7 @@
 // Gives `@main` the model's inputs and outputs, and reports what goes wrong.
 
 #include "ExternalData.h"
+#include "Import/Common/NodeCount.h"
 #include "Scope.h"
 
 #include "tensor-opt/Dialect/Tx/IR/Constants.h"
@@ -80,6 +81,20 @@ static void importModel(GraphBuilder &b, const ModelProto &model,
     importOutput(b, scope, output);
 }
 
+static llvm::Error checkSize(const ModelProto &model) {
+  return checkNodeCount(
+      ArrayRef(model.graph->nodes), [&](const NodeProto &node) {
+        SmallVector<ArrayRef<NodeProto>> bodies;
+        for (const AttributeProto &attribute : node.attributes)
+          if (attribute.g)
+            bodies.push_back(attribute.g->nodes);
+        if (auto found = model.functions.find(node.op);
+            found != model.functions.end())
+          bodies.push_back(found->second.body.nodes);
+        return bodies;
+      });
+}
+
 OwningOpRef<ModuleOp> tx::importOnnx(llvm::MemoryBufferRef model,
                                      MLIRContext *context,
                                      const ImportOptions &options,
@@ -88,6 +103,8 @@ OwningOpRef<ModuleOp> tx::importOnnx(llvm::MemoryBufferRef model,
   llvm::Expected<ModelProto> proto = parseModel(model.getBuffer());
   if (!proto)
     return reportFailure(proto.takeError(), context, path);
+  if (llvm::Error error = checkSize(*proto))
+    return reportFailure(std::move(error), context, path);
   attachExternalFiles(*proto, files);
   GraphBuilder b(context, options);
   importModel(b, *proto, path);

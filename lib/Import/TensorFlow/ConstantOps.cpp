@@ -17,7 +17,13 @@ static Values convertConst(GraphBuilder &b, Node &node) {
   if (!tensor)
     return {b.fail(llvm::toString(tensor.takeError()))};
   Shape shape(proto->shape->begin(), proto->shape->end());
-  return {broadcastTo(b, b.getConstant(*tensor), shape)};
+  Value listed = b.getConstant(*tensor);
+  if (tensor->getRank() == 0 || tensor->getShape() == ArrayRef(*proto->shape))
+    return {broadcastTo(b, listed, shape)};
+  int64_t count = tensor->getNumElements();
+  Value rest = broadcastTo(b, sliceAxis(b, listed, 0, count - 1, 1),
+                           {multiplyAll(shape) - count});
+  return {reshape(b, concat(b, {listed, rest}, 0), shape)};
 }
 
 /// A placeholder of a supported type is an input, and does not come here.

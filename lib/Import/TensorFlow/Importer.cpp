@@ -1,6 +1,7 @@
 // Finds a graph's inputs and outputs, and reports what goes wrong.
 
 #include "Import/Common/Inputs.h"
+#include "Import/Common/NodeCount.h"
 #include "Import/Common/TensorLists.h"
 #include "Node.h"
 
@@ -104,12 +105,27 @@ static void importOutputs(GraphBuilder &b, const GraphDef &graph,
   }
 }
 
+static llvm::Error checkSize(const GraphDef &graph) {
+  return checkNodeCount(ArrayRef(graph.nodes), [&](const NodeDef &node) {
+    SmallVector<ArrayRef<NodeDef>> bodies;
+    for (const AttrValue &attr : llvm::make_second_range(node.attrs))
+      if (attr.kind == AttrValue::Function)
+        for (StringRef name : attr.strings)
+          if (auto found = graph.functions.find(name);
+              found != graph.functions.end())
+            bodies.push_back(found->second.nodes);
+    return bodies;
+  });
+}
+
 static llvm::Expected<OwningOpRef<ModuleOp>>
 importBytes(StringRef bytes, MLIRContext *context,
             const ImportOptions &options) {
   llvm::Expected<GraphDef> graph = parseGraph(bytes);
   if (!graph)
     return graph.takeError();
+  if (llvm::Error error = checkSize(*graph))
+    return error;
   GraphBuilder b(context, options);
   Library library{graph->functions};
   Scope scope(b, library, graph->nodes);

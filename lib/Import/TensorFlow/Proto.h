@@ -80,7 +80,8 @@ std::optional<ElementType> convertDataType(int64_t dataType);
 std::string getDataTypeName(int64_t dataType);
 
 /// The data type must be one that `tx` has. A tensor that lists one value for
-/// all its elements comes back with rank 0.
+/// all its elements comes back with rank 0. One that leaves out very many comes
+/// back as its list, whose last element stands for those.
 llvm::Expected<Tensor> readTensor(const TensorProto &proto);
 
 } // namespace mlir::tx::tf

@@ -11,9 +11,6 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::tf;
 
-/// Calls are imported by recursion, which this bounds.
-static constexpr int kMaxCallDepth = 100;
-
 static const Converters &getConverters() {
   static const Converters kConverters = [] {
     Converters converters;
@@ -199,9 +196,13 @@ Values Scope::call(const FunctionDef &callee, ArrayRef<Value> arguments,
                    ArrayRef<std::string> texts) {
   int depth = 0;
   for (const Scope *outer = this; outer; outer = outer->caller) {
-    if (outer->function == &callee || ++depth > kMaxCallDepth) {
-      b.fail("function " + quote(callee.name) +
-             " is recursive, or nested too deeply");
+    if (outer->function == &callee) {
+      b.fail("function " + quote(callee.name) + " is recursive");
+      return {};
+    }
+    if (++depth > kMaxNesting) {
+      b.fail("branches, loops and calls nest more than " + Twine(kMaxNesting) +
+             " deep");
       return {};
     }
   }

@@ -64,8 +64,13 @@ std::string tf::getDataTypeName(int64_t dataType) {
 template <typename T>
 static llvm::Expected<Tensor> readEntries(ArrayRef<T> entries, ElementType type,
                                           ArrayRef<int64_t> shape) {
-  llvm::Expected<Tensor> tensor =
-      Tensor::allocate(type, entries.size() > 1 ? shape : ArrayRef<int64_t>());
+  constexpr int64_t kMaxRepeated = int64_t(1) << 20;
+  int64_t count = std::ssize(entries);
+  if (count <= 1)
+    shape = {};
+  else if (llvm::product_of(shape) - count > kMaxRepeated)
+    shape = ArrayRef(count);
+  llvm::Expected<Tensor> tensor = Tensor::allocate(type, shape);
   if (!tensor || entries.empty())
     return tensor;
   size_t width = getByteWidth(type);

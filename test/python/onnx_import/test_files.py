@@ -140,7 +140,15 @@ def test_external_data_in_subgraphs_and_functions(tmp_path):
     ("entries", "message"),
     [
         ({"location": "../model2/w.bin"}, "not a regular file inside"),
-        ({"location": "link.bin"}, "not a regular file inside"),
+        ({"location": "../gone.bin"}, "not a regular file inside"),
+        ({"location": "sub/../../model2/w.bin"}, "not a regular file inside"),
+        ({"location": "link.bin"}, "a link leads out of it"),
+        ({"location": "linked/w.bin"}, "a link leads out of it"),
+        ({"location": "linked/../model2/w.bin"}, "a link leads out of it"),
+        ({"location": "sub"}, "not a regular file inside"),
+        ({"location": "w.bin\0"}, "not a relative path"),
+        ({"location": "w.bin", "offset": 2**64 - 4}, "has 8 bytes, too few"),
+        ({"location": "w.bin", "offset": 4, "length": 2**64 - 4}, "has 8 bytes, too few"),
         ({"location": "pipe"}, "not a regular file inside"),
         ({}, "not a regular file inside"),
         ({"location": "{folder}/w.bin"}, "not a relative path"),
@@ -156,9 +164,42 @@ def test_bad_external_data(entries, message, tmp_path):
         each.mkdir()
         np.float32([5, 6]).tofile(each / "w.bin")
     (folder / "link.bin").symlink_to(tmp_path / "model2" / "w.bin")
+    (folder / "linked").symlink_to(tmp_path / "model2")
+    (folder / "sub").mkdir()
     os.mkfifo(folder / "pipe")
     entries = {key: str(value).format(folder=folder) for key, value in entries.items()}
-    assert message in import_error(with_external_data(folder, **entries))
+    path = with_external_data(folder, **entries)
+    assert message in import_error(path)
+    # This way reads the files ahead of the import.
+    with pytest.raises(tensor_opt.Error, match=message):
+        tensor_opt.compile(path)
+
+
+def test_external_data_in_a_cache_of_links(tmp_path):
+    """Hugging Face's cache links each file of a snapshot to a blob."""
+    blobs, snapshot = tmp_path / "blobs", tmp_path / "snapshots" / "main"
+    blobs.mkdir()
+    snapshot.mkdir(parents=True)
+    for each in blobs, tmp_path:
+        np.float32([5, 6]).tofile(each / "7b52")
+    (snapshot / "w.bin").symlink_to("../../blobs/7b52")
+    (snapshot / "other.bin").symlink_to("../../7b52")
+    path = snapshot / "linked.onnx"
+    path.symlink_to(with_external_data(blobs, location="w.bin"))
+    assert run_scaled(path) == [-5, -12]
+    for location in "other.bin", "../../blobs/7b52":
+        with_external_data(blobs, location=location)
+        assert "not a regular file inside" in import_error(path)
+
+
+def test_a_model_in_memory_reads_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.float32([5, 6]).tofile("w.bin")
+    model = onnx.load(with_external_data(tmp_path, location="w.bin"), load_external_data=False)
+    assert "has no folder" in import_error(model)
+    command = BIN_DIR / "tensor-translate", "--import-onnx"
+    done = subprocess.run(command, input=model.SerializeToString(), capture_output=True)
+    assert (done.returncode, b"has no folder" in done.stderr) == (1, True)
 
 
 def test_truncated_files(tmp_path):
