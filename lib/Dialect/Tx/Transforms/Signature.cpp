@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tensor-opt/Dialect/Tx/IR/Size.h"
+#include "tensor-opt/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::tx {
