@@ -15,7 +15,8 @@ tx_add_unit_test(IOTests IO/ImageTest.cpp IO/NpyTest.cpp
 tx_add_unit_test(RuntimeTests
   Runtime/MemoryPoolTest.cpp Runtime/RuntimeTest.cpp Runtime/ThreadPoolTest.cpp LINK TxRuntime)
 tx_add_unit_test(ReferenceTests Reference/ReferenceTest.cpp LINK TxReference)
-tx_add_unit_test(InterpreterTests Interpreter/InterpreterTest.cpp LINK TxInterpreter)
+tx_add_unit_test(InterpreterTests Interpreter/ArithTest.cpp Interpreter/InterpreterTest.cpp
+  LINK TxInterpreter)
 
 tx_add_library(TxTestProgram Compiler/Guards.cpp Compiler/Program.cpp
   LINK TxCompiler TxInterpreter GTest::gtest)
