@@ -20,6 +20,8 @@ inline bool isLongRun() { return std::getenv("TX_TEST_LONG") != nullptr; }
 
 class Choices {
 public:
+  explicit Choices(uint64_t seed) : random(seed) {}
+
   /// Calls `generate` once for each sequence of choices that it can make.
   static void forAll(function_ref<void(Choices &)> generate) {
     Choices choices;
@@ -31,8 +33,7 @@ public:
   /// Calls `generate` with `count` seeds, or 20 times as many in a long run.
   static void sample(int count, function_ref<void(Choices &)> generate) {
     for (int seed : llvm::seq(isLongRun() ? 20 * count : count)) {
-      Choices choices;
-      choices.random.emplace(seed);
+      Choices choices(seed);
       generate(choices);
     }
   }
@@ -52,6 +53,10 @@ public:
   }
 
   bool flag() { return below(2) != 0; }
+  bool chance(int64_t percent) { return below(100) < percent; }
+
+  /// Random choices that take only one of these, however many they are.
+  Choices split() { return Choices(below(INT64_MAX)); }
 
   template <typename Range>
   auto among(const Range &options) {
@@ -70,6 +75,8 @@ public:
   }
 
 private:
+  Choices() = default;
+
   bool advance() {
     while (!path.empty() && ++path.back().taken == path.back().count)
       path.pop_back();
