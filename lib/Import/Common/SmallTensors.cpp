@@ -4,6 +4,7 @@
 
 #include "Compositions.h"
 #include "Dialect/Tx/Analysis/Entries.h"
+#include "Dialect/Tx/IR/FoldCost.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -263,6 +264,8 @@ llvm::Expected<Value> tx::evaluateSmallOp(GraphBuilder &b, Operation *op) {
   if (!isSmall(op->getResult(0)) && !isa<NmsOp, NonzeroOp>(op))
     return Value();
   if (llvm::all_of(op->getOperands(), isConstant)) {
+    if (tx::detail::hasTooManyTerms(op))
+      return Value();
     llvm::Expected<Tensor> result = evaluateWith(op);
     if (!result)
       return result.takeError();

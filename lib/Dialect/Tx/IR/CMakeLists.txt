@@ -7,6 +7,7 @@ tx_add_library(TxDialect
   DenseFolds.cpp
   DenseOps.cpp
   Dialect.cpp
+  FoldCost.cpp
   Folds.cpp
   IndexFolds.cpp
   IndexOps.cpp

@@ -1,7 +1,6 @@
 // Folders and patterns of matrix products, convolutions and pools.
 
 #include "Detail.h"
-#include "FoldCost.h"
 #include "Folds.h"
 
 #include "mlir/IR/Matchers.h"
@@ -12,24 +11,6 @@ using tx::detail::foldToConstant;
 using tx::detail::foldToValue;
 using tx::detail::getValidProducer;
 using tx::detail::replaceIfValid;
-
-bool tx::detail::hasTooManyTerms(Operation *op) {
-  // The reference adds this many in a few hundredths of a second.
-  constexpr int64_t kMaxTerms = int64_t(1) << 24;
-  ArrayRef<int64_t> terms;
-  if (auto matmul = dyn_cast<MatmulOp>(op))
-    terms = matmul.getLhs().getType().getShape().take_back();
-  else if (auto conv = dyn_cast<ConvOp>(op))
-    terms = conv.getWeights().getType().getShape().drop_back();
-  else if (auto pool = dyn_cast<PoolOp>(op))
-    terms = pool.getWindow();
-  else
-    return false;
-  Shape factors(terms.begin(), terms.end());
-  llvm::append_range(factors,
-                     cast<ShapedType>(op->getResult(0).getType()).getShape());
-  return *saturatingProduct(factors).getConstant() > kMaxTerms;
-}
 
 OpFoldResult MatmulOp::fold(FoldAdaptor adaptor) {
   return foldToConstant(*this, adaptor.getOperands());

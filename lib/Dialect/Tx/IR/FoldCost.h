@@ -9,7 +9,7 @@ class Operation;
 
 namespace mlir::tx::detail {
 
-/// Whether `op` is a product or a pool with too many terms to evaluate, which
+/// Whether `op` has too many terms to evaluate, which
 /// small operands do not rule out. Its shapes must be static.
 bool hasTooManyTerms(Operation *op);
 
