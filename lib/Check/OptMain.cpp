@@ -102,7 +102,8 @@ LogicalResult tx::checkedOptMain(int argc, char **argv, StringRef toolName,
   if (inputName == "-" && llvm::sys::Process::StandardInIsUserInput())
     llvm::errs() << "(reading standard input; Ctrl-D ends it)\n";
   std::unique_ptr<llvm::MemoryBuffer> input;
-  if (llvm::Error error = readMlirFile(inputName).moveInto(input)) {
+  llvm::Error error = readMlirFile(inputName).moveInto(input);
+  if (error || (error = tryReadingBytecode(*input, registry))) {
     llvm::WithColor::error(llvm::errs(), tool)
         << toString(std::move(error)) << "\n";
     return failure();

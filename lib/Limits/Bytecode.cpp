@@ -11,6 +11,7 @@
 #include "mlir/Parser/Parser.h"
 #include "tensor-opt/Support/Limits.h"
 #include "llvm/ADT/PointerUnion.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <future>
@@ -31,6 +32,9 @@ public:
 
   /// Is cut short past the limits.
   Measure measure(Part part, int64_t outside = 0);
+
+  /// All that have been measured, at any depth.
+  auto getKnownParts() const { return llvm::make_first_range(known); }
 
 private:
   DenseMap<Part, Measure> known;
@@ -81,6 +85,47 @@ static SmallVector<PartMeter::Part> getParts(Operation *op) {
   return parts;
 }
 
+using EmitErrorFn = function_ref<InFlightDiagnostic()>;
+
+// Upstream's reader builds types and attributes without the checks that its
+// parser makes.
+
+static LogicalResult verifyPart(Type type, EmitErrorFn emitError) {
+  return TypeSwitch<Type, LogicalResult>(type)
+      .Case([&](RankedTensorType tensor) {
+        return RankedTensorType::verify(emitError, tensor.getShape(),
+                                        tensor.getElementType(),
+                                        tensor.getEncoding());
+      })
+      .Case([&](VectorType vector) {
+        return VectorType::verify(emitError, vector.getShape(),
+                                  vector.getElementType(),
+                                  vector.getScalableDims());
+      })
+      .Default(success());
+}
+
+static LogicalResult verifyPart(Attribute attribute, EmitErrorFn emitError) {
+  if (auto array = dyn_cast<DenseArrayAttr>(attribute)) {
+    if (!array.getElementType().isIntOrFloat())
+      return emitError() << "an array holds " << array.getElementType();
+    return DenseArrayAttr::verify(emitError, array.getElementType(),
+                                  array.getSize(), array.getRawData());
+  }
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute);
+  if (!dense)
+    return success();
+  ShapedType type = dense.getType();
+  bool isSplat = false;
+  if (type.hasStaticShape() &&
+      isa<IntegerType, IndexType, FloatType, ComplexType>(
+          type.getElementType()) &&
+      DenseElementsAttr::isValidRawBuffer(type, dense.getRawData(), isSplat))
+    return success();
+  return emitError() << "a constant of type " << type << " has "
+                     << dense.getRawData().size() << " bytes";
+}
+
 static LogicalResult checkSyntax(Block &top, Location file) {
   auto ops = listOps(top);
   if (!ops.empty() && ops.back().second > kMaxSyntaxDepth)
@@ -98,6 +143,13 @@ static LogicalResult checkSyntax(Block &top, Location file) {
                                    : Twine(kMaxSyntaxDepth) + " levels");
     }
   }
+  auto emitDamage = [&] {
+    return emitError(file, "the bytecode is damaged: ");
+  };
+  for (PartMeter::Part part : meter.getKnownParts())
+    if (failed(isa<Type>(part) ? verifyPart(cast<Type>(part), emitDamage)
+                               : verifyPart(cast<Attribute>(part), emitDamage)))
+      return failure();
   return success();
 }
 
@@ -135,6 +187,11 @@ LogicalResult tx::readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
   // A level takes some bytes of the file, and a few hundred of the stack.
   constexpr size_t kStackPerByte = 64, kMaxStackBytes = size_t(256) << 20;
   LogicalResult read = failure();
+  bool hasReason = false;
+  ScopedDiagnosticHandler watcher(context, [&](Diagnostic &) {
+    hasReason = true;
+    return failure();
+  });
   runWithStack(
       std::min(kStackPerByte * bytecode.getBufferSize(), kMaxStackBytes), [&] {
         read =
@@ -143,6 +200,8 @@ LogicalResult tx::readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
       });
   Location file =
       FileLineColLoc::get(context, bytecode.getBufferIdentifier(), 0, 0);
+  if (failed(read) && !hasReason)
+    emitError(file, "the bytecode is damaged");
   if (succeeded(read) && succeeded(checkSyntax(block, file)))
     return success();
   eraseOps(block);
@@ -167,8 +226,9 @@ OwningOpRef<ModuleOp> tx::parseWithinLimits(llvm::MemoryBufferRef source,
   if (llvm::hasSingleElement(block) && isa<ModuleOp>(block.front())) {
     module = cast<ModuleOp>(block.front());
     (*module)->remove();
+  } else {
+    module->getBody()->getOperations().splice(module->end(),
+                                              block.getOperations());
   }
-  module->getBody()->getOperations().splice(module->end(),
-                                            block.getOperations());
   return succeeded(verify(*module)) ? std::move(module) : nullptr;
 }

@@ -6,6 +6,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace mlir::tx {
@@ -24,6 +25,11 @@ LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
 /// Parses and verifies text or bytecode, within the limits of these two.
 OwningOpRef<ModuleOp> parseWithinLimits(llvm::MemoryBufferRef source,
                                         MLIRContext *context);
+
+/// Fails if `file` is bytecode on which `parseWithinLimits` would not return.
+/// Forks to find out, so no `ForkGuard` may be held; passes if it cannot fork.
+llvm::Error tryReadingBytecode(llvm::MemoryBufferRef file,
+                               const DialectRegistry &registry);
 
 /// Limits the ranks, sizes, nesting and ops of verified IR.
 LogicalResult checkProgramLimits(Operation *root);

@@ -47,6 +47,8 @@ private:
   llvm::StringMap<Alias> aliases;
   /// The alias whose definition is being read.
   Alias *defined = nullptr;
+  /// Upstream's parser crashes on `array<index>`.
+  bool hasIndexArray = false;
 };
 } // namespace
 
@@ -103,6 +105,9 @@ void Scanner::scanToken() {
     rest = rest.drop_front(word.size());
     if (mayBeAffine && llvm::is_contained({"ceildiv", "floordiv", "mod"}, word))
       deepen();
+    if (StringRef next = rest.ltrim();
+        word == "array" && next.consume_front("<"))
+      hasIndexArray = next.ltrim().starts_with("index");
     return;
   }
 
@@ -128,6 +133,8 @@ void Scanner::scanToken() {
 std::optional<std::string> Scanner::run() {
   while (!rest.empty()) {
     scanToken();
+    if (hasIndexArray)
+      return "an array cannot hold index; use i64";
     if (deepest > kMaxSyntaxDepth)
       return "the syntax nests " + std::to_string(deepest) +
              " deep, but the limit is " + std::to_string(kMaxSyntaxDepth);

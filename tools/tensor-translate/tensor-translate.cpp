@@ -90,6 +90,8 @@ static LogicalResult emitCode(StringRef path, llvm::CodeGenFileType form,
   DialectRegistry registry;
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
+  if (llvm::Error error = tryReadingBytecode(*input, registry))
+    return printError(toString(std::move(error)));
   MLIRContext context(registry);
   llvm::MemoryBufferRef source = *input;
   llvm::SourceMgr sources;

@@ -2,7 +2,10 @@
 
 #include "tensor-opt/Compiler/Source.h"
 
+#include "Limits/Checks.h"
+
 #include "tensor-opt/IO/FileKind.h"
+#include "tensor-opt/InitAll.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <optional>
@@ -29,6 +32,12 @@ llvm::Expected<Source> Source::read(llvm::StringRef path) {
                                             /*IsVolatile=*/true);
   if (!buffer)
     return llvm::createStringError(path + ": " + buffer.getError().message());
+  if (format == SourceFormat::Mlir) {
+    DialectRegistry registry;
+    registerTxDialects(registry);
+    if (llvm::Error error = tryReadingBytecode(**buffer, registry))
+      return error;
+  }
   return Source{*format, std::move(*buffer), {}, {}};
 }
 
