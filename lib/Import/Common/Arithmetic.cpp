@@ -114,8 +114,8 @@ Value tx::computeWidened(GraphBuilder &b, Value input,
   Type type = getElementTypeOrSelf(input);
   if (!type.isF16() && !type.isBF16())
     return compute(input);
-  return castTo(b, compute(castTo(b, input, b.getOpBuilder().getF32Type())),
-                type);
+  Value wide = castTo(b, input, b.getOpBuilder().getF32Type());
+  return wide ? castTo(b, compute(wide), type) : Value();
 }
 
 Value tx::interpolateAsFloat(GraphBuilder &b, Value input,
@@ -130,6 +130,6 @@ Value tx::interpolateAsFloat(GraphBuilder &b, Value input,
   OpBuilder &builder = b.getOpBuilder();
   Type exact = type.getIntOrFloatBitWidth() <= 16 ? builder.getF32Type()
                                                   : builder.getF64Type();
-  return castTo(b, b.create<RoundOp>(interpolate(castTo(b, input, exact))),
-                type);
+  Value wide = castTo(b, input, exact);
+  return wide ? castTo(b, b.create<RoundOp>(interpolate(wide)), type) : Value();
 }

@@ -204,6 +204,6 @@ Value onnx::computeAsFloat(GraphBuilder &b, Value input,
   Type type = getElementTypeOrSelf(input);
   if (isa<FloatType>(type))
     return computeWidened(b, input, compute);
-  return castTo(b, compute(castTo(b, input, b.getOpBuilder().getF64Type())),
-                type);
+  Value wide = castTo(b, input, b.getOpBuilder().getF64Type());
+  return wide ? castTo(b, compute(wide), type) : Value();
 }

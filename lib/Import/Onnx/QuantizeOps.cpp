@@ -34,9 +34,9 @@ static Value spread(GraphBuilder &b, Value parameter, Value like,
     return {};
   if (granularity.blockSize < 0)
     return b.fail("attribute 'block_size' is negative");
-  parameter = castTo(b, parameter, getElementTypeOrSelf(like));
   Shape shape = b.getShape(like);
   Shape given = b.getShape(parameter);
+  parameter = castTo(b, parameter, getElementTypeOrSelf(like));
   if (given.empty() || (given.size() == 1 && given.front().is(1)))
     return broadcastTo(b, reshape(b, parameter, {}), shape);
   int64_t axis = wrapAxis(b, granularity.axis, getRank(like));

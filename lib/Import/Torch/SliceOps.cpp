@@ -114,6 +114,8 @@ static Results convertDiagonal(GraphBuilder &b, Node &node) {
       order, [&](int64_t axis) { return llvm::is_contained(matrix, axis); });
   order.append(matrix);
   input = transpose(b, input, order);
+  if (b.hasFailed())
+    return {};
 
   Shape shape = b.getShape(input);
   Size width = shape.pop_back_val();
