@@ -37,6 +37,7 @@ include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
 include(TensorOptDependencies)
+include(Sanitizers)
 include(AddTensorOpt)
 
 add_subdirectory(include/tensor-opt)

@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 TX_BUILD_DIR=$(realpath -m "${TX_BUILD_DIR:-$root/build}")
+# What else a new build folder is configured with.
+cmake_options=()
 
 say() { echo "==> $*"; }
 
@@ -73,6 +75,7 @@ build() {
   local options=()
   if [[ ! -f $TX_BUILD_DIR/build.ninja ]]; then
     options+=(-GNinja -DCMAKE_C_COMPILER="${CC:-clang-22}" -DCMAKE_CXX_COMPILER="${CXX:-clang++-22}")
+    options+=("${cmake_options[@]}")
     [[ ${CXX:-} ]] || options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld)
     if command -v ccache >/dev/null; then
       # Without these settings ccache gives up on a precompiled header.
@@ -86,6 +89,19 @@ build() {
   fi
   say "Building $*"
   cmake --build "$TX_BUILD_DIR" --target "$@"
+}
+
+# build_sanitized address|thread TARGET... builds in a folder whose name ends in that word.
+build_sanitized() {
+  local TX_BUILD_DIR=$TX_BUILD_DIR-$1 sanitizers=$1
+  [[ $1 == address ]] && sanitizers=address,undefined,fuzzer
+  # Each library is one unit, so that the templates of MLIR's headers are instrumented only once.
+  local cmake_options=(
+    -DTX_SANITIZE="$sanitizers" -DTX_BUILD_PYTHON=OFF -DTX_CROSS_AARCH64=OFF -DTX_INSTALL=OFF
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_BUILD_TYPE=None
+    -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only"
+  )
+  build "${@:2}"
 }
 
 # Lets a build folder that was configured before .venv had nanobind find it. Comes before `build`.

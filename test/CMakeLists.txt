@@ -9,6 +9,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(tensor-opt-unit-tests)
 add_subdirectory(CAPI)
 add_subdirectory(cuda-double)
+add_subdirectory(fuzz)
 add_subdirectory(planted-opt)
 add_subdirectory(random-programs)
 add_subdirectory(unit)
@@ -17,7 +18,7 @@ add_custom_target(check-tensor-opt
   COMMAND ${TX_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   COMMAND ${CMAKE_CTEST_COMMAND} --test-dir ${CMAKE_CURRENT_BINARY_DIR}/unit --output-on-failure
   DEPENDS capi-test dialect-test planted-opt random-programs tensor-compile tensor-lsp-server
-    tensor-opt tensor-run tensor-translate tensor-opt-unit-tests
+    tensor-opt tensor-replay tensor-run tensor-translate tensor-opt-unit-tests
   COMMENT "Running the lit and unit tests"
   USES_TERMINAL)
 if(TARGET cuda-double)

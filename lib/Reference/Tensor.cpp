@@ -13,7 +13,8 @@
 
 namespace mlir::tx {
 
-static constexpr size_t kAlignment = 64;
+/// Padding would hide an overrun from AddressSanitizer.
+static constexpr size_t kAlignment = LLVM_ADDRESS_SANITIZER_BUILD ? 1 : 64;
 
 size_t getByteWidth(ElementType type) {
   return kElementInfos[static_cast<size_t>(type)].bytes;
