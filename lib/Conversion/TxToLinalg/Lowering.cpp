@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tensor-opt/Support/Limits.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -51,9 +52,9 @@ Value Lowering::insert(Value piece, Value into, Indices offsets,
   // Upstream's verifier refuses it either way.
   for (auto [offset, extent, n] :
        llvm::zip_equal(offsets, extents, sizes.getShape(into))) {
-    int64_t least =
-        offset.getConstant().value_or(0) + extent.getConstant().value_or(1);
-    if (extent.is(0) || least > n.getConstant().value_or(least))
+    int64_t room =
+        n.getConstant().value_or(kMaxSize) - extent.getConstant().value_or(1);
+    if (extent.is(0) || offset.getConstant().value_or(0) > room)
       return into;
   }
   auto type = cast<RankedTensorType>(piece.getType());

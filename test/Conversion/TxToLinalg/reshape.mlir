@@ -46,3 +46,29 @@ func.func @empty(%x: tensor<0x3xf32>) -> tensor<5x0xf32> {
   %0 = tx.reshape %x to [5, 0] : tensor<0x3xf32> -> tensor<5x0xf32>
   return %0 : tensor<5x0xf32>
 }
+
+// The verifier cannot refute these, but no sizes satisfy them.
+
+// CHECK-LABEL: @type_claims_more_elements(
+// CHECK:         cf.assert
+// CHECK:         tensor.empty() : tensor<4x4xi16>
+func.func @type_claims_more_elements(%x: tensor<4xi16>, %m: index) -> tensor<4x4xi16> {
+  %0 = tx.reshape %x to [%m, 4] : tensor<4xi16> -> tensor<4x4xi16>
+  return %0 : tensor<4x4xi16>
+}
+
+// CHECK-LABEL: @rows_of_two_to_rank_0(
+// CHECK:         cf.assert
+// CHECK:         tensor.empty() : tensor<f32>
+func.func @rows_of_two_to_rank_0(%x: tensor<?x2xf32>) -> tensor<f32> {
+  %0 = tx.reshape %x to [] : tensor<?x2xf32> -> tensor<f32>
+  return %0 : tensor<f32>
+}
+
+// CHECK-LABEL: @rank_0_to_rows_of_two(
+// CHECK:         cf.assert
+// CHECK:         tensor.empty(%arg1) : tensor<?x2xf32>
+func.func @rank_0_to_rows_of_two(%x: tensor<f32>, %m: index) -> tensor<?x2xf32> {
+  %0 = tx.reshape %x to [%m, 2] : tensor<f32> -> tensor<?x2xf32>
+  return %0 : tensor<?x2xf32>
+}

@@ -40,3 +40,14 @@ func.func @insert_slice(%x: tensor<?x6xf32>, %u: tensor<1x3xf32>, %i: index) -> 
   %0 = tx.insert_slice %u into %x [%i, 1] [5, 2] : tensor<1x3xf32> into tensor<?x6xf32> -> tensor<?x6xf32>
   return %0 : tensor<?x6xf32>
 }
+
+// Only an empty update may start there.
+// CHECK-LABEL: @insertion_at_the_greatest_start(
+// CHECK:         cf.assert
+// CHECK-NOT:     tensor.insert_slice
+// CHECK:         return %arg0
+func.func @insertion_at_the_greatest_start(%x: tensor<5xi8>, %u: tensor<?xi8>) -> tensor<5xi8> {
+  %0 = tx.insert_slice %u into %x [9223372036854775807] [1]
+      : tensor<?xi8> into tensor<5xi8> -> tensor<5xi8>
+  return %0 : tensor<5xi8>
+}

@@ -112,6 +112,8 @@ static Value expandInKernel(Lowering &l, Value tensor,
   });
 }
 
+// Sizes that are known to conflict follow a check that fails, so any tensor
+// will do for them.
 Value Lowering::reshape(Value tensor, ArrayRef<Size> extents) {
   Shape from = sizes.getShape(tensor);
   Type element = getElementTypeOrSelf(tensor);
@@ -122,6 +124,9 @@ Value Lowering::reshape(Value tensor, ArrayRef<Size> extents) {
   SmallVector<Group> groups;
   Shape to(extents);
   if (from.empty() || to.empty()) {
+    if (llvm::any_of(from.empty() ? to : from,
+                     [](Size size) { return (size != 1).is(true); }))
+      return createEmpty(extents, element);
     from.assign(from.size(), 1);
     to.assign(to.size(), 1);
   } else {
@@ -136,8 +141,10 @@ Value Lowering::reshape(Value tensor, ArrayRef<Size> extents) {
   auto type = RankedTensorType::get(getStaticShape(to), element);
   SmallVector<ReassociationIndices> split =
       getReassociation(groups, &Group::to);
-  tensor =
-      castTo(tensor, tensor::CollapseShapeOp::inferCollapsedType(type, split));
+  Type collapsed = tensor::CollapseShapeOp::inferCollapsedType(type, split);
+  if (!tensor::CastOp::areCastCompatible(tensor.getType(), collapsed))
+    return createEmpty(extents, element);
+  tensor = castTo(tensor, collapsed);
   if (groups.size() == to.size())
     return tensor;
   if (options.strategy == Strategy::Portable &&
