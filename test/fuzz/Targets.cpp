@@ -10,6 +10,8 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "tensor-opt/Compiler/LoadModel.h"
+#include "tensor-opt/Conversion/Passes.h"
+#include "tensor-opt/Dialect/Tx/Transforms/Passes.h"
 #include "tensor-opt/IO/Image.h"
 #include "tensor-opt/IO/Npy.h"
 #include "tensor-opt/InitAll.h"
@@ -36,7 +38,9 @@ namespace {
 class ProgramChecker {
 public:
   ProgramChecker()
-      : context(MLIRContext::Threading::DISABLED), passes(&context) {
+      : context(MLIRContext::Threading::DISABLED), canonicalizer(&context),
+        lowering(&context, ModuleOp::getOperationName(),
+                 PassManager::Nesting::Implicit) {
     DialectRegistry registry;
     registerTxDialects(registry);
     context.appendDialectRegistry(registry);
@@ -45,7 +49,11 @@ public:
       if (error.empty())
         error = diagnostic.str();
     });
-    passes.addPass(createCanonicalizerPass());
+    canonicalizer.addPass(createCanonicalizerPass());
+    lowering.addPass(createSimplifyPass());
+    lowering.addPass(createConvertTxToLinalgPass());
+    // So that a refusal can be told from invalid IR.
+    lowering.enableVerifier(false);
   }
 
   llvm::Error check(const Source &source) {
@@ -63,8 +71,12 @@ public:
       reportFault("the printed module does not parse: " + error);
     if (failed(verify(*module)))
       reportFault("the imported module is invalid: " + error);
-    if (failed(passes.run(*module)))
+    if (failed(canonicalizer.run(*module)))
       reportFault("canonicalization fails: " + error);
+    if (failed(lowering.run(*module)))
+      return llvm::createStringError(error);
+    if (failed(verify(*module)))
+      reportFault("the lowered module is invalid: " + error);
     return llvm::Error::success();
   }
 
@@ -78,7 +90,8 @@ private:
   }
 
   MLIRContext context;
-  PassManager passes;
+  PassManager canonicalizer;
+  PassManager lowering;
   std::string error;
 };
 } // namespace

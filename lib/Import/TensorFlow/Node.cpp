@@ -178,6 +178,13 @@ Value Node::getIntegers(size_t index, int64_t maxRank) {
              : castTo(b, input, b.getOpBuilder().getI64Type());
 }
 
+/// Each entry of a list is read on its own, and a few bytes can claim billions.
+static void limitLength(GraphBuilder &b, int64_t count, const Twine &list) {
+  if (count > kMaxListLength)
+    b.fail(list + " has " + Twine(count) +
+           " entries, but the limit on ranks is " + Twine(kMaxRank));
+}
+
 Shape Node::getSizes(size_t index, std::optional<size_t> length) {
   Value list = getIntegers(index, 1);
   if (!list)
@@ -190,9 +197,8 @@ Shape Node::getSizes(size_t index, std::optional<size_t> length) {
   if (found.getConstant() && !found.is(count))
     b.fail(describeInput(index) + " has " + Twine(*found.getConstant()) +
            " entries, but needs " + Twine(count));
-  if (!length && count > kMaxListLength)
-    b.fail(describeInput(index) + " has " + Twine(count) +
-           " entries, but the limit on ranks is " + Twine(kMaxRank));
+  if (!length)
+    limitLength(b, count, describeInput(index));
   return getSizeEntries(b, reshape(b, list, {count}));
 }
 
@@ -222,7 +228,11 @@ Size Node::getSize(size_t index) {
 }
 
 SmallVector<int64_t> Node::getAxes(size_t index) {
-  return getConstantEntries(b, getIntegers(index, 1), describeInput(index));
+  Value list = getIntegers(index, 1);
+  if (list)
+    limitLength(b, multiplyAll(b.getShape(list)).getConstant().value_or(0),
+                describeInput(index));
+  return getConstantEntries(b, list, describeInput(index));
 }
 
 int64_t Node::getAxis(size_t index) {

@@ -133,6 +133,7 @@ struct Adaptive {
 
 static Adaptive readAdaptive(GraphBuilder &b, Node &node, Value input) {
   Shape sizes = node.getSizes("output_size");
+  b.require(!sizes.empty(), "has no output size");
   for (Size size : sizes)
     b.require(size >= 0, "size {} is negative", size);
   return {getPixelAxes(b, input, std::ssize(sizes)), sizes};
