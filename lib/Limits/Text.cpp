@@ -7,6 +7,7 @@
 #include "tensor-opt/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -14,7 +15,7 @@ using namespace mlir::tx;
 namespace {
 class Scanner {
 public:
-  explicit Scanner(StringRef text) : rest(text) {}
+  explicit Scanner(StringRef text) : rest(text), size(text.size()) {}
 
   /// Stops at the first limit that is passed, and describes it.
   std::optional<std::string> run();
@@ -30,16 +31,20 @@ private:
     int64_t depth = 0;
     /// Itself, and all that it refers to.
     int64_t expansions = 1;
+    /// Those of the type that it stands for.
+    uint64_t elements = 0;
   };
 
   void scanToken();
   void skipString();
   StringRef takeName();
   void scanAlias(char sigil);
+  void noteShapedType(uint64_t elements);
   void deepen() { reach(++depth); }
   void reach(int64_t level);
 
   StringRef rest;
+  size_t size;
   SmallVector<Bracket> brackets;
   /// Each operator of an affine expression is a level, as a bracket is.
   int64_t depth = 0;
@@ -49,6 +54,10 @@ private:
   Alias *defined = nullptr;
   /// Upstream's parser crashes on `array<index>`.
   bool hasIndexArray = false;
+  /// For `from_elements`, it lists a type for each element that the result
+  /// claims, before it counts the operands.
+  bool awaitsListedType = false;
+  uint64_t listedElements = 0;
 };
 } // namespace
 
@@ -77,6 +86,32 @@ StringRef Scanner::takeName() {
   return name;
 }
 
+/// Of the shape that `text` starts with.
+static uint64_t countSpelledElements(StringRef text) {
+  uint64_t count = 1;
+  for (uint64_t size; !(text = text.ltrim(" x")).consumeInteger(10, size);)
+    count = llvm::SaturatingMultiply(count, size);
+  return count;
+}
+
+static bool startsListingOp(StringRef text) {
+  bool isGeneric = text.consume_front("\"");
+  if (!text.consume_front("tensor.from_elements") &&
+      !text.consume_front("vector.from_elements"))
+    return false;
+  if (isGeneric && !text.consume_front("\"("))
+    return false;
+  return text.ltrim().starts_with("%") ||
+         text.ltrim().starts_with(isGeneric ? ")" : ":");
+}
+
+void Scanner::noteShapedType(uint64_t elements) {
+  if (defined)
+    defined->elements = elements;
+  if (std::exchange(awaitsListedType, false))
+    listedElements = elements;
+}
+
 void Scanner::scanAlias(char sigil) {
   std::string name = sigil + takeName().str();
   if (brackets.empty() && rest.ltrim().starts_with("=")) {
@@ -84,6 +119,8 @@ void Scanner::scanAlias(char sigil) {
     rest = rest.ltrim().drop_front().ltrim();
   } else if (auto found = aliases.find(name); found != aliases.end()) {
     reach(depth + found->second.depth);
+    if (found->second.elements)
+      noteShapedType(found->second.elements);
     if (defined)
       defined->expansions += found->second.expansions;
   }
@@ -99,15 +136,20 @@ void Scanner::scanToken() {
   }
   bool mayBeAffine =
       !brackets.empty() && StringRef(")]").contains(brackets.back().closer);
+  awaitsListedType |= startsListingOp(rest);
   char c = rest.front();
   if (llvm::isAlpha(c)) {
     StringRef word = rest.take_while(llvm::isAlnum);
     rest = rest.drop_front(word.size());
     if (mayBeAffine && llvm::is_contained({"ceildiv", "floordiv", "mod"}, word))
       deepen();
-    if (StringRef next = rest.ltrim();
-        word == "array" && next.consume_front("<"))
+    StringRef next = rest.ltrim();
+    if (!next.consume_front("<"))
+      return;
+    if (word == "array")
       hasIndexArray = next.ltrim().starts_with("index");
+    else if (word == "tensor" || word == "vector")
+      noteShapedType(countSpelledElements(next));
     return;
   }
 
@@ -135,6 +177,9 @@ std::optional<std::string> Scanner::run() {
     scanToken();
     if (hasIndexArray)
       return "an array cannot hold index; use i64";
+    if (listedElements > size)
+      return "from_elements has fewer operands than its " +
+             std::to_string(listedElements) + " elements";
     if (deepest > kMaxSyntaxDepth)
       return "the syntax nests " + std::to_string(deepest) +
              " deep, but the limit is " + std::to_string(kMaxSyntaxDepth);
