@@ -141,3 +141,29 @@ func.func @not_a_kernel(%x: memref<8xf32>, %y: memref<8xf32>) {
   memref.copy %x, %y {tx.device} : memref<8xf32> to memref<8xf32>
   return
 }
+
+// -----
+
+#map = affine_map<(i) -> (i)>
+
+// The bounds of a loop say nothing about what it carries.
+// CHECK-LABEL: gpu.func @carried_value_stays_wide
+// CHECK:         scf.for {{.+}} -> (i64) : i32
+// CHECK:           arith.minsi {{.+}} : i64
+func.func @carried_value_stays_wide(%x: memref<100xi8>, %y: memref<1xi64>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c100 = arith.constant 100 : index
+  %greatest = arith.constant 0x7FFFFFFFFFFFFFFF : i64
+  linalg.generic {indexing_maps = [#map], iterator_types = ["parallel"]} outs(%y : memref<1xi64>) attrs = {tx.device} {
+  ^bb0(%out: i64):
+    %least = scf.for %k = %c0 to %c100 step %c1 iter_args(%total = %greatest) -> i64 {
+      %byte = memref.load %x[%k] : memref<100xi8>
+      %wide = arith.extsi %byte : i8 to i64
+      %next = arith.minsi %total, %wide : i64
+      scf.yield %next : i64
+    }
+    linalg.yield %least : i64
+  }
+  return
+}

@@ -1,12 +1,13 @@
 """Reductions, scans and matmul, on every element type."""
 
+import dataclasses
 import itertools
 
 import numpy as np
 import pytest
 from harness import FLOATS
 
-from sweep import draw
+from sweep import draw, math_cases
 from sweep import reduction_cases as cases
 from sweep.program import Case
 from sweep.reduction_cases import COMBINERS
@@ -53,6 +54,22 @@ def test_reduce_along_each_set_of_axes(sweep, rng):
     x = terms(rng, (2, 11, 3), draw.F32, "sum")
     subsets = [axes for count in range(4) for axes in itertools.combinations(range(3), count)]
     sweep(lambda: (cases.reduce("sum", x, axes) for axes in subsets))
+
+
+def test_extremes_of_widened_integers(sweep, rng):
+    """The terms fit in 32 bits, but the identity from which a total starts does not."""
+
+    def draw_cases():
+        for combiner, n in itertools.product(["min", "max"], [12, 300]):
+            x = rng.integers(1, 100, n, np.int8) * np.int8(1 if combiner == "min" else -1)
+            wide = math_cases.cast(x, np.dtype("i8"))
+            for case in (
+                cases.reduce(combiner, wide.expected, [0]),
+                cases.scan(combiner, wide.expected, 0),
+            ):
+                yield dataclasses.replace(case, operands={"x": wide})
+
+    sweep(draw_cases)
 
 
 def test_signs_of_zeros(sweep):

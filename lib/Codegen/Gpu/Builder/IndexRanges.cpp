@@ -38,6 +38,13 @@ static bool isBlockNumber(Value value) {
   return sum && sum.getRhs().getDefiningOp<gpu::BlockIdOp>();
 }
 
+/// The loop whose counter `value` is, or null. Upstream's function also gives
+/// the loop of a carried value.
+static scf::ForOp getCountedLoop(Value value) {
+  scf::ForOp loop = scf::getForInductionVarOwner(value);
+  return loop && loop.getInductionVar() == value ? loop : nullptr;
+}
+
 static int64_t getBlockThreads(DeviceBody &body) {
   return body.function.getKnownBlockSize()->front();
 }
@@ -79,7 +86,7 @@ ConstantIntRanges IndexRanges::get(Value value) {
     return found->second;
   auto range = ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(value.getType()));
-  scf::ForOp loop = scf::getForInductionVarOwner(value);
+  scf::ForOp loop = getCountedLoop(value);
   if (isBlockNumber(value)) {
     range = makeRangeUpTo(maxBlocks - 1);
   } else if (hasInferredRange(body, value)) {
@@ -121,7 +128,7 @@ void IndexRanges::relyOn(Value root) {
     } else if (body.isFromHost(value)) {
       if (value.getType().isIndex())
         assumeAtMost(value, kMaxHostIndex);
-    } else if (scf::ForOp loop = scf::getForInductionVarOwner(value)) {
+    } else if (scf::ForOp loop = getCountedLoop(value)) {
       pending.append({loop.getLowerBound(), loop.getUpperBound()});
     } else {
       pending.append(getYieldedSides(value));
