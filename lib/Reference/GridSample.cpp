@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <type_traits>
+
 using llvm::Expected;
 
 namespace mlir::tx::ref {
@@ -42,9 +44,10 @@ static double fold(C c, int64_t n, const GridModes &modes) {
   return clampCoordinate(c, 0, n - 1);
 }
 
-/// The taps of grid value `g` on an axis of size `n`.
-template <typename C>
+/// The taps of grid value `g` on an axis of size `n`, for pixels of type `T`.
+template <typename T, typename C>
 static GridTaps getTaps(C g, int64_t n, const GridModes &modes) {
+  using Weight = std::common_type_t<T, C>;
   C c = unnormalize(g, n, modes.alignCorners);
   if (modes.kernel == Kernel::Nearest) {
     C point = modes.roundBeforeFold ? std::nearbyint(c) : c;
@@ -53,11 +56,12 @@ static GridTaps getTaps(C g, int64_t n, const GridModes &modes) {
   if (modes.kernel == Kernel::Linear) {
     double folded = fold(c, n, modes);
     auto below = static_cast<int64_t>(std::floor(folded));
-    auto t = static_cast<C>(folded - std::floor(folded));
+    auto t = static_cast<Weight>(folded - std::floor(folded));
     return {{below, 1 - t}, {below + 1, t}};
   }
   GridTaps taps;
-  std::array<C, 4> weights = getCubicWeights<C>(c - std::floor(c), -0.75);
+  std::array<Weight, 4> weights =
+      getCubicWeights<Weight>(c - std::floor(c), -0.75);
   for (int k = 0; k < 4; ++k) {
     double pixel = fold(std::floor(c) + static_cast<C>(k - 1), n, modes);
     taps.push_back({static_cast<int64_t>(pixel), weights[k]});
@@ -78,7 +82,7 @@ public:
   /// The address of the nearest pixel, or null if it is outside.
   const std::byte *findNearest(Position at) const {
     SmallVector<int64_t, 5> from(at);
-    for (auto [axis, taps] : llvm::zip_equal(axes, getPointTaps(at))) {
+    for (auto [axis, taps] : llvm::zip_equal(axes, getPointTaps<float>(at))) {
       if (!isOnAxis(taps.front(), axis))
         return nullptr;
       from[axis] = taps.front().pixel;
@@ -89,11 +93,12 @@ public:
   template <typename T>
   T blend(Position at) const {
     SmallVector<int64_t, 5> from(at);
-    return blendFrom<T>(0, getPointTaps(at), from);
+    return blendFrom<T>(0, getPointTaps<T>(at), from);
   }
 
 private:
   /// The taps of each of `axes`.
+  template <typename T>
   SmallVector<GridTaps, 3> getPointTaps(Position at) const {
     SmallVector<int64_t, 5> point{at[0]};
     for (int64_t axis : axes)
@@ -105,8 +110,8 @@ private:
       --point.back();
       int64_t n = image.getShape()[axis];
       taps.push_back(grid.getElementType() == ElementType::F64
-                         ? getTaps(elementAt<double>(grid, point), n, modes)
-                         : getTaps(elementAt<float>(grid, point), n, modes));
+                         ? getTaps<T>(elementAt<double>(grid, point), n, modes)
+                         : getTaps<T>(elementAt<float>(grid, point), n, modes));
     }
     return taps;
   }

@@ -162,6 +162,17 @@ def test_grid_sample(kernel, padding, sweep, rng):
     sweep(cases)
 
 
+def test_grid_sample_weighs_doubles_in_full_precision(sweep, rng):
+    """Also under a narrower grid. Its coordinates are exact in `f32`, but their cubes are not."""
+
+    def cases():
+        x = draw.array(rng, (1, 2, 4, 8), np.dtype("f8"))
+        grid = (rng.integers(-4096, 4096, (1, 3, 5, 2)) / 4096).astype(F32)
+        yield sampling_cases.grid_sample_by(x, grid, "cubic", "border", False, [2, 3])
+
+    sweep(cases)
+
+
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_grid_sample_with_extreme_points(kernel, sweep, rng):
     """A NaN counts as minus infinity, which samples like any point far outside."""
