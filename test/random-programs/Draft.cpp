@@ -90,9 +90,13 @@ Value Draft::attempt(Step step, Value x, const Choices &choices) {
   }
   nodes.truncate(numNodes);
   while (block->getOperations().size() > numOps) {
+    // A later value may get the address of one that is erased.
     block->back().walk([&](Operation *op) {
       for (Value result : op->getResults())
         estimates.erase(result);
+      for (Region &region : op->getRegions())
+        for (Value argument : region.getArguments())
+          estimates.erase(argument);
     });
     block->back().erase();
   }
