@@ -200,8 +200,13 @@ resizeBlended(const Tensor &input, ArrayRef<ResizeAxis> axes,
 }
 
 template <typename T>
-static Expected<Tensor> resizeFiltered(Tensor pixels,
-                                       ArrayRef<ResizeAxis> axes) {
+static Expected<Tensor> resizeFiltered(Tensor pixels, ArrayRef<ResizeAxis> axes,
+                                       ArrayRef<int64_t> shape) {
+  // The passes may be huge on the way to a result that is empty or impossible.
+  if (Expected<Tensor> result =
+          Tensor::allocate(pixels.getElementType(), shape);
+      !result || result->getNumElements() == 0)
+    return result;
   for (const ResizeAxis &axis : llvm::reverse(axes)) {
     Expected<Tensor> filtered = filterAxis(pixels, axis);
     if (!filtered)
@@ -257,7 +262,7 @@ Expected<Tensor> resize(const Tensor &input, ArrayRef<int64_t> axes,
   if (modes.kernel == Kernel::Nearest)
     return resizeNearest(input, resized, shape, modes);
   return withBlendType(input, [&]<typename T>(const Tensor &pixels, T) {
-    return isFilter(modes) ? resizeFiltered<T>(pixels, resized)
+    return isFilter(modes) ? resizeFiltered<T>(pixels, resized, shape)
                            : resizeBlended<T>(pixels, resized, shape, modes);
   });
 }

@@ -206,17 +206,11 @@ testing::AssertionResult Program::givesResults(ArrayRef<Tensor> inputs,
 
 testing::AssertionResult Program::givesError(ArrayRef<Tensor> inputs,
                                              StringRef expected) {
-  // Which buffer is too large, and by how much, is each side's own affair.
-  auto isSame = [&](StringRef actual) {
-    constexpr StringLiteral kFull = ": out of memory";
-    return actual == expected ||
-           (actual.contains(kFull) && expected.contains(kFull));
-  };
   for (const auto &executable : executables) {
     for (Edge edge : {Edge::Start, Edge::End}) {
       std::string actual =
           llvm::toString(runGuarded(*executable, edge, inputs).takeError());
-      if (!isSame(actual))
+      if (!StringRef(actual).contains(expected))
         return failOn(inputs)
                << "'" << actual << "', not '" << expected.str() << "'";
     }
@@ -252,6 +246,13 @@ testing::AssertionResult Program::endsLikeInterpreter(ArrayRef<Tensor> inputs,
   if (executables.empty())
     return failOn(inputs) << "the program does not compile";
   auto expected = interpret(entry, inputs);
-  return expected ? givesResults(inputs, *expected, tolerance)
-                  : givesError(inputs, llvm::toString(expected.takeError()));
+  if (expected)
+    return givesResults(inputs, *expected, tolerance);
+  // Of several faults each side may report another, and run out of memory at
+  // another op.
+  constexpr StringRef kFull = ": out of memory";
+  std::string message = llvm::toString(expected.takeError());
+  return givesError(inputs, StringRef(message).contains(kFull)
+                                ? kFull
+                                : StringRef(message).split(": ").first);
 }

@@ -64,7 +64,7 @@ public:
   /// Whether the interpreter fails, and the guarded code with the same message.
   testing::AssertionResult failsLikeInterpreter(ArrayRef<Tensor> inputs);
 
-  /// Whether either of the two holds.
+  /// Whether both give the same results, or both blame the same op.
   testing::AssertionResult endsLikeInterpreter(ArrayRef<Tensor> inputs,
                                                double tolerance = 0);
 
@@ -77,6 +77,7 @@ private:
   testing::AssertionResult givesResults(ArrayRef<Tensor> inputs,
                                         ArrayRef<Tensor> expected,
                                         double tolerance);
+  /// `expected` is a part of the message.
   testing::AssertionResult givesError(ArrayRef<Tensor> inputs,
                                       StringRef expected);
 
