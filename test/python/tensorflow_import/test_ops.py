@@ -1,6 +1,6 @@
 """Each op against TensorFlow's kernel: its values, and where it refuses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ import tensor_opt
 import tensorflow as tf
 from hypothesis import HealthCheck, given, note, settings
 from hypothesis import strategies as st
+from tensorflow.python.framework import op_def_registry
 
 from . import image_cases, layer_cases, math_cases, shape_cases  # noqa: F401 (they fill CASES)
 from .draw import CASES, Draw
@@ -65,6 +66,22 @@ def draw_example(d):
     return Example(graph, outputs, inputs, evaluate(apply, arrays))
 
 
+def move_into_function(example, op):
+    """There an edge has the name that the op's definition gives the output."""
+    graph = type(example.graph).FromString(example.graph.SerializeToString())
+    call = next(node for node in graph.node if node.op == op)
+    function = graph.library.function.add(node_def=[call])
+    function.node_def[0].input[:] = [f"a{index}" for index in range(len(call.input))]
+    for name in function.node_def[0].input:
+        function.signature.input_arg.add(name=name)
+    for output in op_def_registry.get(op).output_arg:
+        function.signature.output_arg.add(name=output.name)
+        function.ret[output.name] = f"{call.name}:{output.name}:0"
+    call.op = function.signature.name = "wrapper"
+    call.ClearField("attr")
+    return replace(example, graph=graph)
+
+
 @pytest.mark.parametrize("op", sorted(CASES))
 def test_op(op, devices, supports, request):
     supports("tensorflow", op, "Const", "Placeholder")
@@ -88,6 +105,8 @@ def test_op(op, devices, supports, request):
     valid = [example for example in examples if example.expected is not None]
     assert len(valid) >= len(examples) // 5, "TensorFlow refuses nearly every example"
     valid.sort(key=lambda example: sum(x.size for x in example.inputs))
+    if len(op_def_registry.get(op).output_arg) > 1:
+        move_into_function(valid[-1], op).check(devices[0], op_class)
     refused = [example for example in examples if example.expected is None]
     for device in devices[1:]:
         for example in examples[::4] if is_long else valid[-2:] + refused[-1:]:

@@ -67,7 +67,7 @@ def test_names_in_ir_and_python(tool):
         "--import-onnx", "--mlir-print-debuginfo", "m.onnx", "-o=m.mlir"
     )
     for path in "m.onnx", "m.mlir":
-        model = tensor_opt.compile(path, "interpreter", shapes=dict.fromkeys(names, [2]))
+        model = tensor_opt.compile(path, "interpreter", shapes=dict.fromkeys(names, (2,)))
         assert [info.name for info in model.inputs] == names
         assert [info.name for info in model.results] == [name + "!" for name in names]
         assert [y.tolist() for y in model(*[X] * len(names))] == [[-5, -7]] * len(names)
@@ -88,7 +88,8 @@ def test_paths(tool, compiler):
     folder = os.fsdecode("-donn\u00e9es, a=b %d {0} ".encode() + b"\xe9")
     os.mkdir(folder)
     model = onnx.parser.parse_model(
-        '<ir_version: 8, opset_import: ["" : 17]> main (float[2] x, float[2] z) => (y) { y = Sub(x, z) }'
+        '<ir_version: 8, opset_import: ["" : 17]>'
+        "main (float[2] x, float[2] z) => (y) { y = Sub(x, z) }"
     )
     Path(folder, "M.ONNX").write_bytes(model.SerializeToString())
     for name, array in {"X.NPY": X, "Z.Npy": Z}.items():
