@@ -2,6 +2,8 @@
 
 #include "tensor-opt/IO/MlirFile.h"
 
+#include "Support/CopyToBuffer.h"
+
 #include "tensor-opt/IO/FileKind.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -26,7 +28,7 @@ decodeMlirFile(std::unique_ptr<MemoryBuffer> file) {
     return refuseKind(text, "MLIR");
   if (text.data() == file->getBufferStart())
     return file;
-  return MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
+  return copyToBuffer(text, file->getBufferIdentifier());
 }
 
 Expected<std::unique_ptr<MemoryBuffer>> readMlirFile(StringRef path) {

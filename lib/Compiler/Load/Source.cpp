@@ -3,6 +3,7 @@
 #include "tensor-opt/Compiler/Source.h"
 
 #include "Limits/Checks.h"
+#include "Support/CopyToBuffer.h"
 
 #include "tensor-opt/IO/FileKind.h"
 #include "tensor-opt/InitAll.h"
@@ -43,7 +44,7 @@ llvm::Expected<Source> Source::read(llvm::StringRef path) {
 
 Source Source::copy(SourceFormat format, llvm::StringRef bytes,
                     llvm::StringRef name) {
-  return {format, llvm::MemoryBuffer::getMemBufferCopy(bytes, name), {}, {}};
+  return {format, copyToBuffer(bytes, name), {}, {}};
 }
 
 } // namespace mlir::tx

@@ -10,6 +10,7 @@
 #include "Compiler/Support/ResidentMemory.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/GpuExecutor.h"
+#include "Support/CopyToBuffer.h"
 #include "Support/Interrupt.h"
 
 #include "tensor-opt/Compiler/AheadOfTime.h"
@@ -325,7 +326,7 @@ CompiledModel::compileLibrary(const CpuTarget &cpu) const {
   shedMemory();
   if (!files)
     return files.takeError();
-  return llvm::MemoryBuffer::getMemBufferCopy(files->artifact);
+  return copyToBuffer(files->artifact);
 }
 
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>

@@ -3,6 +3,8 @@
 
 #include "Archive.h"
 
+#include "Support/CopyToBuffer.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
 #include "llvm/Support/Endian.h"
@@ -135,8 +137,7 @@ void Decoder::get(Source &source) {
   std::map<std::string, std::optional<StringRef>> files;
   read(source.constants, files);
   for (const auto &[location, file] : files)
-    source.externalFiles[location] =
-        file ? llvm::MemoryBuffer::getMemBufferCopy(*file) : nullptr;
+    source.externalFiles[location] = file ? copyToBuffer(*file) : nullptr;
 }
 
 void Encoder::put(const LoadOptions &options) {
@@ -166,10 +167,7 @@ void Encoder::put(const ObjectCode &code) {
 
 void Decoder::get(ObjectCode &code) {
   read(code.device, code.signature.inputs, code.signature.results);
-  repeat([&] {
-    code.objects.push_back(
-        llvm::MemoryBuffer::getMemBufferCopy(getValue<StringRef>()));
-  });
+  repeat([&] { code.objects.push_back(copyToBuffer(getValue<StringRef>())); });
   if (llvm::Error error =
           Weights::copy(getValue<StringRef>()).moveInto(code.weights))
     fail(toString(std::move(error)));

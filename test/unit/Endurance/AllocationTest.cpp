@@ -43,6 +43,9 @@ static void failEachAllocation(const std::string &way, bool staysFull,
   ASSERT_EQ(subject->call(inputs), expected);
   renew();
 
+  // LLVM is built without exceptions. If it runs out of memory in the middle of
+  // another error, it loses that one and its text.
+  int64_t mayLose = hasBadIndex && way != "library" ? 2 : 0;
   int64_t errors = 0;
   bool hasRefused = true;
   for (int64_t granted = 0; hasRefused; ++granted) {
@@ -61,7 +64,8 @@ static void failEachAllocation(const std::string &way, bool staysFull,
     ASSERT_EQ(subject->call(inputs), expected)
         << "after allocation " << granted;
     renew();
-    ASSERT_LE(countHeapBlocks(), blocks) << "after allocation " << granted;
+    ASSERT_LE(countHeapBlocks(), blocks + mayLose)
+        << "after allocation " << granted;
   }
   EXPECT_GT(errors, 0);
 }
