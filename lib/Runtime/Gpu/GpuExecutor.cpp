@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <new>
 #include <string_view>
 #include <utility>
 
@@ -72,6 +73,8 @@ public:
     // What went wrong on the host may follow from a check that failed earlier.
     if (Failure failure = readStatus(); failure && (hasFailedCheck || !error))
       return failure;
+    if (code != 0 && isHeapFull && !error)
+      return "out of memory";
     if (code != 0)
       return error.value_or("the model failed with status " +
                             std::to_string(code));
@@ -171,13 +174,20 @@ private:
     return {};
   }
 
-  /// Returns whether there is a failure. The first is the one to report.
-  bool record(Failure failure) {
-    if (!failure)
-      return false;
-    if (!error)
-      error = std::move(failure);
-    return true;
+  /// Returns whether `step` succeeds. The first failure is the one to report,
+  /// and no exception may pass through generated code.
+  template <typename Step>
+  bool attempt(Step step) {
+    try {
+      Failure failure = step();
+      if (!failure)
+        return true;
+      if (!error)
+        error = std::move(failure);
+    } catch (const std::bad_alloc &) {
+      isHeapFull = true;
+    }
+    return false;
   }
 
   static Handle &asHandle(void *handle) {
@@ -192,7 +202,13 @@ private:
 
   static void *onAllocate(TxContext *context, uint64_t bytes,
                           const char *source) {
-    return &from(context).addHandle(bytes, source);
+    GpuCall &call = from(context);
+    Handle *handle = nullptr;
+    call.attempt([&] {
+      handle = &call.addHandle(bytes, source);
+      return Failure();
+    });
+    return handle;
   }
 
   static void onRelease(TxContext *context, void *handle) {
@@ -209,7 +225,8 @@ private:
 
   static void onFail(TxContext *context, const char *source,
                      const char *message, const int64_t *values) {
-    from(context).record(describeCheck(source, message, values));
+    from(context).attempt(
+        [&] { return describeCheck(source, message, values); });
   }
 
   static void *onGetConstant(TxGpuContext *context, const void *data,
@@ -220,28 +237,32 @@ private:
       if (handle->isConstant && handle->getHostAddress() == data &&
           handle->getBytes() == bytes)
         return handle.get();
-    Handle &handle = call.addHandle(bytes);
-    handle.isConstant = bytes != 0;
-    return call.record(handle.borrowInput(Side::Host, const_cast<void *>(data)))
-               ? nullptr
-               : &handle;
+    Handle *handle = nullptr;
+    bool isAdded = call.attempt([&] {
+      handle = &call.addHandle(bytes);
+      handle->isConstant = bytes != 0;
+      return handle->borrowInput(Side::Host, const_cast<void *>(data));
+    });
+    return isAdded ? handle : nullptr;
   }
 
   static void *onMap(TxGpuContext *context, void *data, int32_t writes) {
     GpuCall &call = from(context);
     Handle &handle = asHandle(data);
-    if (call.record(call.readStatus()) ||
-        call.record(handle.use(Side::Host, writes)))
-      return nullptr;
-    return handle.getHostAddress();
+    bool isMapped = call.attempt([&] {
+      Failure failure = call.readStatus();
+      return failure ? failure : handle.use(Side::Host, writes);
+    });
+    return isMapped ? handle.getHostAddress() : nullptr;
   }
 
   static int32_t onRead(TxGpuContext *context, void *data, uint64_t offset,
                         uint64_t bytes, void *target) {
     GpuCall &call = from(context);
-    Handle &handle = asHandle(data);
-    return call.record(call.readStatus()) ||
-           call.record(handle.read(offset, bytes, target));
+    return !call.attempt([&] {
+      Failure failure = call.readStatus();
+      return failure ? failure : asHandle(data).read(offset, bytes, target);
+    });
   }
 
   static int32_t onLaunch(TxGpuContext *context, const TxGpuProgram *program,
@@ -250,8 +271,9 @@ private:
     GpuCall &call = from(context);
     assert((!call.program || call.program == program) && "a second program");
     call.program = program;
-    return blocks > 0 &&
-           call.record(call.launchKernel(kernel, blocks, arguments));
+    return blocks > 0 && !call.attempt([&] {
+      return call.launchKernel(kernel, blocks, arguments);
+    });
   }
 
   ThreadPool &threads;
@@ -259,6 +281,7 @@ private:
   Residents &residents;
   std::vector<std::unique_ptr<Handle>> handles;
   Failure error;
+  bool isHeapFull = false;
 
   const TxGpuProgram *program = nullptr;
   LoadedProgram *loaded = nullptr;

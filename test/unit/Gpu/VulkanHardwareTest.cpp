@@ -3,10 +3,12 @@
 
 #include "Runtime/Gpu/Residents.h"
 #include "Runtime/Gpu/Vulkan/VulkanDevice.h"
+#include "Runtime/GpuExecutor.h"
 #include "VulkanFixture.h"
 
 #include <bit>
 #include <cstring>
+#include <new>
 #include <numeric>
 
 using namespace mlir::tx::runtime;
@@ -95,4 +97,22 @@ TEST_F(VulkanHardwareTest, ReplacesALostDeviceAndItsConstants) {
   std::unique_ptr<Queue> next;
   expectSuccess(openVulkanQueue(0, next));
   EXPECT_EQ(readConstant(*next), 7);
+}
+
+TEST_F(VulkanHardwareTest, ThrowsNothingThroughGeneratedCode) {
+  getDriver().vkCreateShaderModule =
+      [](VkDevice, const VkShaderModuleCreateInfo *,
+         const VkAllocationCallbacks *,
+         VkShaderModule *) -> VkResult { throw std::bad_alloc(); };
+  TxEntry entry = [](TxContext *base, const TxBuffer *, TxBuffer *) noexcept {
+    static constexpr uint32_t kEmptyModule[] = {0x07230203, 0x10500, 0, 1, 0};
+    static constexpr TxGpuKernel kKernel = {"k", "", 1};
+    static constexpr TxGpuProgram kProgram = {
+        kEmptyModule, sizeof(kEmptyModule), &kKernel, 1, nullptr, 0};
+    auto *context = reinterpret_cast<TxGpuContext *>(base);
+    return context->launch(context, &kProgram, 0, 1, nullptr);
+  };
+  Runtime runtime(TxHost{});
+  EXPECT_EQ(GpuExecutor(GpuApi::Vulkan, entry).call(runtime, {}, {}).error,
+            "out of memory");
 }

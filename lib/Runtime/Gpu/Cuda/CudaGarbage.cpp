@@ -5,6 +5,7 @@
 #include "Runtime/Fork.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 namespace mlir::tx::runtime::cuda {
@@ -28,7 +29,11 @@ void Garbage::add(Item item) {
   auto lock = lockPools();
   if (shared.erase(item.memory))
     item.stream.reset();
-  items.push_back(item);
+  try {
+    items.push_back(item);
+  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
+    // A destructor has called, so the item is left on the device.
+  }
 }
 
 void Garbage::markShared(Pointer memory) {

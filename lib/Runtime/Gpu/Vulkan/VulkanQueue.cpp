@@ -9,6 +9,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <new>
 #include <utility>
 
 namespace mlir::tx::runtime::vulkan {
@@ -101,8 +102,12 @@ Failure VulkanQueue::allocate(uint64_t bytes, DeviceAddress &address) {
 
 void VulkanQueue::release(DeviceAddress address) {
   uint64_t bytes = device->pool.locate(address).bytes;
-  retired.emplace(bytes, address);
-  retiredBytes += bytes;
+  try {
+    retired.emplace(bytes, address);
+    retiredBytes += bytes;
+  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
+    // A destructor has called, so the memory stays until the device closes.
+  }
 }
 
 std::shared_ptr<void> VulkanQueue::detach(DeviceAddress address, uint64_t,
