@@ -122,6 +122,7 @@ func.func @vector_shares_a_loop(%x: memref<5x1024xf32>, %y: memref<1024xf32>) {
 // CHECK-LABEL: func.func @empty_and_unmarked
 // CHECK-NEXT:    linalg.generic {{.+}} memref<8xf32>
 // CHECK-NOT:     gpu.
+// CHECK:         return
 func.func @empty_and_unmarked(%v: f32, %empty: memref<0xf32>, %y: memref<8xf32>) {
   linalg.generic {indexing_maps = [#map], iterator_types = ["parallel"]} outs(%empty : memref<0xf32>) attrs = {tx.device} {
   ^bb0(%out: f32):

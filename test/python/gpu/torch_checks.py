@@ -131,6 +131,16 @@ def check_other_producers():
         y = model(Foreign(x), stream=stream)
         assert isinstance(y, tensor_opt.CudaArray)
         assert_equal(torch.from_dlpack(y), -x.T)
+        assert_equal(torch.from_dlpack(y.__dlpack__(dl_device=(1, 0))), -x.T.cpu())
+
+
+def check_host_inputs_may_change_after_the_call():
+    model, x = compile_text(SUBTRACT), torch.rand(5000, device="cuda")
+    for y in (torch.ones(5000), torch.ones(5000), torch.ones(5000).pin_memory()):
+        keep_busy()
+        z = model(x, y)
+        y.zero_()
+        assert_equal(z, x - 1)
 
 
 def preprocess(x):
@@ -184,6 +194,17 @@ def check_cuda_graph_of_a_model():
     x.uniform_()
     graph.replay()
     assert_equal(z, x - 1)
+
+
+def check_call_beside_a_capture():
+    model, x, graph = compile_text(SUBTRACT), np.ones(5000, "f4"), torch.cuda.CUDAGraph()
+    counter = torch.zeros(1, device="cuda")
+    model(x, x)
+    with torch.cuda.graph(graph):
+        counter += 1
+        assert not model(x, x).any()
+    graph.replay()
+    assert counter.item() == 1
 
 
 def check_network():

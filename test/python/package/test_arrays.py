@@ -129,9 +129,8 @@ def test_tensorflow_tensors():
             identity(["tensor<?xf32>"])(bad)
 
 
-@pytest.mark.parametrize("shape", [(1,) * 65, (0, 2**40, 2**40)], ids=["rank", "sizes"])
-def test_results_that_numpy_cannot_hold(shape):
-    type_ = f"tensor<{'x'.join(map(str, shape))}xf32>"
+def test_a_result_that_numpy_cannot_hold():
+    type_ = f"tensor<0x{2**40}x{2**40}xf32>"
     text = f"""func.func @main() -> {type_} {{
       %c = tx.constant dense<1.0> : {type_}
       return %c : {type_}

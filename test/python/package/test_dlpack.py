@@ -1,5 +1,6 @@
 """Capsules that DLPack allows and common libraries do not make, and some that it forbids."""
 
+import ctypes
 import sys
 
 import numpy as np
@@ -11,6 +12,7 @@ from tensor_opt import Error
 from .models import identity
 
 X = np.arange(12, dtype="f4").reshape(3, 4)
+Pair = ctypes.c_int64 * 2
 
 
 class Producer:
@@ -24,11 +26,7 @@ class Producer:
         managed = open_capsule(self.array.__dlpack__(**keywords))
         managed.version, managed.flags = self.version, self.flags
         for name, value in self.fields.items():
-            if isinstance(value, list):
-                for axis, number in enumerate(value):
-                    getattr(managed.tensor, name)[axis] = number
-            else:
-                setattr(managed.tensor, name, value)
+            setattr(managed.tensor, name, value)
         return managed.capsule
 
 
@@ -44,8 +42,8 @@ def model():
         (3, {"version": (1, 99)}),
         (3, {"device": (3, 0)}),
         (3, {"device": (11, 0)}),
-        (1, {"strides": [-77, 1]}),
-        (0, {"strides": [5, 9], "data": 0}),
+        (1, {"strides": Pair(-77, 1)}),
+        (0, {"strides": Pair(5, 9), "data": 0}),
     ],
 )
 def test_accepted_as_input_and_output(model, rows, fields):
@@ -74,8 +72,9 @@ def test_a_copy_is_no_output(model):
     ("fields", "message"),
     [
         ({"version": (2, 0)}, "its capsule has DLPack's version 2"),
-        ({"shape": [-3, -4]}, "negative size"),
+        ({"shape": Pair(-3, -4)}, "negative size"),
         ({"dtype": 2 | 32 << 8 | 4 << 16}, "32 bits, 4 lanes"),
+        ({"ndim": 65, "shape": (ctypes.c_int64 * 65)(), "strides": None}, "of rank 65"),
         ({"device": (7, 0)}, "not in the CPU's memory"),
     ],
 )
