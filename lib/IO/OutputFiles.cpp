@@ -261,10 +261,6 @@ Error writeFiles(ArrayRef<std::string> paths,
   Expected<std::vector<Destination>> destinations = findDestinations(paths);
   if (!destinations)
     return destinations.takeError();
-  bool isTool = signals == SignalHandling::RemoveDrafts;
-  // A limit on the size of files is then an error like a full disk.
-  if (isTool)
-    std::signal(SIGXFSZ, SIG_IGN);
 
   std::list<Draft> drafts;
   auto writeOne = [&](size_t k, const Destination &to) {
@@ -285,7 +281,7 @@ Error writeFiles(ArrayRef<std::string> paths,
   if (Error error = checkInterrupt())
     return error;
   std::optional<SignalDelay> delay;
-  if (isTool)
+  if (signals == SignalHandling::RemoveDrafts)
     delay.emplace();
   return publishAll(std::move(drafts));
 }

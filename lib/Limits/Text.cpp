@@ -58,6 +58,8 @@ private:
   /// claims, before it counts the operands.
   bool awaitsListedType = false;
   uint64_t listedElements = 0;
+  /// Its lexer takes quadratic time over the sizes of a shape.
+  int64_t lastRank = 0;
 };
 } // namespace
 
@@ -148,7 +150,9 @@ void Scanner::scanToken() {
       return;
     if (word == "array")
       hasIndexArray = next.ltrim().starts_with("index");
-    else if (word == "tensor" || word == "vector")
+    lastRank = static_cast<int64_t>(
+        next.take_front(next.find_first_not_of("0123456789?x")).count('x'));
+    if (word == "tensor" || word == "vector")
       noteShapedType(countSpelledElements(next));
     return;
   }
@@ -177,6 +181,10 @@ std::optional<std::string> Scanner::run() {
     scanToken();
     if (hasIndexArray)
       return "an array cannot hold index; use i64";
+    // Short of that, the limit is left to the ops, which lowering may exceed.
+    if (lastRank > kMaxSyntaxDepth)
+      return "rank " + std::to_string(lastRank) + " exceeds the limit of " +
+             std::to_string(kMaxRank);
     if (listedElements > size)
       return "from_elements has fewer operands than its " +
              std::to_string(listedElements) + " elements";

@@ -9,6 +9,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <csignal>
+
 using namespace mlir;
 namespace cl = llvm::cl;
 
@@ -23,6 +25,15 @@ static void hideLinkedOptions() {
       option->setHiddenFlag(cl::Hidden);
 }
 
+/// Makes a limit on the size of files an error like a full disk. LLVM's handler
+/// would replace one that ignores the signal.
+static void blockFileSizeSignal() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+}
+
 int tx::runTool(llvm::ArrayRef<Tool> tools, int argc, char **argv) {
   llvm::StringRef name = llvm::sys::path::filename(argv[0]);
   const Tool *tool =
@@ -31,6 +42,7 @@ int tx::runTool(llvm::ArrayRef<Tool> tools, int argc, char **argv) {
     tool = tools.begin();
 
   exitWhenOutOfMemory(tool->name);
+  blockFileSizeSignal();
   hideLinkedOptions();
   cl::SetVersionPrinter([tool](llvm::raw_ostream &os) {
     os << tool->name << " " TX_VERSION "\n";
