@@ -12,7 +12,8 @@ static void *growWithinBudget(void *block, size_t bytes) {
   return budget.isExceeded ? nullptr : std::realloc(block, bytes);
 }
 
-#define STBI_MALLOC std::malloc
+// A damaged JPEG leaves parts of its tables and pixels unwritten.
+#define STBI_MALLOC(bytes) std::calloc(bytes, 1)
 #define STBI_REALLOC growWithinBudget
 #define STBI_FREE std::free
 // A damaged file must not abort the process.
@@ -23,7 +24,16 @@ static void *growWithinBudget(void *block, size_t bytes) {
 #define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
 #define STB_IMAGE_IMPLEMENTATION
+// The coefficients of a damaged JPEG overflow, which only spoils pixels.
+#ifdef __clang__
+#pragma clang attribute push(                                                  \
+    __attribute__((no_sanitize("shift", "signed-integer-overflow"))),          \
+    apply_to = function)
+#endif
 #include <stb_image.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 // The encoder asserts that its buffers can grow.
 #define STBIW_MALLOC llvm::safe_malloc

@@ -68,6 +68,34 @@ TEST(Image, RefusesAPngWithAnyByteChanged) {
   }
 }
 
+TEST(Image, RefusesAJpegWhoseHuffmanTablesWouldMisleadTheDecoder) {
+  const std::string sound = encode(encodeJpeg, makeRamp({9, 9, 3}));
+  size_t tables = sound.find("\xFF\xC4");
+  size_t scan = sound.find("\xFF\xDA");
+  size_t end = sound.size() - 2;
+
+  std::string overlong = sound;
+  // The first table's number of codes of 16 bits.
+  overlong[tables + 20] = '\xFF';
+  std::string tooMany =
+      "damaged JPEG: a Huffman table cannot hold its 267 symbols";
+  EXPECT_EQ(getImageError(overlong), tooMany);
+  // Tables may also follow a scan.
+  EXPECT_EQ(getImageError(std::string(sound).insert(end, overlong, tables,
+                                                    scan - tables)),
+            tooMany);
+  EXPECT_EQ(getImageError(
+                std::string(sound).insert(end, sound, tables, scan - tables)),
+            "");
+
+  for (char names : {'\x20', '\x02'}) {
+    std::string undefined = sound;
+    undefined[scan + 6] = names;
+    EXPECT_EQ(getImageError(undefined),
+              "damaged JPEG: a scan uses a Huffman table that is not defined");
+  }
+}
+
 TEST(Image, RefusesToEncodeWhatIsNoImage) {
   for (const Tensor &tensor :
        {makeRamp({4}), makeRamp({0, 4, 3}), makeRamp({4, 4, 5}),
