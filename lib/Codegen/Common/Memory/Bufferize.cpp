@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/BufferUtils.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -169,6 +170,20 @@ separatePieces(ModuleOp module) {
   return standIns;
 }
 
+/// Upstream takes several functions in the order of their addresses, which
+/// would decide the names and the order of their constants' globals.
+static void createGlobalsInOrder(ModuleOp module, uint64_t alignment,
+                                 BufferizationState &state) {
+  SmallVector<arith::ConstantOp> constants;
+  module.walk([&](arith::ConstantOp op) {
+    if (isa<RankedTensorType>(op.getType()))
+      constants.push_back(op);
+  });
+  // Bufferization then finds each global, or reports why there is none.
+  for (arith::ConstantOp op : constants)
+    (void)getGlobalFor(op, state.getSymbolTables(), alignment);
+}
+
 namespace {
 struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
@@ -194,6 +209,9 @@ struct BufferizePass : tx::impl::BufferizePassBase<BufferizePass> {
       standIn.getResult().replaceAllUsesWith(whole);
       standIn.erase();
     }
+    if (llvm::count_if(getOperation().getOps<func::FuncOp>(),
+                       [](func::FuncOp f) { return !f.isExternal(); }) > 1)
+      createGlobalsInOrder(getOperation(), options.bufferAlignment, state);
     if (failed(bufferizeModuleOp(getOperation(), options, state)))
       return signalPassFailure();
     getOperation().walk(lowerExpansion);
