@@ -48,6 +48,10 @@ def test_page(follow, name):
     follow((FOLDER / f"{name}.md").read_text())
 
 
+def test_adding_an_op(follow):
+    follow((ROOT / "docs" / "adding-an-op.md").read_text())
+
+
 def block(language, code, *marks):
     return "".join(f"<!-- {mark} -->\n" for mark in marks) + f"```{language}\n{code}\n```\n\n"
 
