@@ -175,6 +175,15 @@ func.func @integer_against_itself(%x: tensor<4xi32>)
   return %0, %1, %2, %3 : tensor<4xi32>, tensor<4xi32>, tensor<4xi1>, tensor<4xi1>
 }
 
+// CHECK-LABEL: @float_is_never_beyond_itself(
+// CHECK-NEXT:    %[[FALSE:.+]] = tx.constant dense<false>
+// CHECK-NEXT:    return %[[FALSE]], %[[FALSE]]
+func.func @float_is_never_beyond_itself(%x: tensor<4xf32>) -> (tensor<4xi1>, tensor<4xi1>) {
+  %0 = tx.compare lt %x, %x : tensor<4xf32>, tensor<4xf32> -> tensor<4xi1>
+  %1 = tx.compare gt %x, %x : tensor<4xf32>, tensor<4xf32> -> tensor<4xi1>
+  return %0, %1 : tensor<4xi1>, tensor<4xi1>
+}
+
 // CHECK-LABEL: @float_against_itself_stays(
 // CHECK-SAME:    %[[X:[^:]+]]:
 // CHECK-NEXT:    %[[V0:.+]] = tx.sub %[[X]], %[[X]]

@@ -134,9 +134,13 @@ OpFoldResult BitcastOp::fold(FoldAdaptor adaptor) {
   return foldToConstant(*this, adaptor.getOperands());
 }
 
-// compare(x, x) -> true or false (integers, since NaN differs from itself)
+// compare(x, x) -> true or false (for floats only `lt` and `gt`, since NaN
+// differs from itself)
 OpFoldResult CompareOp::fold(FoldAdaptor adaptor) {
-  if (getLhs() != getRhs() || !getElementTypeOrSelf(getLhs()).isInteger())
+  bool isStrict =
+      llvm::is_contained({Predicate::Lt, Predicate::Gt}, getPredicate());
+  if (getLhs() != getRhs() ||
+      !(isStrict || getElementTypeOrSelf(getLhs()).isInteger()))
     return foldToConstant(*this, adaptor.getOperands());
   bool holds = llvm::is_contained({Predicate::Eq, Predicate::Le, Predicate::Ge},
                                   getPredicate());
