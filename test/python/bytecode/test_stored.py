@@ -61,4 +61,4 @@ def get_stored():
 
 
 def test_every_op_attribute_and_case_is_stored():
-    assert get_stored() == get_declared(), "see 'Changing the dialect' in docs/development.md"
+    assert get_stored() == get_declared(), "see 'Changing the dialect' in docs/compatibility.md"

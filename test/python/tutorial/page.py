@@ -1,4 +1,4 @@
-"""Reads a tutorial as a list of steps. docs/development.md describes the markup."""
+"""Reads a tutorial as a list of steps. docs/testing.md describes the markup."""
 
 import re
 from dataclasses import dataclass

@@ -10,7 +10,7 @@
 
 namespace mlir::tx::detail {
 
-/// What we write, and the newest that we read. docs/development.md says when
+/// What we write, and the newest that we read. docs/compatibility.md says when
 /// it goes up.
 inline constexpr uint64_t kDialectVersion = 1;
 
