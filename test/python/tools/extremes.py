@@ -4,6 +4,7 @@ Protobuf's own library refuses deep messages and is slow on long ones, so this w
 Each model has the input `x`, of two floats.
 """
 
+import itertools
 import json
 import resource
 
@@ -154,7 +155,7 @@ class Mlir:
             values = ["%x", *(f"%v{j}" for j in range(fan if k else 1))]
             lines = [
                 f"{result} = call @f{k + 1}({value}) : ({PAIR}) -> {PAIR}"
-                for value, result in zip(values, values[1:], strict=False)
+                for value, result in itertools.pairwise(values)
             ]
             text += cls.function(f"private @f{k}" if k else "@main", lines, values[-1])
         return text

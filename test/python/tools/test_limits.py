@@ -245,12 +245,12 @@ def test_nodes_that_become_too_many_ops(tool):
 @pytest.mark.long
 def test_bodies_that_are_imported_again_and_again(tool):
     """A loop's body is imported once more to learn the types that it does not declare."""
-    nodes = [Onnx.node("Identity", ["x"], "w")]
-    for _ in range(30):
+    nodes = [Onnx.node("Identity", ["x"], "w0")]
+    for k in range(30):
         body = field(1, *nodes) + field(11, field(1, "i"), field(1, "c"))
-        body += field(12, field(1, "c"), field(1, "w"))
-        nodes = [Onnx.node("Loop", ["", ""], "w", body=body)]
-    message = tool.fails(write(Onnx, Onnx.model(nodes, "w")), "--threads=1", preexec_fn=cap(60))
+        body += field(12, field(1, "c"), field(1, f"w{k}"))
+        nodes = [Onnx.node("Loop", ["", ""], f"w{k + 1}", body=body)]
+    message = tool.fails(write(Onnx, Onnx.model(nodes, "w30")), "--threads=1", preexec_fn=cap(60))
     assert "the limit" in message
 
 
