@@ -7,6 +7,8 @@
 #include "llvm/Support/Signals.h"
 
 #include <atomic>
+#include <malloc.h>
+#include <thread>
 #include <tuple>
 #include <unistd.h>
 
@@ -29,7 +31,17 @@ static llvm::StringRef reportingTool;
   _exit(1);
 }
 
+/// glibc cuts a heap for each thread from 128 MB of addresses. A thread that is
+/// refused those maps a page for each block, and crawls.
+static void shareOneHeapUnderACap() {
+#ifdef __GLIBC__
+  if (!hasHeadroom(std::thread::hardware_concurrency() * (size_t(256) << 20)))
+    mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 void exitWhenOutOfMemory(llvm::StringRef toolName) {
+  shareOneHeapUnderACap();
   reportingTool = toolName;
   llvm::install_out_of_memory_new_handler();
   llvm::install_bad_alloc_error_handler(

@@ -96,7 +96,10 @@ compare(const Tensor &actual, const Tensor &expected, double tolerance) {
     };
     double a = decode(got);
     double b = decode(wanted);
-    if (std::abs(a - b) <= tolerance || (std::isnan(a) && std::isnan(b)))
+    // Far outside `[-1, 1]`, the last bits of an `f32` exceed the tolerance.
+    double lastBits = std::isfinite(b) ? std::abs(b) * 0x1p-21 : 0;
+    if (std::abs(a - b) <= std::max(tolerance, lastBits) ||
+        (std::isnan(a) && std::isnan(b)))
       continue;
     return testing::AssertionFailure()
            << "has " << a << " at " << k << ", not " << b;
