@@ -97,7 +97,7 @@ def test_a_gather_and_a_slice(device):
 
 def test_a_gpu_refuses_what_its_driver_cannot_hold():
     x, _ = marked(FULL + 40)
-    with pytest.raises(tensor_opt.Error, match="bytes on the Vulkan device .* largest buffer"):
+    with pytest.raises(tensor_opt.Error, match=r"bytes on the Vulkan device .* largest buffer"):
         Runner(True)("%y = tx.reduce max %a axes [0] : !a -> !y", [x], [], device="vulkan")
 
 

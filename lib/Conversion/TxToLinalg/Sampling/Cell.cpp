@@ -37,7 +37,7 @@ combineAll(ArrayRef<Scalar> outer, std::array<Scalar, 2> pair,
 }
 
 Cell Cell::locate(Lowering &l, ArrayRef<Scalar> coordinates,
-                  ArrayRef<Size> sizes, Type blendType) {
+                  ArrayRef<Size> sizes, Type blendType, bool isFolded) {
   Type i32 = l.builder.getI32Type();
   Cell cell;
   for (auto [c, n] : llvm::zip_equal(coordinates, sizes)) {
@@ -45,6 +45,8 @@ Cell Cell::locate(Lowering &l, ArrayRef<Scalar> coordinates,
     Scalar t = (c - below).to(blendType);
     Scalar rest = 1.0 - t;
     Scalar pixel = below.to(i32);
+    if (isFolded && !isExactPixel(n - 1))
+      pixel = pixel.create<arith::MinSIOp>(pixel, l.getScalar(n - 1).to(i32));
     Scalar first = clamp(pixel, 0.0, l.getScalar(max(n - 2, 0)).to(i32));
     cell.origin.push_back(first);
 

@@ -20,8 +20,9 @@ Scalar applyMask(Scalar value, Scalar mask);
 class Cell {
 public:
   /// The cell of an image of `sizes`. Each coordinate must fit in `i32`.
+  /// `isFolded` is as in `SamplerModes`.
   static Cell locate(Lowering &l, ArrayRef<Scalar> coordinates,
-                     ArrayRef<Size> sizes, Type blendType);
+                     ArrayRef<Size> sizes, Type blendType, bool isFolded);
 
   /// To and from the entries of a table.
   static SmallVector<Type> getEntryTypes(size_t rank, Type blendType);

@@ -27,7 +27,9 @@ ResizeAxis::ResizeAxis(Lowering &l, ResizeOp op, ResizeOp::Adaptor adaptor,
       outputSize(l.shape[number]), tableSize(getTableSize(outputSize, l.shape)),
       isAlongRows(isPixel(ArrayRef(l.shape).drop_front(number + 1))),
       n(l.getScalar(inputSize).to(l.builder.getF32Type())),
-      m(l.getScalar(outputSize).to(l.builder.getF32Type())) {
+      m(l.getScalar(outputSize).to(l.builder.getF32Type())), l(&l),
+      lastPixel(l.getScalar(inputSize - 1).to(n.getType())),
+      lastOutput(l.getScalar(outputSize - 1).to(n.getType())) {
   if (!adaptor.getScales().empty()) {
     givenScale = l.getScalar(adaptor.getScales()[k]);
     Scalar s = getScale();
@@ -72,12 +74,10 @@ Scalar ResizeAxis::scale(Scalar x) const {
 }
 
 Scalar ResizeAxis::alignCorners(Scalar i) const {
-  Scalar length = givenScale ? getScale() * n : m;
-  Scalar span = n - 1.0;
-  Scalar steps = length - 1.0;
-  Scalar c =
-      modes.arith == CoordArith::Mul ? i * (span / steps) : i * span / steps;
-  return choose(length > 1.0, c, 0.0);
+  Scalar steps = givenScale ? getScale() * n - 1.0 : lastOutput;
+  Scalar c = modes.arith == CoordArith::Mul ? i * (lastPixel / steps)
+                                            : i * lastPixel / steps;
+  return choose(steps > 0.0, c, 0.0);
 }
 
 Scalar ResizeAxis::getCoordinate(Scalar i) const {
@@ -104,11 +104,9 @@ Scalar ResizeAxis::getCoordinate(Scalar i) const {
   case CoordMode::AlignCorners:
     return alignCorners(i);
   case CoordMode::TfCropAndResize: {
-    Scalar span = n - 1.0;
-    Scalar steps = m - 1.0;
-    Scalar start = roiStart * span;
-    Scalar c = start + i * (roiEnd - roiStart) * span / steps;
-    Scalar middle = (roiStart + roiEnd) * 0.5 * span;
+    Scalar start = roiStart * lastPixel;
+    Scalar c = start + i * (roiEnd - roiStart) * lastPixel / lastOutput;
+    Scalar middle = (roiStart + roiEnd) * 0.5 * lastPixel;
     return choose(m > 1.0, c, middle);
   }
   case CoordMode::TfScaleAndTranslate:
@@ -127,5 +125,6 @@ Scalar ResizeAxis::getCentre(Scalar i) const {
 Scalar ResizeAxis::isOnAxis(Scalar i) const {
   Scalar at = translation ? getCentre(i) : getCoordinate(i);
   Scalar isAbove = at >= 0.0;
-  return isAbove & (at <= (translation ? n : n - 1.0));
+  Size end = translation ? inputSize : inputSize - 1;
+  return isAbove & (at <= roundPixelDown(*l, end, at.getType()));
 }

@@ -40,6 +40,10 @@ private:
   Scalar alignCorners(Scalar i) const;
   Scalar getScale() const;
 
+  Lowering *l;
+  /// `n - 1` and `m - 1`, each rounded once.
+  Scalar lastPixel;
+  Scalar lastOutput;
   /// In `f64`, if given.
   Scalar givenScale;
   Scalar roiStart;

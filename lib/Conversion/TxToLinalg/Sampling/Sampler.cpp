@@ -7,10 +7,31 @@
 using namespace mlir;
 using namespace mlir::tx;
 
+constexpr int64_t kMaxExactPixel = 1 << 24;
+
+bool tx::isExactPixel(Size pixel) { return (pixel <= kMaxExactPixel).is(true); }
+
+Scalar tx::roundPixelUp(Lowering &l, Size pixel, Type type) {
+  // Half the distance between the floats around `kMaxSampledSize`.
+  constexpr int64_t kMaxRounding = kMaxSampledSize / kMaxExactPixel;
+  if (!type.isF64())
+    pixel = select(pixel <= kMaxExactPixel, pixel, pixel + kMaxRounding);
+  return l.getScalar(pixel).to(type);
+}
+
+Scalar tx::roundPixelDown(Lowering &l, Size pixel, Type type) {
+  Scalar exact = l.getScalar(pixel).to(l.builder.getI32Type());
+  Scalar nearest = exact.to(type);
+  if (type.isF64() || isExactPixel(pixel))
+    return nearest;
+  Scalar isPast = nearest.to(exact.getType()) > exact;
+  return choose(isPast, nearest * (1 - 0x1p-24), nearest);
+}
+
 AxisSampler::AxisSampler(Lowering &l, SamplerModes modes, Size n,
                          Type blendType, ArrayRef<Size> domain,
                          CoordinateFn getCoordinate)
-    : l(l), modes(std::move(modes)), blendType(blendType),
+    : l(l), modes(std::move(modes)), blendType(blendType), n(n),
       last(l.getScalar(n - 1).to(l.builder.getI32Type())),
       getCoordinate(std::move(getCoordinate)) {
   if (l.options.strategy == Strategy::Portable || domain.empty())
@@ -73,10 +94,11 @@ static Scalar roundCoordinate(Scalar c, std::optional<Rounding> rounding) {
 
 AxisSampler::Taps AxisSampler::locate(Scalar coordinate) const {
   Taps taps;
-  Scalar edge = last.to(coordinate.getType());
+  Type type = coordinate.getType();
   if (modes.margin) {
-    Scalar isAbove = coordinate >= -*modes.margin;
-    Scalar isInside = isAbove & (coordinate <= edge + *modes.margin);
+    Scalar isAbove = coordinate >= static_cast<double>(-*modes.margin);
+    Scalar end = roundPixelDown(l, n + (*modes.margin - 1), type);
+    Scalar isInside = isAbove & (coordinate <= end);
     taps.onAxis = choose(isInside, last.constant(1), 0.0);
   }
 
@@ -84,9 +106,9 @@ AxisSampler::Taps AxisSampler::locate(Scalar coordinate) const {
   // past the edge, every tap of every kernel is outside.
   if (!staysOnAxis()) {
     if (!modes.foldTap)
-      coordinate = clamp(coordinate, -3.0, edge + 3.0);
+      coordinate = clamp(coordinate, -3.0, roundPixelUp(l, n + 2, type));
   } else {
-    coordinate = clamp(coordinate, 0.0, edge);
+    coordinate = clamp(coordinate, 0.0, roundPixelUp(l, n - 1, type));
   }
 
   if (modes.kernel == Kernel::Nearest) {
@@ -94,7 +116,10 @@ AxisSampler::Taps AxisSampler::locate(Scalar coordinate) const {
         roundCoordinate(coordinate, modes.rounding).to(last.getType())};
   } else if (modes.kernel == Kernel::Linear) {
     Scalar below = floor(coordinate);
-    taps.pixels = {below.to(last.getType())};
+    Scalar pixel = below.to(last.getType());
+    if (modes.isFolded && !isExactPixel(n - 1))
+      pixel = pixel.create<arith::MinSIOp>(pixel, last);
+    taps.pixels = {pixel};
     taps.weights = {(coordinate - below).to(blendType)};
   } else {
     locateCubic(coordinate, taps);

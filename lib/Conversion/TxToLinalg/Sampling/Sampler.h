@@ -8,6 +8,15 @@
 
 namespace mlir::tx {
 
+/// Whether `f32` is known to hold every pixel up to this, as it does to 2^24.
+bool isExactPixel(Size pixel);
+
+/// These give `pixel` in `type`
+/// where that is exact. Otherwise the first is past it, for a clamp that one of
+/// the index follows, and the second is the last value before it.
+Scalar roundPixelUp(Lowering &l, Size pixel, Type type);
+Scalar roundPixelDown(Lowering &l, Size pixel, Type type);
+
 struct SamplerModes {
   Kernel kernel = Kernel::Nearest;
   /// Absent for ties to even.
@@ -18,9 +27,11 @@ struct SamplerModes {
   bool excludeOutside = false;
   /// A tap outside the axis counts as 0, not as the edge pixel.
   bool zeroOutside = false;
+  /// Coordinates are on the axis, but for `roundPixelUp`.
+  bool isFolded = false;
   /// If set, the caller wants to know whether a coordinate is at most so far
   /// from `[0, n-1]`.
-  std::optional<double> margin;
+  std::optional<int64_t> margin;
   /// Moves the coordinate of each cubic tap, if set.
   std::function<Scalar(Scalar)> foldTap;
 };
@@ -62,6 +73,7 @@ private:
   Lowering &l;
   SamplerModes modes;
   Type blendType;
+  Size n;
   /// `n - 1`, as `i32`.
   Scalar last;
   CoordinateFn getCoordinate;

@@ -54,25 +54,6 @@ static Value lowerAffineGrid(Lowering &l, AffineGridOp op,
   });
 }
 
-/// `fold(c)` of the op's description, on an axis of size `n`.
-static Scalar foldCoordinate(Scalar c, Scalar n, GridPadding padding,
-                             bool alignCorners) {
-  if (padding == GridPadding::Zeros)
-    return c;
-  Scalar edge = n - 1.0;
-  if (padding == GridPadding::Reflection) {
-    // An axis of one pixel may have period 0; the clamp takes that NaN to 0.
-    double low = alignCorners ? 0 : -0.5;
-    Scalar period = (alignCorners ? edge : n) * 2.0;
-    Scalar distance = c.create<math::AbsFOp>(c - low);
-    Scalar rest =
-        distance - c.create<math::TruncOp>(distance / period) * period;
-    Scalar mirrored = period - rest;
-    c = choose(rest < mirrored, rest, mirrored) + low;
-  }
-  return clamp(c, 0.0, edge);
-}
-
 /// The batch index and the entries on `axes` of a position or shape.
 static Shape getGridPoint(Indices position, ArrayRef<int64_t> axes) {
   Shape point{position[0]};
@@ -90,19 +71,18 @@ public:
            int64_t k)
       : size(l.sizes.getDim(adaptor.getInput(), op.getAxes()[k])), l(l), op(op),
         grid(adaptor.getGrid()), entry(std::ssize(op.getAxes()) - 1 - k),
-        n(l.getScalar(size).to(getComputeType(getElementTypeOrSelf(grid)))) {}
+        n(l.getScalar(size).to(getComputeType(getElementTypeOrSelf(grid)))),
+        last(l.getScalar(size - 1).to(n.getType())) {}
 
-  Scalar fold(Scalar c) {
-    return foldCoordinate(c, n, op.getPadding(), op.getAlignCorners());
-  }
+  /// `fold(c)` of the op's description.
+  Scalar fold(Scalar c);
+  bool isFolded() { return op.getPadding() != GridPadding::Zeros; }
   /// It is folded, unless the taps are. It may be infinite or NaN.
   Scalar getCoordinate(Indices point);
   /// The same, within the range of `i32`.
   Scalar getBoundedCoordinate(Indices point) {
     Scalar c = getCoordinate(point);
-    return op.getPadding() == GridPadding::Zeros
-               ? clamp(c, -2.0, double(kMaxSampledSize))
-               : c;
+    return isFolded() ? c : clamp(c, -2.0, double(kMaxSampledSize));
   }
   Type getType() const { return n.getType(); }
 
@@ -114,15 +94,32 @@ private:
   Value grid;
   int64_t entry;
   Scalar n;
+  Scalar last;
 };
 } // namespace
+
+Scalar GridAxis::fold(Scalar c) {
+  if (!isFolded())
+    return c;
+  if (op.getPadding() == GridPadding::Reflection) {
+    // An axis of one pixel may have period 0; the clamp takes that NaN to 0.
+    double low = op.getAlignCorners() ? 0 : -0.5;
+    Scalar period = (op.getAlignCorners() ? last : n) * 2.0;
+    Scalar distance = c.create<math::AbsFOp>(c - low);
+    Scalar rest =
+        distance - c.create<math::TruncOp>(distance / period) * period;
+    Scalar mirrored = period - rest;
+    c = choose(rest < mirrored, rest, mirrored) + low;
+  }
+  return clamp(c, 0.0, roundPixelUp(l, size - 1, getType()));
+}
 
 Scalar GridAxis::getCoordinate(Indices point) {
   Shape position(point);
   position.push_back(entry);
   Scalar shifted = l.read(grid, position).to(n.getType()) + 1.0;
-  Scalar c = op.getAlignCorners() ? shifted * 0.5 * (n - 1.0)
-                                  : (shifted * n - 1.0) * 0.5;
+  Scalar c =
+      op.getAlignCorners() ? shifted * 0.5 * last : (shifted * n - 1.0) * 0.5;
   // Otherwise a closer clamp follows.
   if (op.getPadding() == GridPadding::Reflection)
     c = clamp(c, -double(kMaxSampledSize), double(kMaxSampledSize));
@@ -154,17 +151,20 @@ static Value sampleCells(Lowering &l, Value image, ArrayRef<int64_t> axes,
     });
   };
 
+  auto locate = [&](ArrayRef<Scalar> coordinates) {
+    return Cell::locate(l, coordinates, sizes, type, gridAxes[0].isFolded());
+  };
+
   // Where the lanes are channels, whatever is not tabulated is scalar work.
   bool tabulatesCells = !llvm::is_contained(axes, std::ssize(l.shape) - 1);
   ValueRange tables;
   if (hasFewChannels(l, axes)) {
     tabulatesCells = false;
   } else if (tabulatesCells) {
-    tables = l.generate(
-        domain, Cell::getEntryTypes(axes.size(), type), [&](Indices point) {
-          return Cell::locate(l, getCoordinates(point), sizes, type)
-              .getEntries();
-        });
+    tables = l.generate(domain, Cell::getEntryTypes(axes.size(), type),
+                        [&](Indices point) {
+                          return locate(getCoordinates(point)).getEntries();
+                        });
   } else {
     SmallVector<Type> types(axes.size(), gridAxes.front().getType());
     tables = l.generate(domain, types, [&](Indices point) {
@@ -180,7 +180,7 @@ static Value sampleCells(Lowering &l, Value image, ArrayRef<int64_t> axes,
                            return l.read(table, point);
                          });
     Cell cell = tabulatesCells ? Cell::fromEntries(axes.size(), entries)
-                               : Cell::locate(l, entries, sizes, type);
+                               : locate(entries);
     auto read = [&](Indices at) { return l.read(image, at); };
     return cell.blend(l, axes, sizes, Shape(position), read).to(l.elementType);
   });
@@ -208,8 +208,8 @@ static Value lowerGridSample(Lowering &l, GridSampleOp op,
     SamplerModes modes;
     modes.kernel = kernel;
     // After a fold, only the upper tap of a linear blend can be outside.
-    bool folds = op.getPadding() != GridPadding::Zeros;
-    modes.zeroOutside = !folds || kernel == Kernel::Linear;
+    modes.isFolded = axis.isFolded();
+    modes.zeroOutside = !modes.isFolded || kernel == Kernel::Linear;
     // The sampler's own clamp is the fold at a border.
     if (op.getPadding() == GridPadding::Reflection && kernel == Kernel::Cubic)
       modes.foldTap = [&axis](Scalar c) { return axis.fold(c); };
