@@ -200,8 +200,12 @@ def measure_rounds(work, device, length, callers):
     return usages
 
 
-def check_flat(request, work, device, counts, callers=1, slack=1 << 20):
-    """`counts` are those without and with --long. Bounded caches may still fill by `slack`."""
+def check_flat(request, work, device, counts, callers=1, slack=1 << 20, drift=4096):
+    """`counts` are those without and with --long.
+
+    Bounded caches may still fill by `slack`. As live blocks are replaced, malloc rounds them
+    otherwise, which may add `drift` in a round.
+    """
     length = counts[request.config.getoption("long")] // ROUNDS
     usages = child.call(
         measure_rounds,
@@ -215,7 +219,7 @@ def check_flat(request, work, device, counts, callers=1, slack=1 << 20):
     rounds = [after["heap"] - before["heap"] for before, after in itertools.pairwise(usages)]
     print(work.__name__, device, ROUNDS * length, growth, rounds)
     # A leak shows in every round, and no block has fewer than 32 bytes.
-    assert min(rounds) <= 4096 + 2 * length, rounds
+    assert min(rounds) <= drift + 2 * length, rounds
     assert growth["heap"] <= slack and growth["resident"] <= slack + (8 << 20), growth
     assert growth["descriptors"] <= 0 and growth["threads"] <= 0, growth
     # The C library may open an arena for a thread, and keep its stack.
@@ -240,7 +244,8 @@ def test_calls_with_large_results(request):
 
 @pytest.mark.parametrize("device", ["interpreter", pytest.param("cpu", marks=pytest.mark.long)])
 def test_specializations(request, device):
-    check_flat(request, specializations, device, (128, 1_000))
+    """The variants that are kept have up to 400,000 blocks."""
+    check_flat(request, specializations, device, (128, 1_000), drift=48 << 10)
 
 
 def test_compilations(request, device):

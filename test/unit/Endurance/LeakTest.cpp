@@ -44,13 +44,15 @@ Usage Usage::measure() {
 }
 
 /// `work` is run a few times to fill the caches, and then `count` times.
+/// Malloc's rounding may add a byte for each, while a lost block has at
+/// least 24.
 static void expectFlat(int64_t count, int64_t heapSlack,
                        llvm::function_ref<void(int64_t)> work) {
   work(std::max<int64_t>(count / 10, 4));
   Usage before = Usage::measure();
   work(count);
   Usage after = Usage::measure();
-  EXPECT_LE(after.heapBytes - before.heapBytes, heapSlack);
+  EXPECT_LE(after.heapBytes - before.heapBytes, heapSlack + count);
   EXPECT_EQ(after.descriptors, before.descriptors);
   // A thread that has been joined may still be listed for a moment.
   EXPECT_LE(after.threads - before.threads, 1);
