@@ -13,7 +13,7 @@
 // BUSY: error: --tx-check-rewrites cannot be combined with another flag that observes actions
 
 // RUN: not tensor-opt %t.missing --tx-check-rewrites 2>&1 | FileCheck %s --check-prefix=MISSING
-// MISSING: cannot open input file
+// MISSING: error: {{.*}}.missing: No such file or directory
 
 // Each fold of a cascade counts.
 // CHECK: 2 0 0 fold of tx.neg

@@ -3,6 +3,7 @@
 // RUN: FileCheck %s --input-file=%t.log --check-prefix=CORRECT --implicit-check-not=error
 
 // The faulty ones are named, and no output is left.
+// RUN: rm %t.out
 // RUN: not planted-opt %s --verify-each=false --tx-check-rewrites --planted --faulty \
 // RUN:   --split-input-file -o %t.out 2> %t.mlir
 // RUN: FileCheck %s --input-file=%t.mlir
