@@ -103,7 +103,9 @@ LogicalResult tx::checkedOptMain(int argc, char **argv, StringRef toolName,
     llvm::errs() << "(reading standard input; Ctrl-D ends it)\n";
   std::unique_ptr<llvm::MemoryBuffer> input;
   llvm::Error error = readMlirFile(inputName).moveInto(input);
-  if (error || (error = tryReadingBytecode(*input, registry))) {
+  if (!error)
+    error = tryReadingBytecode(*input, registry);
+  if (error) {
     llvm::WithColor::error(llvm::errs(), tool)
         << toString(std::move(error)) << "\n";
     return failure();
