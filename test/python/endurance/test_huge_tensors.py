@@ -102,6 +102,14 @@ def test_a_gpu_refuses_what_its_driver_cannot_hold():
 
 
 @pytest.mark.long
+def test_a_gather_on_cuda(run):
+    x, marks = marked(HALF + 40)
+    indices = np.array([place for (place,) in marks] * 7)
+    body = "%y = tx.gather %a[%b] axis 0 : !a, !b -> !y"
+    assert_matches(run(body, [x, indices], indices.shape, device="cuda"), x[indices])
+
+
+@pytest.mark.long
 class TestSmallResults:
     @pytest.mark.parametrize("shape", [(FULL + 40,), (3, HALF + 5), (65_537, 65_539)], ids=str)
     def test_reductions(self, run, shape):

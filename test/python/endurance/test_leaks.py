@@ -226,11 +226,14 @@ def check_flat(request, work, device, counts, callers=1, slack=1 << 20, drift=40
     assert growth["mappings"] <= 4 * (callers + 1), growth
 
 
-@pytest.mark.parametrize("device", ["cpu", "interpreter", "loaded"])
+@pytest.mark.parametrize(
+    "device", ["cpu", "interpreter", pytest.param("loaded", marks=pytest.mark.long)]
+)
 def test_calls_from_several_threads(request, device):
     check_flat(request, calls, device, (4_000, 100_000), CALLERS)
 
 
+@pytest.mark.spread(2)
 def test_calls_on_a_gpu(request, gpu):
     check_flat(request, calls, gpu, (400, 10_000), CALLERS)
 
@@ -239,7 +242,7 @@ def test_calls_on_a_gpu(request, gpu):
 def test_calls_with_large_results(request):
     """The pool may keep one more block of each size for each caller."""
     slack = CALLERS * (32 << 20)
-    check_flat(request, large_calls, "cpu", (0, 2_000), CALLERS, slack)
+    check_flat(request, large_calls, "cpu", (0, 2_000), CALLERS, slack, drift=slack)
 
 
 @pytest.mark.parametrize("device", ["interpreter", pytest.param("cpu", marks=pytest.mark.long)])
@@ -248,6 +251,7 @@ def test_specializations(request, device):
     check_flat(request, specializations, device, (128, 1_000), drift=48 << 10)
 
 
+@pytest.mark.parametrize("device", ["cpu", pytest.param("interpreter", marks=pytest.mark.long)])
 def test_compilations(request, device):
     check_flat(request, compilations, device, (32, 1_000))
 

@@ -71,7 +71,9 @@ def call_with_too_little(way):
     return messages
 
 
-@pytest.mark.parametrize("way", ["cpu", "interpreter", "loaded"])
+@pytest.mark.parametrize(
+    "way", ["cpu", "interpreter", pytest.param("loaded", marks=pytest.mark.long)]
+)
 def test_calls(way):
     for need, message in child.call(call_with_too_little, way).items():
         assert "out of memory" in str(message), need
@@ -167,7 +169,13 @@ COMMANDS = {
 }
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        name if name == "tensor-compile" else pytest.param(name, marks=pytest.mark.long)
+        for name in COMMANDS
+    ],
+)
 def test_tools(name, least, request, rng, tmp_path, monkeypatch):
     """With ever more memory, until it is enough."""
     monkeypatch.chdir(tmp_path)

@@ -82,6 +82,7 @@ TEST_P(Leaks, AfterCallsFromSeveralThreads) {
   constexpr int64_t kPoolSlack = 48 << 10;
   expectFlat(isLongRun() ? 100'000 : 8'000, kPoolSlack, [&](int64_t count) {
     std::vector<std::jthread> callers;
+    callers.reserve(kCallers);
     for (int64_t caller = 0; caller < kCallers; ++caller)
       callers.emplace_back([&, caller] {
         for (int64_t k = caller; k < count; k += kCallers) {

@@ -135,7 +135,8 @@ static const char *getLibraryPath() {
   static llvm::SmallString<128> path;
   static llvm::FileRemover remover;
   if (path.empty()) {
-    llvm::sys::fs::getPotentiallyUniqueTempFileName("subject", "so", path);
+    llvm::cantFail(llvm::errorCodeToError(
+        llvm::sys::fs::createTemporaryFile("subject", "so", path)));
     remover.setFile(path);
     TxModel *model = restoreModel("cpu");
     require(txModelSave(model, path.c_str(), nullptr));
