@@ -54,7 +54,9 @@ static std::string errorOf(llvm::Expected<Tensor> result) {
 TEST(Tensor, IsAlignedAndZeroed) {
   for (int64_t size = 0; size < 20; ++size) {
     Tensor tensor = llvm::cantFail(Tensor::allocate(ElementType::I64, {size}));
-    EXPECT_EQ(reinterpret_cast<uintptr_t>(tensor.getData()) % 64, 0U);
+    // Under AddressSanitizer there is no padding to align within.
+    size_t alignment = LLVM_ADDRESS_SANITIZER_BUILD ? 16 : 64;
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(tensor.getData()) % alignment, 0U);
     EXPECT_EQ(elementsOf(tensor), Integers(size, 0));
   }
 }
