@@ -29,10 +29,6 @@ static Window getPaddedWindow(Lowering &l, const Convolution &c) {
   return window;
 }
 
-Value tx::padInput(Lowering &l, const Convolution &c) {
-  return getPaddedWindow(l, c).input;
-}
-
 Window tx::getSkippableWindow(Lowering &l, const Convolution &c) {
   return isFiniteConstant(c.weights) ? c.getWindow() : getPaddedWindow(l, c);
 }
@@ -140,7 +136,7 @@ Value tx::convolve(Lowering &l, const Convolution &c) {
 
   // Every tap is in the padding.
   Convolution padded = c;
-  padded.input = padInput(l, c);
+  padded.input = getPaddedWindow(l, c).input;
   for (Slide &slide : padded.slides)
     slide.low = slide.high = 0;
   if (isKnownEmpty(l.sizes.getShape(padded.input)))

@@ -29,9 +29,6 @@ struct Convolution {
 /// Chooses a form, and builds it.
 Value convolve(Lowering &l, const Convolution &c);
 
-/// The input with its zeros around it.
-Value padInput(Lowering &l, const Convolution &c);
-
 /// The window of `c`, of which any tap in the padding may be left out. Since 0
 /// times an infinite weight is NaN, that can take a padded copy of the input.
 Window getSkippableWindow(Lowering &l, const Convolution &c);

@@ -155,10 +155,3 @@ void TopKOp::build(OpBuilder &builder, OperationState &state, Value input,
   buildInferred<TopKOp>(builder, state, input, list.values, list.statics, order,
                         axis);
 }
-
-CastOp CastOp::createTo(OpBuilder &builder, Location loc, Type elementType,
-                        Value input) {
-  return create(builder, loc,
-                cast<RankedTensorType>(input.getType()).clone(elementType),
-                input);
-}

@@ -133,10 +133,6 @@ def Tx_CastOp : Tx_TensorOp<"cast", [Tx_Elementwise]> {
   }];
   let arguments = (ins Tx_Tensor:$input);
   let results = (outs Tx_Tensor:$result);
-  let declarations = [{
-    /// Casts `input` to `elementType`, keeping its shape.
-    static CastOp createTo(OpBuilder &builder, Location loc, Type elementType, Value input);
-  }];
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
 }
 
