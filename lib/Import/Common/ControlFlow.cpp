@@ -143,7 +143,8 @@ static bool isUnrankedList(Value value) {
 
 Values tx::loop(GraphBuilder &b, ArrayRef<Value> initial,
                 function_ref<Value(ArrayRef<Value>)> condition,
-                function_ref<Values(ArrayRef<Value>)> body) {
+                function_ref<Values(ArrayRef<Value>)> body,
+                const void *identity) {
   Values values = getLeaders(b, initial);
   values.resize(initial.size());
   Condition starts = readCondition(b, condition(values));
@@ -160,7 +161,7 @@ Values tx::loop(GraphBuilder &b, ArrayRef<Value> initial,
     b.getCarriedTypes().clear();
   SmallVector<Type> elements = llvm::map_to_vector(
       values, [](Value value) { return getElementTypeOrSelf(value); });
-  std::pair<Location, Type> key(b.getLoc(),
+  std::pair<Location, Type> key(OpaqueLoc::get(identity, b.getLoc()),
                                 TupleType::get(b.getContext(), elements));
   Border border(b, values);
   border.recall(b.getCarriedTypes().lookup(key));

@@ -20,10 +20,12 @@ Values branch(GraphBuilder &b, Value condition, function_ref<Values()> onTrue,
 
 /// `while (condition(values)) values = body(values)`. Sizes may change from one
 /// iteration to the next; ranks may not. Both functions may be called several
-/// times, until the carried types settle.
+/// times, until the carried types settle. `identity` tells apart loops whose
+/// sources may share a name.
 Values loop(GraphBuilder &b, ArrayRef<Value> initial,
             function_ref<Value(ArrayRef<Value>)> condition,
-            function_ref<Values(ArrayRef<Value>)> body);
+            function_ref<Values(ArrayRef<Value>)> body,
+            const void *identity = nullptr);
 
 } // namespace mlir::tx
 

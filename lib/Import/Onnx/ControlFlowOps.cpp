@@ -141,8 +141,9 @@ Results Loop::build() {
     return binary<AndOp>(b, compare(b, Predicate::Lt, carried[0], limit),
                          carried[1]);
   };
-  Values last = loop(b, initial, goesOn,
-                     [&](ArrayRef<Value> carried) { return step(carried); });
+  Values last = loop(
+      b, initial, goesOn,
+      [&](ArrayRef<Value> carried) { return step(carried); }, body.proto);
   if (b.hasFailed())
     return {};
   for (Value &list : llvm::drop_begin(last, firstList))

@@ -97,6 +97,27 @@ MODELS = {
         }""",
         [(3, X[:2]), (5, X[1:])],
     ),
+    "inner_loops_of_one_name_with_other_ranks": (
+        """main (int64 trips, float[2] x) => (y) <bool go = {1}, int64 one = {1}> {
+          y = Loop(trips, go, x) <body = outer (int64 i, bool c, v) => (d, w) {
+            d = Identity(c)
+            early = Less(i, one)
+            sum = If(early) <then_branch = a () => (p) {
+              items = Loop(trips, go) <body = rows (int64 j, bool e) => (f, float[2] row) {
+                f = Identity(e)  row = Neg(v)
+              }>
+              p = ReduceSum<keepdims = 0>(items)
+            }, else_branch = b () => (q) {
+              items = Loop(trips, go) <body = tops (int64 j, bool e) => (f, float top) {
+                f = Identity(e)  top = ReduceMax<keepdims = 0>(v)
+              }>
+              q = ReduceSum<keepdims = 0>(items)
+            }>
+            w = Add(v, sum)
+          }>
+        }""",
+        [(3, X[:2]), (1, X[1:])],
+    ),
     "body_shadows_the_outer_names": (
         """main (int64 trips, float[n] x) => (y, z) <bool go = {1}> {
           y = Loop(trips, go, x) <body = body (int64 trips, bool go, float[n] x) => (d, z) {
