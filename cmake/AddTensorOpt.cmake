@@ -43,6 +43,8 @@ function(tx_use_mlir_headers target)
   target_precompile_headers(${target} REUSE_FROM TxPrecompiled)
   add_dependencies(${target} tensor-opt-headers)
   tx_set_flags(${target})
+  # Most of a file's time goes to templates of MLIR's that its neighbours instantiate too.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TX_UNITY_BUILD})
 endfunction()
 
 function(tx_use_protozero target)

@@ -98,7 +98,7 @@ build_sanitized() {
   # Each library is one unit, so that the templates of MLIR's headers are instrumented only once.
   local cmake_options=(
     -DTX_SANITIZE="$sanitizers" -DTX_BUILD_PYTHON=OFF -DTX_CROSS_AARCH64=OFF -DTX_INSTALL=OFF
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_BUILD_TYPE=None
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_BUILD_TYPE=None
     -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only"
   )
   build "${@:2}"

@@ -13,6 +13,7 @@ import shlex
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -29,15 +30,24 @@ def find_folder(source: Path) -> Path:
     return next(folder for folder in source.parents if (folder / "CMakeLists.txt").exists())
 
 
+def read_commands(build: Path) -> Iterator[tuple[Path, str]]:
+    """Each source and its compiler's command, which in a unity build is that of its batch."""
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        is_batch = file.parent.name == "Unity"
+        names = re.findall(r'#include "(.*)"', file.read_text()) if is_batch else [file]
+        for name in names:
+            yield Path(name).resolve(), entry["command"]
+
+
 def read_groups(build: Path, wanted: list[Path]) -> dict[Group, list[Path]]:
     groups: dict[Group, list[Path]] = defaultdict(list)
     mains: dict[tuple[Path, tuple[str, ...]], dict[Path, int]] = defaultdict(dict)
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
+    for source, command in read_commands(build):
         if not any(source.is_relative_to(path) for path in wanted):
             continue
         # clang-tidy would walk all of the precompiled header.
-        command = re.sub(r' (-Xclang )?-include.*cmake_pch\.hxx"? ', " ", entry["command"])
+        command = re.sub(r' (-Xclang )?-include.*cmake_pch\.hxx"? ', " ", command)
         words = shlex.split(command)
         key = find_folder(source), tuple(words[1 : words.index("-o")])
         has_main = re.search(r"^int main\(", source.read_text(), re.MULTILINE)
