@@ -3,20 +3,18 @@
 #ifndef TENSOR_OPT_TEST_UNIT_REWRITES_CHOICES_H
 #define TENSOR_OPT_TEST_UNIT_REWRITES_CHOICES_H
 
+#include "../LongRun.h"
+
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
 #include <random>
 
 namespace mlir::tx::test {
-
-/// Whether `scripts/test --long` asked for the wide sweeps.
-inline bool isLongRun() { return std::getenv("TX_TEST_LONG") != nullptr; }
 
 class Choices {
 public:
