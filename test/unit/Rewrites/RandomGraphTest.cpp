@@ -7,7 +7,7 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::test;
 
-static constexpr int64_t kMaxRank = 5;
+static constexpr int64_t kMaxDrawnRank = 5;
 static constexpr int64_t kMaxElements = 400;
 
 /// A tensor of the sizes of `x`: a transposed input, a constant or a broadcast.
@@ -149,7 +149,7 @@ protected:
         continue;
       // An empty value ends all that is of interest after it, so most go.
       Tensor value = graph.evaluate(y);
-      if (value.getRank() <= kMaxRank &&
+      if (value.getRank() <= kMaxDrawnRank &&
           value.getNumElements() <= kMaxElements &&
           (value.getNumElements() > 0 || choices.below(8) == 0))
         nodes.push_back(y);
