@@ -30,12 +30,18 @@ def find_folder(source: Path) -> Path:
     return next(folder for folder in source.parents if (folder / "CMakeLists.txt").exists())
 
 
+def is_batch(file: Path) -> bool:
+    return file.parent.name == "Unity"
+
+
 def read_commands(build: Path) -> Iterator[tuple[Path, str]]:
     """Each source and its compiler's command, which in a unity build is that of its batch."""
-    for entry in json.loads((build / "compile_commands.json").read_text()):
+    entries = json.loads((build / "compile_commands.json").read_text())
+    # CMake lists batches last to first, and the order of a target's sources can matter.
+    entries.sort(key=lambda entry: entry["file"] if is_batch(Path(entry["file"])) else "")
+    for entry in entries:
         file = Path(entry["file"])
-        is_batch = file.parent.name == "Unity"
-        names = re.findall(r'#include "(.*)"', file.read_text()) if is_batch else [file]
+        names = re.findall(r'#include "(.*)"', file.read_text()) if is_batch(file) else [file]
         for name in names:
             yield Path(name).resolve(), entry["command"]
 

@@ -14,7 +14,7 @@ tx_add_library(TxCompiler
   Support/Progress.cpp
   Support/Signature.cpp
   Support/Threads.cpp
-  # Last, since the linter joins these, and <link.h> breaks LLVM's ELF header.
+  # Last, since these are compiled joined, and <link.h> breaks LLVM's ELF header.
   Support/ResidentMemory.cpp
   LINK TxAnalysis TxCodegenGpu TxInitAll TxRuntime TxSignature)
 

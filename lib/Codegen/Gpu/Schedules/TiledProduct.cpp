@@ -95,7 +95,7 @@ private:
   void finish(ValueRange totals);
 
   linalg::GenericOp kernel;
-  SumOfProducts product;
+  const SumOfProducts &product;
   int64_t threadRows;
   int64_t threads;
   BlockBuilder b;
