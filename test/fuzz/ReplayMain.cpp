@@ -23,7 +23,7 @@ int main(int argc, char **argv) {
     llvm::outs() << path << ": ";
     llvm::outs().flush();
     llvm::Error refusal = target.run((*file)->getBuffer());
-    llvm::outs() << (refusal ? "refused: " + toString(std::move(refusal))
+    llvm::outs() << (refusal ? "refused: " + llvm::toString(std::move(refusal))
                              : "accepted")
                  << "\n";
   }

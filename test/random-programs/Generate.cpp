@@ -75,8 +75,8 @@ static void addCalls(Program &program, Choices &choices) {
         dynamic.push_back(size);
   for (int k = 0; k < kAttempts && !dynamic.empty(); ++k) {
     int64_t from = choices.among(dynamic);
-    int64_t to = choices.among<int64_t>({0, 1, from - 1, from + 1, from + 1,
-                                         from + std::min<int64_t>(from, 16)});
+    auto to = choices.among<int64_t>({0, 1, from - 1, from + 1, from + 1,
+                                      from + std::min<int64_t>(from, 16)});
     Tensors inputs;
     for (auto [input, type] :
          llvm::zip_equal(first, function.getArgumentTypes()))

@@ -70,7 +70,7 @@ static Value addStridedSlice(Draft &d, Value x) {
       break;
     int64_t bit = int64_t(1) << begin.size();
     int64_t n = dims[axis];
-    int64_t stride = d.among<int64_t>({1, 1, 1, -1, -1, 2, -2, 3, INT64_MAX});
+    auto stride = d.among<int64_t>({1, 1, 1, -1, -1, 2, -2, 3, INT64_MAX});
     begin.push_back(drawBound(n, stride > 0 ? 1 : -2));
     end.push_back(drawBound(n, stride > 0 ? -1 : 0));
     strides.push_back(stride);

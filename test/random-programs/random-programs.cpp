@@ -203,7 +203,7 @@ int main(int argc, char **argv) {
   registerTxDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.loadDialect<TxDialect, func::FuncDialect, scf::SCFDialect>();
-  switch (job) {
+  switch (job.getValue()) {
   case Job::Compare:
     return compareAll(context) ? 0 : 1;
   case Job::Coverage:

@@ -134,10 +134,11 @@ static void checkIndexedOp(const Twine &op, ElementType type, int64_t depth,
     SmallVector<int64_t> updates = {count, updatesRows ? size : depth};
     if (updatesPoints)
       updates.pop_back();
-    checkBadIndices(program, type, {count, depth}, size, [&](Tensor indices) {
-      return SmallVector<Tensor>{makeRandom(kF32, {size, size}), indices,
-                                 makeRandom(kF32, updates)};
-    });
+    checkBadIndices(
+        program, type, {count, depth}, size, [&](const Tensor &indices) {
+          return SmallVector<Tensor>{makeRandom(kF32, {size, size}), indices,
+                                     makeRandom(kF32, updates)};
+        });
   }
 }
 
@@ -188,10 +189,11 @@ TEST(IndexBounds, BatchedGathersWithBadIndices) {
                               op.contains("_nd") ? "tensor<?x?xf32>"
                                                  : "tensor<?x?x1xf32>"));
     for (int64_t size : {0, 1, 40})
-      checkBadIndices(
-          program, ElementType::I64, {2, 37, 1}, size, [&](Tensor indices) {
-            return SmallVector<Tensor>{makeRandom(kF32, {2, size}), indices};
-          });
+      checkBadIndices(program, ElementType::I64, {2, 37, 1}, size,
+                      [&](const Tensor &indices) {
+                        return SmallVector<Tensor>{makeRandom(kF32, {2, size}),
+                                                   indices};
+                      });
   }
 }
 
@@ -205,8 +207,9 @@ TEST(IndexBounds, ListsThatAreNoPermutations) {
                     type);
     // The longest is shared among threads.
     for (int64_t size : {2, 37, 70'000}) {
-      checkBadIndices(program, type, size, size,
-                      [](Tensor list) { return SmallVector<Tensor>{list}; });
+      checkBadIndices(program, type, size, size, [](const Tensor &list) {
+        return SmallVector<Tensor>{list};
+      });
       ASSERT_TRUE(
           program.failsLikeInterpreter(makeIndices(type, size, size - 1)));
     }

@@ -89,8 +89,8 @@ TEST(WindowBounds, HugeStridesDilationsAndPadding) {
   for (StringRef lists :
        {"strides [1073741824, 1073741824]", "dilations [1073741824, 1]",
         "dilations [1, 1073741824] high [0, 1073741824]",
-        "strides [1073741824, 1073741823] low [1073741824, 1073741824] "
-        "high [1073741824, 1073741824]",
+        ("strides [1073741824, 1073741823] low [1073741824, 1073741824] "
+         "high [1073741824, 1073741824]"),
         "dilations [1073741824, 1073741824] low [1073741824, 1073741824]"}) {
     for (int64_t channels : {1, 17}) {
       if (!turns.takesNext())
