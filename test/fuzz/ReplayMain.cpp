@@ -22,10 +22,10 @@ int main(int argc, char **argv) {
     // The name comes first, in case the target crashes.
     llvm::outs() << path << ": ";
     llvm::outs().flush();
-    llvm::Error refusal = target.run((*file)->getBuffer());
-    llvm::outs() << (refusal ? "refused: " + llvm::toString(std::move(refusal))
-                             : "accepted")
-                 << "\n";
+    if (llvm::Error refusal = target.run((*file)->getBuffer()))
+      llvm::outs() << "refused: " << toString(std::move(refusal)) << "\n";
+    else
+      llvm::outs() << "accepted\n";
   }
   return 0;
 }

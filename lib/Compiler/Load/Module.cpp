@@ -22,7 +22,7 @@ template <typename T>
 static llvm::Expected<T>
 withIr(const Source &source, const LoadOptions &options,
        std::function<llvm::Expected<T>(ModuleOp, const Session &)> use) {
-  return runInterruptibly([=]() -> llvm::Expected<T> {
+  return runInterruptibly([=, use = std::move(use)]() -> llvm::Expected<T> {
     ForkGuard guard;
     FloatModeGuard floatMode;
     Session session(source.getName());

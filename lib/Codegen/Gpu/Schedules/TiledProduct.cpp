@@ -77,8 +77,7 @@ struct SlabEntry {
 
 class ProductTiler {
 public:
-  ProductTiler(linalg::GenericOp kernel, const SumOfProducts &product,
-               TileShape tile);
+  ProductTiler(linalg::GenericOp kernel, SumOfProducts product, TileShape tile);
 
   void run();
 
@@ -95,7 +94,7 @@ private:
   void finish(ValueRange totals);
 
   linalg::GenericOp kernel;
-  const SumOfProducts &product;
+  SumOfProducts product;
   int64_t threadRows;
   int64_t threads;
   BlockBuilder b;
@@ -142,9 +141,9 @@ static Size locate(const Span &side, Size step, Size index) {
   return step * (side.length + kRun) + index;
 }
 
-ProductTiler::ProductTiler(linalg::GenericOp kernel,
-                           const SumOfProducts &product, TileShape tile)
-    : kernel(kernel), product(product),
+ProductTiler::ProductTiler(linalg::GenericOp kernel, SumOfProducts product,
+                           TileShape tile)
+    : kernel(kernel), product(std::move(product)),
       threadRows(std::clamp<int64_t>(
           tile.rows * tile.columns / kRun / kMinTileThreads, 1, kRun)),
       threads(tile.rows / threadRows * (tile.columns / kRun)),
@@ -377,6 +376,6 @@ LogicalResult tx::formTiledProduct(linalg::GenericOp kernel) {
                  "too few results share the factors of its products");
     return failure();
   }
-  ProductTiler(kernel, *product, tile).run();
+  ProductTiler(kernel, std::move(*product), tile).run();
   return success();
 }
