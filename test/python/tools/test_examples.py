@@ -85,7 +85,7 @@ def test_demo_on_a_broken_photograph(build_dir):
     done = run_script("examples/demo.py", "--build-dir=.", "photo.jpg")
     assert (done.returncode, done.stderr) == (
         1,
-        "tensor-run: error: photo.jpg: not a PNG or JPEG image\n",
+        "tensor-run: error: photo.jpg: not a PNG or JPEG image, but a text file\n",
     )
     assert not (build_dir / "demo.png").exists()
 

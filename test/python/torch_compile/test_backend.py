@@ -215,9 +215,9 @@ def test_pytorch_s_thread_count_applies(monkeypatch, image):
     counts = []
     make_options = tensor_opt._model.make_options
 
-    def record(*arguments):
-        counts.append(arguments[-1])
-        return make_options(*arguments)
+    def record(**options):
+        counts.append(options["threads"])
+        return make_options(**options)
 
     monkeypatch.setattr(tensor_opt._model, "make_options", record)
     runner, before = compiled(double), torch.get_num_threads()
