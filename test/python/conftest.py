@@ -1,6 +1,7 @@
 """Options and fixtures that all the Python tests share."""
 
 import os
+import random
 import sys
 import zlib
 
@@ -127,3 +128,13 @@ def rng(request):
     """Seeded by the test's name, so that a test draws the same cases however it is run."""
     name = zlib.crc32(request.node.name.encode())
     return np.random.default_rng([request.config.getoption("seed"), name])
+
+
+@pytest.fixture(autouse=True)
+def seed_global_generators(request):
+    """For tensors and weights that a test leaves to its framework to draw."""
+    seed = request.config.getoption("seed")
+    random.seed(seed)
+    np.random.seed(seed)
+    if "torch" in sys.modules:
+        sys.modules["torch"].default_generator.manual_seed(seed)

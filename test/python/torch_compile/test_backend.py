@@ -58,8 +58,9 @@ def test_layers_stay_with_pytorch(check, image):
     weight, vector = torch.rand(3, 3, 1, 1), torch.rand(3)
 
     def function(x):
-        x = F.batch_norm(F.conv2d(double(x), weight), vector, vector)
-        x = F.layer_norm(F.avg_pool2d(F.max_pool2d(x, 2), 2), [2])
+        x = F.batch_norm(F.conv2d(double(x), weight), vector, vector + 1)
+        # Two nearly equal values would have their rounding errors divided by almost nothing.
+        x = F.layer_norm(F.avg_pool2d(F.max_pool2d(x, 2), 2), [2], eps=1)
         return F.scaled_dot_product_attention(x, x, x)
 
     ran = " ".join(check(function, image))

@@ -1,16 +1,10 @@
 """Fixtures of the PyTorch importer's tests."""
 
 import pytest
-import torch
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from torch_import.program import Compiled, ops_of
-
-
-@pytest.fixture(autouse=True)
-def seed(request):
-    torch.manual_seed(request.config.getoption("seed"))
 
 
 @pytest.fixture
