@@ -35,6 +35,7 @@ tx_add_library(TxCodegenGpu
   Schedules/TiledTranspose.cpp
   Spirv/Arithmetic.cpp
   Spirv/CutLoops.cpp
+  Spirv/HideZeros.cpp
   Spirv/Interface.cpp
   Spirv/Memory.cpp
   Spirv/RoundToNearest.cpp

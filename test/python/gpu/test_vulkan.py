@@ -137,6 +137,46 @@ def test_a_constant_zero_keeps_special_values(element):
             assert_matches(actual, expected)
 
 
+@pytest.mark.parametrize("element", FLOAT_TYPES)
+@pytest.mark.parametrize(
+    "factor",
+    [
+        "%f = arith.select %isFirst, %zero, %x1 : {0}",
+        "%g = arith.select %isFirst, %one, %x1 : {0}\n %f = arith.subf %g, %one : {0}",
+        "%f = arith.sitofp %k : i32 to {0}",
+        "%h = arith.sitofp %k : i32 to f16\n %f = arith.extf %h : f16 to {0}",
+    ],
+)
+def test_a_zero_that_only_unrolling_shows_keeps_special_values(element, factor):
+    body = f"""%zero = arith.constant 0.0 : {element}
+        %one = arith.constant 1.0 : {element}
+        %k0 = arith.constant 0 : i32
+        %k1 = arith.constant 1 : i32
+        %k2 = arith.constant 2 : i32
+        %r0 = scf.for %k = %k0 to %k2 step %k1 iter_args(%p = %x0) -> {element} : i32 {{
+          %isFirst = arith.cmpi eq, %k, %k0 : i32
+          {factor.format(element)}
+          %next = arith.mulf %p, %f : {element}
+          scf.yield %next : {element}
+        }}"""
+    x = np.array([np.inf, -np.inf, np.nan, -0.0, 0, -2, 3], FLOAT_TYPES[element])
+    (actual,) = run(kernel(body, element, 2), [x, np.full_like(x, 2)], "vulkan")
+    with np.errstate(invalid="ignore"):
+        assert_matches(actual, x * 0)
+
+
+def test_an_infinite_weight_over_padding_gives_nan():
+    text = """func.func @main(%x: tensor<1x1x1x1xf32>) -> tensor<1x1x1x2xf32> {
+      %w = tx.constant dense<[[[[0x7F800000, 1.0]]], [[[2.0, 3.0]]], [[[4.0, 5.0]]]]>
+        : tensor<3x1x1x2xf32>
+      %y = tx.conv %x, %w low [1, 0] high [1, 0]
+        : tensor<1x1x1x1xf32>, tensor<3x1x1x2xf32> -> tensor<1x1x1x2xf32>
+      return %y : tensor<1x1x1x2xf32>
+    }"""
+    (actual,) = run(text, [np.ones((1, 1, 1, 1), "f4")], "vulkan")
+    assert_matches(actual, np.float32([[[[np.nan, 3]]]]))
+
+
 def truncated_remainder(x, y):
     return abs(x) % abs(y) * (-1 if x < 0 else 1)
 

@@ -3,7 +3,6 @@
 
 #include "Lowering.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tx;
@@ -143,36 +142,6 @@ static LogicalResult expandExtremum(OpTy op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Drivers drop a constant +0 as if there were no infinities, NaN or -0, even
-/// when they are asked to keep those.
-template <typename OpTy>
-static LogicalResult expandZeroOperand(OpTy op, PatternRewriter &rewriter) {
-  constexpr bool kSubtracts = std::is_same_v<OpTy, arith::SubFOp>;
-  Value zero = op.getLhs(), other = op.getRhs();
-  if (!kSubtracts && matchPattern(other, m_PosZeroFloat()))
-    std::swap(zero, other);
-  if (!isa<Float32Type, Float64Type>(op.getType()) ||
-      !matchPattern(zero, m_PosZeroFloat()))
-    return failure();
-  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Word x(b, other);
-  if (kSubtracts)
-    x = flipSign(x);
-  int64_t sign = llvm::minIntN(x.getWidth());
-  if (std::is_same_v<OpTy, arith::MulFOp>) {
-    auto type = cast<FloatType>(op.getType());
-    int64_t infinity = APFloat::getInf(type.getFloatSemantics())
-                           .bitcastToAPInt()
-                           .getSExtValue();
-    Word isFinite = clearSign(x).isBelow(infinity);
-    x = isFinite.choose(x & sign, /*NaN*/ ~sign);
-  } else {
-    x = x.is(sign).choose(0, x);
-  }
-  rewriter.replaceOp(op, x.as(op.getType()));
-  return success();
-}
-
 static LogicalResult expandTruncation(math::TruncOp op,
                                       PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
@@ -250,8 +219,5 @@ void tx::populateSpirvArithPatterns(RewritePatternSet &patterns) {
       .add(expandExtremum<arith::MinimumFOp, false, true>)
       .add(expandExtremum<arith::MaxNumFOp, true, false>)
       .add(expandExtremum<arith::MinNumFOp, false, false>)
-      .add(expandZeroOperand<arith::AddFOp>)
-      .add(expandZeroOperand<arith::SubFOp>)
-      .add(expandZeroOperand<arith::MulFOp>)
       .add(expandTruncation);
 }

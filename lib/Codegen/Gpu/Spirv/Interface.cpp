@@ -55,15 +55,6 @@ static Word loadParameter(ImplicitLocOpBuilder &b, spirv::ModuleOp module,
   return {b, memref::LoadOp::create(b, rest, index)};
 }
 
-/// Mesa 22 asks whether an address follows from push constants alone, and takes
-/// exponential time over a chain of shared values, such as an exact division.
-/// The grid has one row, so its number changes no bit but ends that search.
-static Word hideFromUniformity(ImplicitLocOpBuilder &b, Word parameter) {
-  Value row = gpu::BlockIdOp::create(b, gpu::Dimension::y);
-  return parameter |
-         Word(b, arith::IndexCastOp::create(b, b.getI64Type(), row));
-}
-
 static LogicalResult checkSignature(gpu::GPUFuncOp kernel) {
   if (!kernel.getKnownBlockSize() || !kernel.getBody().hasOneBlock())
     return kernel.emitOpError("needs a known block size and one block");
@@ -110,9 +101,12 @@ spirv::FuncOp tx::moveToSpirvFunction(gpu::GPUFuncOp kernel,
     auto buffer = dyn_cast<MemRefType>(argument.getType());
     if (position < count) {
       Word word = loadParameter(b, module, position, count);
+      // Mesa 22 asks whether an address follows from push constants alone, and
+      // takes exponential time over a chain of shared values, such as an exact
+      // division. An opaque word ends that search.
       argument.replaceAllUsesWith(
           buffer ? bridge(b, word, buffer)
-                 : hideFromUniformity(b, word).as(argument.getType()));
+                 : makeOpaque(word).as(argument.getType()));
       continue;
     }
     // Kernels never run in one block, so they can name the same variables.

@@ -32,6 +32,11 @@ inline Value bridge(ImplicitLocOpBuilder &b, Value value, Type type) {
 /// Makes a kernel with loops set its status if a driver has cut them short.
 void detectCutLoops(gpu::GPUFuncOp kernel);
 
+/// The same bits, of which a driver can know nothing before the kernel runs.
+Word makeOpaque(Word word);
+/// Makes opaque each float from which a driver could derive a constant zero.
+void hideZeros(gpu::GPUFuncOp kernel);
+
 void populateSpirvArithPatterns(RewritePatternSet &patterns);
 void populateSpirvMemoryPatterns(RewritePatternSet &patterns);
 void populateSpirvVectorPatterns(RewritePatternSet &patterns);

@@ -171,6 +171,7 @@ static LogicalResult replaceBySpirv(gpu::GPUModuleOp kernels) {
       spirv::MemoryModel::GLSL450);
   SmallVector<std::pair<spirv::FuncOp, int32_t>> entries;
   for (auto kernel : kernels.getOps<gpu::GPUFuncOp>()) {
+    hideZeros(kernel);
     spirv::FuncOp function = moveToSpirvFunction(kernel, *module);
     if (!function)
       return failure();
