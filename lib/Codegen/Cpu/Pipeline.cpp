@@ -1,5 +1,6 @@
 // `--tx-cpu-pipeline`.
 
+#include "Codegen/Common/RegisterPipeline.h"
 #include "Stages.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -124,7 +125,7 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
 } // namespace
 
 void tx::registerCpuPipeline() {
-  PassPipelineRegistration<CpuPipelineOptions>(
+  registerModulePipeline<CpuPipelineOptions>(
       "tx-cpu-pipeline",
       "Compile tx to the LLVM dialect: fused, vectorized and threaded",
       [](OpPassManager &manager, const CpuPipelineOptions &options) {

@@ -1,5 +1,6 @@
 // `--tx-gpu-pipeline`.
 
+#include "Codegen/Common/RegisterPipeline.h"
 #include "Codegen/Cpu/Stages.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -50,7 +51,7 @@ struct GpuPipelineOptions : PassPipelineOptions<GpuPipelineOptions> {
 } // namespace
 
 void tx::registerGpuPipeline() {
-  PassPipelineRegistration<GpuPipelineOptions>(
+  registerModulePipeline<GpuPipelineOptions>(
       "tx-gpu-pipeline",
       "Compile tx to GPU kernels, and host code in the LLVM dialect",
       [](OpPassManager &manager, const GpuPipelineOptions &options) {
