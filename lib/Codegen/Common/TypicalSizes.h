@@ -3,12 +3,11 @@
 #ifndef TENSOR_OPT_LIB_CODEGEN_COMMON_TYPICALSIZES_H
 #define TENSOR_OPT_LIB_CODEGEN_COMMON_TYPICALSIZES_H
 
+#include "Support/TypicalSize.h"
+
 #include "mlir/IR/OpDefinition.h"
 
 namespace mlir::tx {
-
-/// Stands for each dynamic size of an argument: the side of an image.
-inline constexpr int64_t kTypicalSize = 512;
 
 /// What `size` would be if each dynamic size and integer argument were typical.
 /// If that does not settle it, it counts as typical itself.

@@ -7,6 +7,7 @@
 
 #include "AxisOrders.h"
 #include "Layouts.h"
+#include "Support/TypicalSize.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -27,9 +28,8 @@ using namespace mlir;
 using namespace mlir::tx;
 using namespace mlir::tx::detail;
 
-/// Costs count the elements that are transposed. A dynamic size counts as this.
-constexpr double kTypicalSize = 512;
-/// Moving axes of size 1 is a reshape, which only breaks ties.
+/// Costs count the elements that are transposed. Moving axes of size 1 is a
+/// reshape, which only breaks ties.
 constexpr double kReshapeCost = 0.5;
 /// A resize to dynamic sizes after a layer is taken to enlarge by this much.
 constexpr double kTypicalGrowth = 4;
@@ -117,7 +117,7 @@ const View &LayoutPlan::getView(Value tensor) {
   stored.order = getWrittenOrder(tensor);
   for (int64_t size : cast<RankedTensorType>(tensor.getType()).getShape())
     stored.elements *=
-        ShapedType::isDynamic(size) ? kTypicalSize : static_cast<double>(size);
+        static_cast<double>(ShapedType::isDynamic(size) ? kTypicalSize : size);
   if (!matchPattern(tensor, m_Constant()) && !tensor.getDefiningOp<IotaOp>())
     stored.price = stored.elements;
   return found->second = {&stored, stored.order};
