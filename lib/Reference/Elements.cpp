@@ -3,6 +3,7 @@
 #include "Elements.h"
 
 #include "Error.h"
+#include "Support/Interrupt.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -35,20 +36,41 @@ llvm::Error makeIndexError(int64_t index, size_t axis, int64_t size) {
                    axis, size);
 }
 
+/// Steps to the next position in row-major order, if there is one.
+static bool advance(MutableArrayRef<int64_t> position,
+                    ArrayRef<int64_t> shape) {
+  for (size_t axis = shape.size(); axis > 0; --axis) {
+    if (++position[axis - 1] < shape[axis - 1])
+      return true;
+    position[axis - 1] = 0;
+  }
+  return false;
+}
+
 void forEachPosition(ArrayRef<int64_t> shape,
                      function_ref<void(Position)> visit) {
   if (llvm::is_contained(shape, 0))
     return;
   SmallVector<int64_t> position(shape.size(), 0);
-  size_t axis = 0;
-  do {
+  do
     visit(position);
-    for (axis = shape.size(); axis > 0; --axis) {
-      if (++position[axis - 1] < shape[axis - 1])
-        break;
-      position[axis - 1] = 0;
-    }
-  } while (axis > 0);
+  while (advance(position, shape));
+}
+
+llvm::Error forEachPositionInterruptibly(ArrayRef<int64_t> shape,
+                                         function_ref<void(Position)> visit) {
+  constexpr uint64_t kVisitsPerCheck = 1024;
+  if (llvm::is_contained(shape, 0))
+    return llvm::Error::success();
+  SmallVector<int64_t> position(shape.size(), 0);
+  uint64_t visits = 0;
+  do {
+    if (++visits % kVisitsPerCheck == 0)
+      if (llvm::Error error = checkInterrupt())
+        return error;
+    visit(position);
+  } while (advance(position, shape));
+  return llvm::Error::success();
 }
 
 llvm::Expected<Tensor> duplicate(const Tensor &tensor) {
@@ -67,10 +89,11 @@ copyElements(ElementType type, ArrayRef<int64_t> shape,
     return result;
   size_t width = getByteWidth(type);
   std::byte *next = result->getData();
-  forEachPosition(shape, [&](Position at) {
-    std::memcpy(next, source(at), width);
-    next += width;
-  });
+  if (llvm::Error error = forEachPositionInterruptibly(shape, [&](Position at) {
+        std::memcpy(next, source(at), width);
+        next += width;
+      }))
+    return error;
   return result;
 }
 

@@ -21,6 +21,10 @@ llvm::Error makeIndexError(int64_t index, size_t axis, int64_t size);
 void forEachPosition(ArrayRef<int64_t> shape,
                      function_ref<void(Position)> visit);
 
+/// The same, but it stops and fails once the thread is interrupted.
+llvm::Error forEachPositionInterruptibly(ArrayRef<int64_t> shape,
+                                         function_ref<void(Position)> visit);
+
 /// The address of the element at `position`, which must be in bounds.
 inline std::byte *locate(const Tensor &tensor, Position position) {
   ArrayRef<int64_t> shape = tensor.getShape();
@@ -54,10 +58,12 @@ llvm::Expected<Tensor> computeElements(ElementType type,
                                        ArrayRef<int64_t> shape,
                                        function_ref<T(Position)> compute) {
   llvm::Expected<Tensor> result = Tensor::allocate(type, shape);
-  if (result) {
-    T *next = result->getElements<T>().data();
-    forEachPosition(shape, [&](Position at) { *next++ = compute(at); });
-  }
+  if (!result)
+    return result;
+  T *next = result->getElements<T>().data();
+  if (llvm::Error error = forEachPositionInterruptibly(
+          shape, [&](Position at) { *next++ = compute(at); }))
+    return error;
   return result;
 }
 

@@ -48,6 +48,11 @@ void check(TxError *error) {
     raiseError(txErrorGetMessage(error));
 }
 
+void Destroyer::operator()(TxModel *model) const {
+  GilRelease release;
+  txModelDestroy(model);
+}
+
 GilRelease::~GilRelease() {
   try {
     PyEval_RestoreThread(state);

@@ -22,7 +22,8 @@ struct Destroyer {
   void operator()(TxSource *source) const { txSourceDestroy(source); }
   void operator()(TxOptions *options) const { txOptionsDestroy(options); }
   void operator()(TxModule *module) const { txModuleDestroy(module); }
-  void operator()(TxModel *model) const { txModelDestroy(model); }
+  /// Without the GIL, since it may wait for another thread's `save`.
+  void operator()(TxModel *model) const;
   void operator()(TxResults *results) const { txResultsDestroy(results); }
 };
 

@@ -224,7 +224,9 @@ CompiledModel::findOrAddVariant(ArrayRef<TxTensor> values) {
   ForkGuard guard;
   if (VariantPtr variant = findVariant(values))
     return variant;
-  std::scoped_lock compiling(compileMutex);
+  auto compiling = lockInterruptibly(compileMutex);
+  if (!compiling)
+    return compiling.takeError();
   if (VariantPtr variant = findVariant(values))
     return variant;
   llvm::Expected<VariantPtr> variant = specialize(values);

@@ -93,7 +93,7 @@ private:
 
   InputDemands demands;
   /// Held while compiling, so that calls do not compile one variant twice.
-  std::mutex compileMutex;
+  std::timed_mutex compileMutex;
   mutable std::mutex variantsMutex;
   /// The most recently used is first.
   std::list<VariantPtr> variants;

@@ -6,6 +6,7 @@
 #include "Compiler/Load/Session.h"
 #include "Compiler/Support/FloatModeGuard.h"
 #include "Compiler/Support/ForkGuard.h"
+#include "Compiler/Support/Interruptible.h"
 #include "Compiler/Support/Progress.h"
 #include "Runtime/Arguments.h"
 
@@ -121,7 +122,9 @@ Variant::runInterpreter(ArrayRef<TxTensor> inputs,
   auto arguments = llvm::map_to_vector(
       inputs, [](const TxTensor &input) { return fromView(input); });
   ForkGuard guard;
-  std::scoped_lock lock(sessionMutex);
+  auto lock = lockInterruptibly(sessionMutex);
+  if (!lock)
+    return lock.takeError();
   llvm::Expected<SmallVector<Tensor>> results =
       interpret(model.entry, arguments);
   if (!results)

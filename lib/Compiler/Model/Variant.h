@@ -61,7 +61,7 @@ private:
   /// Either the executable is left, or the session and the model's IR.
   std::unique_ptr<Executable> executable;
   std::unique_ptr<Session> session;
-  mutable std::mutex sessionMutex;
+  mutable std::timed_mutex sessionMutex;
   LoadedModel model;
 };
 

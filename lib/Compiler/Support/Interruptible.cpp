@@ -82,6 +82,15 @@ llvm::Error runOrAbandon(std::function<void()> work) {
   return llvm::Error::success();
 }
 
+llvm::Expected<std::unique_lock<std::timed_mutex>>
+lockInterruptibly(std::timed_mutex &mutex) {
+  std::unique_lock lock(mutex, std::defer_lock);
+  while (!lock.try_lock_for(kPollInterval))
+    if (llvm::Error error = checkInterrupt())
+      return error;
+  return lock;
+}
+
 void stopWhenInterrupted(PassManager &manager) {
   if (isInterrupted.callback)
     manager.addInstrumentation(std::make_unique<PassStopper>());

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <type_traits>
 
@@ -40,6 +41,10 @@ std::invoke_result_t<Work> runInterruptibly(Work work) {
     return error;
   return std::move(*outcome->result);
 }
+
+/// Fails if this thread is interrupted while it waits.
+llvm::Expected<std::unique_lock<std::timed_mutex>>
+lockInterruptibly(std::timed_mutex &mutex);
 
 /// Has the next pass fail once the work on this thread is abandoned.
 void stopWhenInterrupted(PassManager &manager);

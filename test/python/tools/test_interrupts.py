@@ -121,6 +121,17 @@ check_interrupted(lambda: model(x))
 model = tensor_opt.compile("product.mlir", "interpreter")
 check_interrupted(lambda: model(np.ones((2000, 2000), "f4")))
 """,
+    "one long resize": """
+model = tensor_opt.compile("resize.mlir", "interpreter")
+check_interrupted(lambda: model(np.ones((2, 2), "f4")))
+""",
+    "waiting for another thread's call": """
+model = tensor_opt.compile("endless.mlir", "interpreter")
+threading.Thread(target=model, args=[x], daemon=True).start()
+time.sleep(0.2)
+check_interrupted(lambda: model(x))
+os._exit(0)
+""",
     "the work stops, so saving and forking can go on": """
 model = tensor_opt.compile("quick.mlir")
 check_interrupted(lambda: tensor_opt.compile("medium.mlir"))
@@ -148,6 +159,9 @@ assert presses == [1]
 def test_python(tool, name):
     square = "tensor<?x?xf32>"
     product = f"%y = tx.matmul %x, %x : {square}, {square} -> {square}"
+    resize = (
+        f"%y = tx.resize %x cubic half_pixel axes [0, 1] to [9000, 9000] : {square} -> {square}"
+    )
     unranked = GraphDef.node("x", "Placeholder", dtype=field(6, 1))
     placeholder = GraphDef.model([])[:-2]
     for path, content in {
@@ -158,6 +172,7 @@ def test_python(tool, name):
         "unranked.pb": GraphDef.calls(17, fan=2).replace(placeholder, field(1, unranked)),
         "endless.mlir": ENDLESS,
         "product.mlir": Mlir.function("@main", [product], "%y", square),
+        "resize.mlir": Mlir.function("@main", [resize], "%y", square),
     }.items():
         Path(path).write_bytes(content)
     script = PRELUDE + SCRIPTS[name] + EPILOGUE

@@ -6,12 +6,14 @@
 #include "Dialect/Tx/IR/Blobs.h"
 #include "FoldWeights.h"
 #include "Reference/Math.h"
+#include "Support/Interrupt.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "tensor-opt/Dialect/Tx/IR/InexactRewrite.h"
 #include "tensor-opt/Dialect/Tx/IR/Tx.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
 
@@ -230,6 +232,8 @@ static void replaceSteps(const AffineChain &chain, ElementType type) {
   Tensor wide(ElementType::F64, std::ssize(chain.shift),
               std::make_shared<double[]>(chain.shift.size()));
   llvm::copy(chain.shift, wide.getElements<double>().begin());
+  // The steps are gone, so it is too late to stop.
+  llvm::SaveAndRestore uninterrupted(isInterrupted, {});
   Value bias = ConstantOp::create(
       b, shareAsAttr(b.getContext(), llvm::cantFail(ref::cast(wide, type))));
   SizeBuilder sizes(b, b.getLoc());
