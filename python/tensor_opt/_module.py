@@ -52,8 +52,8 @@ def serialize(
 
 def import_model(
     source: object,
-    outputs: str | Iterable[str] | None = None,
     *,
+    outputs: str | Iterable[str] | None = None,
     entry: str | None = None,
     shapes: Shapes | None = None,
     bindings: Bindings | None = None,

@@ -38,7 +38,7 @@ def check(specs, x, form, device):
     cases = [(cut, evaluate(cut, [x])) for cut in map(make_slice, specs)]
     valid = [(cut, results[0]) for cut, results in cases if results is not None]
     graph, outputs = build(lambda x: [cut(x) for cut, _ in valid], [x], [form])
-    module = tensor_opt.import_model(graph, outputs)
+    module = tensor_opt.import_model(graph, outputs=outputs)
     for version in (module, module.run_passes("tx-simplify")):
         assert_all_match(tensor_opt.compile(version, device)(x), [y for _, y in valid])
     for cut in (cut for cut, results in cases if results is None):
