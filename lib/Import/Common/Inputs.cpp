@@ -74,25 +74,25 @@ static DeclaredShape getShape(GraphBuilder &b, const DeclaredInput &input,
   return shape.value_or(DeclaredShape());
 }
 
-/// A symbol that has a size on one axis has it on all.
-static void spreadSizes(GraphBuilder &b, ArrayRef<DeclaredInput> inputs,
-                        MutableArrayRef<DeclaredShape> shapes) {
-  llvm::StringMap<int64_t> known;
-  for (auto [input, shape] : llvm::zip_equal(inputs, shapes)) {
-    setSource(b, input);
-    for (auto [size, symbol] : shape) {
-      if (symbol.empty() || ShapedType::isDynamic(size))
+/// A symbol that has a size on one axis has it on all. Some exporters give all
+/// dynamic axes one name, so a symbol that is given two sizes means nothing.
+static void spreadSizes(MutableArrayRef<DeclaredShape> shapes) {
+  llvm::StringMap<std::optional<int64_t>> known;
+  for (const DeclaredShape &shape : shapes)
+    for (auto [size, symbol] : shape)
+      if (!symbol.empty() && ShapedType::isStatic(size) &&
+          known.try_emplace(symbol, size).first->second != size)
+        known[symbol].reset();
+  for (DeclaredShape &shape : shapes) {
+    for (auto &[size, symbol] : shape) {
+      if (!known.contains(symbol))
         continue;
-      int64_t first = known.try_emplace(symbol, size).first->second;
-      if (first != size)
-        b.fail("size " + quote(symbol) + " is given as both " + Twine(first) +
-               " and " + Twine(size));
+      if (std::optional<int64_t> only = known.at(symbol))
+        size = *only;
+      else
+        symbol = {};
     }
   }
-  for (DeclaredShape &shape : shapes)
-    for (auto &[size, symbol] : shape)
-      if (auto found = known.find(symbol); found != known.end())
-        size = found->second;
 }
 
 /// Asserts that each symbolic size equals the first of its symbol, which then
@@ -142,7 +142,7 @@ SmallVector<Value> tx::addInputs(GraphBuilder &b,
     setSource(b, input);
     shapes.push_back(getShape(b, input, options));
   }
-  spreadSizes(b, inputs, shapes);
+  spreadSizes(shapes);
   if (options.demands)
     reportInputs(options, inputs, shapes);
 

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import pytest
 import tensor_opt
-from harness import BIN_DIR
+from harness import BIN_DIR, run
 from onnx import TensorProto, helper
 
 from .graph import Graph, import_error, run_error
@@ -179,7 +179,6 @@ def two_inputs(tmp_path):
         ("--shape y=1", "--shape names 'y', but the model has the inputs 'x0', 'x1'"),
         ("--shape x0=1", "input 'x0': has rank 2, but --shape gives rank 1"),
         ("--shape x0=?x3", "axis 1 has size 2, but --shape gives 3"),
-        ("--shape x0=4x2 --shape x1=5x2", "size 'n' is given as both 4 and 5"),
         ("--shape x0=4x2 --shape x0=4x2", "is the second one for its input"),
         ("--shape x0=4,2", "has '4,2' where a size or '?' belongs"),
         ("--shape x0", "is not of the form NAME="),
@@ -201,6 +200,12 @@ def test_sizes_of_one_symbol_must_be_equal(two_inputs, device):
         "axis 0 has size 1, but the model declares it equal to an earlier input size of 3"
         in message
     )
+
+
+def test_shapes_overrule_a_symbol(two_inputs, device):
+    x, y = np.ones([3, 2], "f4"), np.float32([[1, 2]])
+    (actual,) = run(two_inputs, [x, y], device, options=["--shape=x0=3x2", "--shape=x1=1x2"])
+    assert np.array_equal(actual, x + y)
 
 
 def test_undeclared_rank_needs_a_shape():
