@@ -181,7 +181,8 @@ void txModelDestroy(TxModel *model);
 /// The results of one call. They share no memory with each other or an input.
 typedef struct TxResults TxResults;
 
-/// Checks the inputs, and only reads them. On the host they need no alignment.
+/// Checks the inputs, and only reads them. On the host they need no alignment,
+/// and any byte but 0 is a true boolean.
 TxError *txModelRun(TxModel *model, const TxTensor *inputs, size_t inputCount,
                     TxResults **results);
 /// Computes the results in `outputs`, without a copy. Each must be aligned for

@@ -12,8 +12,7 @@
 extern "C" {
 #endif
 
-/// A boolean takes a byte. In an input on the host, any but 0 is true; on a
-/// device it must be 0 or 1.
+/// A boolean takes a byte, which is 0 or 1.
 typedef enum TxElementType {
   TxBool = 0,
   TxInt8 = 1,

@@ -129,13 +129,11 @@ TxError *txSourceRead(const char *path, TxSource **source) {
 
 TxError *txSourceCreate(TxFormat format, const void *bytes, size_t size,
                         const char *name, TxSource **source) {
-  return attempt([&]() -> llvm::Error {
+  return handOut(source, [&]() -> llvm::Expected<Source> {
     if (static_cast<unsigned>(format) > TxFormatTorch)
       return llvm::createStringError("%d is no format", format);
-    *source = new TxSource{
-        Source::copy(static_cast<SourceFormat>(format),
-                     {static_cast<const char *>(bytes), size}, name)};
-    return llvm::Error::success();
+    return Source::copy(static_cast<SourceFormat>(format),
+                        {static_cast<const char *>(bytes), size}, name);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "tensor-opt-c/Dialect.h"
 
+#include "Errors.h"
 #include "Handles.h"
 
 #include "mlir/CAPI/IR.h"
@@ -10,9 +11,17 @@
 
 MlirModule mlirTxImport(MlirContext context, const TxSource *source,
                         const TxOptions *options) {
-  const TxOptions defaults;
-  const TxOptions &chosen = options ? *options : defaults;
-  return wrap(
-      mlir::tx::loadModule(source->source, unwrap(context), chosen.options)
-          .release());
+  mlir::ModuleOp module;
+  TxError *error = mlir::tx::attemptChange([&] {
+    const TxOptions defaults;
+    const TxOptions &chosen = options ? *options : defaults;
+    module =
+        mlir::tx::loadModule(source->source, unwrap(context), chosen.options)
+            .release();
+  });
+  if (error)
+    mlir::emitError(mlir::UnknownLoc::get(unwrap(context)),
+                    txErrorGetMessage(error));
+  txErrorDestroy(error);
+  return wrap(module);
 }

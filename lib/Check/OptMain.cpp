@@ -5,7 +5,6 @@
 
 #include "Limits/Checks.h"
 
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -35,17 +34,6 @@ struct LimitChecker : PassInstrumentation {
   bool isFirst = true;
 };
 } // namespace
-
-/// Upstream's driver does the parsing, so bytecode is read once more for this.
-static LogicalResult checkSyntaxLimits(llvm::MemoryBufferRef input,
-                                       const DialectRegistry &registry) {
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  if (!isBytecode(input))
-    return checkTextLimits(input, &context);
-  context.allowUnregisteredDialects();
-  Block block;
-  return readBytecodeWithinLimits(input, block, &context);
-}
 
 static LogicalResult attachChecker(RewriteChecker &checker,
                                    PassManager &passes) {
@@ -110,7 +98,8 @@ LogicalResult tx::checkedOptMain(int argc, char **argv, StringRef toolName,
         << toString(std::move(error)) << "\n";
     return failure();
   }
-  if (failed(checkSyntaxLimits(*input, registry)))
+  if (MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+      failed(checkSyntaxLimits(*input, &context)))
     return failure();
 
   std::optional<RewriteChecker> checker;

@@ -2,6 +2,7 @@
 
 #include "tensor-opt/IO/MlirFile.h"
 
+#include "Support/AtPath.h"
 #include "Support/CopyToBuffer.h"
 
 #include "tensor-opt/IO/FileKind.h"
@@ -28,6 +29,8 @@ decodeMlirFile(std::unique_ptr<MemoryBuffer> file) {
     return refuseKind(text, "MLIR");
   if (text.data() == file->getBufferStart())
     return file;
+  if (identifyKind(text) == kBytecodeKind)
+    return createStringError("is bytecode that was saved as text");
   return copyToBuffer(text, file->getBufferIdentifier());
 }
 
@@ -36,8 +39,7 @@ Expected<std::unique_ptr<MemoryBuffer>> readMlirFile(StringRef path) {
   if (file)
     file = decodeMlirFile(std::move(*file));
   if (!file)
-    return createStringError((path == "-" ? "<stdin>" : path) + ": " +
-                             toString(file.takeError()));
+    return atPath(path == "-" ? "<stdin>" : path, file.takeError());
   return file;
 }
 

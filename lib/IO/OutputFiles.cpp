@@ -2,6 +2,7 @@
 
 #include "tensor-opt/IO/OutputFiles.h"
 
+#include "Support/AtPath.h"
 #include "Support/Interrupt.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -90,10 +91,6 @@ private:
 };
 } // namespace
 
-static Error atPath(StringRef path, Error error) {
-  return createStringError(path + ": " + toString(std::move(error)));
-}
-
 static Error getSystemError() { return errorCodeToError(errnoAsErrorCode()); }
 
 static Expected<Destination> findDestination(StringRef given) {
@@ -136,6 +133,8 @@ findDestinations(ArrayRef<std::string> paths) {
   std::vector<Destination> destinations;
   StringSet<> taken;
   for (StringRef path : paths) {
+    if (path.empty())
+      return createStringError("the name of an output is empty");
     Destination &found = destinations.emplace_back();
     if (Error error = findDestination(path).moveInto(found))
       return atPath(path, std::move(error));
@@ -255,6 +254,16 @@ static Error publishAll(std::list<Draft> drafts) {
   return Error::success();
 }
 
+static int openStream(const std::string &path) {
+  // To open a descriptor again would lose its position, and fail for a socket.
+  StringRef rest = path;
+  if (int own;
+      rest.consume_front("/proc/" + std::to_string(getpid()) + "/fd/") &&
+      !rest.getAsInteger(10, own))
+    return fcntl(own, F_DUPFD_CLOEXEC, 0);
+  return open(path.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+}
+
 Error writeFiles(ArrayRef<std::string> paths,
                  function_ref<Error(size_t, raw_ostream &)> write,
                  SignalHandling signals) {
@@ -267,9 +276,7 @@ Error writeFiles(ArrayRef<std::string> paths,
     auto fill = [&](raw_ostream &os) { return write(k, os); };
     if (!to.isStream)
       return drafts.emplace_back(paths[k], to).write(fill, signals);
-    return writeAndClose(
-        open(to.path.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC),
-        fill);
+    return writeAndClose(openStream(to.path), fill);
   };
   // Streams come last, since they cannot be taken back.
   for (bool streams : {false, true})

@@ -2,6 +2,8 @@
 
 #include "tensor-opt/IO/TensorFile.h"
 
+#include "Support/AtPath.h"
+
 #include "tensor-opt/IO/FileKind.h"
 #include "tensor-opt/IO/Npy.h"
 #include "tensor-opt/IO/OutputFiles.h"
@@ -29,15 +31,18 @@ static constexpr std::array<Format, 4> kFormats = {
      {".jpg", decodeImage, encodeJpeg},
      {".jpeg", decodeImage, encodeJpeg}}};
 
-static Error inFile(StringRef path, Error error) {
-  return createStringError(path + ": " + toString(std::move(error)));
-}
-
 static Expected<Format> findFormat(StringRef path) {
   for (const Format &format : kFormats)
     if (path.ends_with_insensitive(format.extension))
       return format;
+  if (isStream(path))
+    return kFormats.front();
   return refuseExtension(path, ".npy, .png, .jpg or .jpeg");
+}
+
+bool isImageFile(StringRef path) {
+  std::optional<Format> format = expectedToOptional(findFormat(path));
+  return format && format->decode == decodeImage;
 }
 
 static Expected<Tensor> read(StringRef path, const ImageTarget &target) {
@@ -54,14 +59,14 @@ static Expected<Tensor> read(StringRef path, const ImageTarget &target) {
 Expected<Tensor> readTensorFile(StringRef path, const ImageTarget &target) {
   Expected<Tensor> tensor = read(path, target);
   if (!tensor)
-    return inFile(path, tensor.takeError());
+    return atPath(path, tensor.takeError());
   return tensor;
 }
 
 Error checkOutputPaths(ArrayRef<std::string> paths) {
   for (StringRef path : paths)
     if (Error error = findFormat(path).takeError())
-      return inFile(path, std::move(error));
+      return atPath(path, std::move(error));
   return checkFilePaths(paths);
 }
 

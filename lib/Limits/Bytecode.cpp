@@ -3,6 +3,7 @@
 // recursion.
 
 #include "Limits/Checks.h"
+#include "Support/Headroom.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
@@ -182,8 +183,10 @@ static void runWithStack(size_t bytes, function_ref<void()> work) {
   task.get_future().get();
 }
 
-LogicalResult tx::readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
-                                           Block &block, MLIRContext *context) {
+/// Into the empty `block`, unverified.
+static LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
+                                              Block &block,
+                                              MLIRContext *context) {
   // A level takes some bytes of the file, and a few hundred of the stack.
   constexpr size_t kStackPerByte = 64, kMaxStackBytes = size_t(256) << 20;
   LogicalResult read = failure();
@@ -208,11 +211,29 @@ LogicalResult tx::readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
   return failure();
 }
 
+LogicalResult tx::checkSyntaxLimits(llvm::MemoryBufferRef source,
+                                    MLIRContext *context) {
+  if (!isBytecode(source))
+    return checkTextLimits(source, context);
+  context->allowUnregisteredDialects();
+  Block block;
+  return readBytecodeWithinLimits(source, block, context);
+}
+
 OwningOpRef<ModuleOp> tx::parseWithinLimits(llvm::MemoryBufferRef source,
                                             MLIRContext *context) {
   if (!isBytecode(source)) {
     if (failed(checkTextLimits(source, context)))
       return nullptr;
+    // Nearly every op has a `:`, and no weight does.
+    constexpr size_t kBytesPerOp = 512;
+    if (llvm::Error error =
+            checkMemoryMargin(kBytesPerOp * source.getBuffer().count(':'))) {
+      emitError(
+          FileLineColLoc::get(context, source.getBufferIdentifier(), 0, 0),
+          toString(std::move(error)));
+      return nullptr;
+    }
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source),
                                SMLoc());

@@ -17,17 +17,18 @@ namespace mlir::tx {
 /// aliases expand to. Suits JSON too.
 LogicalResult checkTextLimits(llvm::MemoryBufferRef text, MLIRContext *context);
 
-/// Reads bytecode into the empty `block`, unverified, and limits its regions,
-/// types and attributes likewise.
-LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
-                                       Block &block, MLIRContext *context);
+/// The same for text or bytecode, whose regions, types and attributes it limits
+/// likewise. It is for drivers that do their own parsing, and allows `context`
+/// unregistered dialects.
+LogicalResult checkSyntaxLimits(llvm::MemoryBufferRef source,
+                                MLIRContext *context);
 
-/// Parses and verifies text or bytecode, within the limits of these two.
+/// Parses and verifies text or bytecode, within those limits.
 OwningOpRef<ModuleOp> parseWithinLimits(llvm::MemoryBufferRef source,
                                         MLIRContext *context);
 
 /// Fails if `file` is bytecode on which `parseWithinLimits` would not return.
-/// Forks to find out, so no `ForkGuard` may be held; passes if it cannot fork.
+/// Forks to find out, and passes if it cannot.
 llvm::Error tryReadingBytecode(llvm::MemoryBufferRef file,
                                const DialectRegistry &registry);
 

@@ -15,7 +15,7 @@ using namespace mlir::tx;
 namespace {
 class Scanner {
 public:
-  explicit Scanner(StringRef text) : rest(text), size(text.size()) {}
+  explicit Scanner(StringRef text) : text(text), rest(text) {}
 
   /// Stops at the first limit that is passed, and describes it.
   std::optional<std::string> run();
@@ -33,18 +33,29 @@ private:
     int64_t expansions = 1;
     /// Those of the type that it stands for.
     uint64_t elements = 0;
+    bool isIndex = false;
+  };
+  /// A `from_elements` whose type is still to come.
+  struct Listing {
+    size_t brackets;
+    /// What stands before the type, or nothing once that has been passed.
+    StringRef separator;
   };
 
   void scanToken();
-  void skipString();
-  StringRef takeName();
+  /// What stands before the closing quote.
+  StringRef takeString();
   void scanAlias(char sigil);
+  void scanWord();
+  void followListing();
   void noteShapedType(uint64_t elements);
+  bool startsWithIndex(StringRef type) const;
+  bool mayBeAffine() const;
   void deepen() { reach(++depth); }
   void reach(int64_t level);
 
+  StringRef text;
   StringRef rest;
-  size_t size;
   SmallVector<Bracket> brackets;
   /// Each operator of an affine expression is a level, as a bracket is.
   int64_t depth = 0;
@@ -56,7 +67,7 @@ private:
   bool hasIndexArray = false;
   /// For `from_elements`, it lists a type for each element that the result
   /// claims, before it counts the operands.
-  bool awaitsListedType = false;
+  std::optional<Listing> listing;
   uint64_t listedElements = 0;
   /// Its lexer takes quadratic time over the sizes of a shape.
   int64_t lastRank = 0;
@@ -69,56 +80,104 @@ void Scanner::reach(int64_t level) {
     defined->depth = std::max(defined->depth, level);
 }
 
-void Scanner::skipString() {
+StringRef Scanner::takeString() {
+  StringRef start = rest;
   // Weights are long strings without escapes, so this looks for quotes alone.
   for (size_t end = rest.find('"'); end != StringRef::npos;
        end = rest.find('"')) {
     size_t backslashes = end - rest.take_front(end).rtrim('\\').size();
     rest = rest.drop_front(end + 1);
     if (backslashes % 2 == 0)
-      return;
+      return start.drop_back(rest.size() + 1);
   }
   rest = rest.take_back(0);
+  return start;
 }
 
-StringRef Scanner::takeName() {
-  StringRef name = rest.take_while(
+/// Drops the space and comments that may stand between any two tokens.
+static StringRef skipTrivia(StringRef text) {
+  constexpr auto kSpace = StringLiteral::withInnerNUL(" \t\n\r\0");
+  while ((text = text.ltrim(kSpace)).starts_with("//"))
+    text = text.drop_until([](char c) { return c == '\n' || c == '\r'; });
+  return text;
+}
+
+static StringRef getLeadingName(StringRef text) {
+  return text.take_while(
       [](char c) { return llvm::isAlnum(c) || StringRef("_$.-").contains(c); });
-  rest = rest.drop_front(name.size());
-  return name;
 }
 
-/// Of the shape that `text` starts with.
-static uint64_t countSpelledElements(StringRef text) {
-  uint64_t count = 1;
-  for (uint64_t size; !(text = text.ltrim(" x")).consumeInteger(10, size);)
-    count = llvm::SaturatingMultiply(count, size);
-  return count;
+namespace {
+struct SpelledShape {
+  int64_t rank = 0;
+  uint64_t elements = 1;
+};
+} // namespace
+
+/// Measures the sizes that `text` starts with.
+static SpelledShape measureShape(StringRef text) {
+  SpelledShape shape;
+  for (text = skipTrivia(text); !text.empty(); text = skipTrivia(text)) {
+    if (uint64_t size; !text.consumeInteger(10, size))
+      shape.elements = llvm::SaturatingMultiply(shape.elements, size);
+    else if (text.consume_front("x"))
+      ++shape.rank;
+    else if (StringRef("?[]").contains(text.front()))
+      text = text.drop_front();
+    else
+      break;
+  }
+  return shape;
 }
 
-static bool startsListingOp(StringRef text) {
-  bool isGeneric = text.consume_front("\"");
-  if (!text.consume_front("tensor.from_elements") &&
-      !text.consume_front("vector.from_elements"))
-    return false;
-  if (isGeneric && !text.consume_front("\"("))
-    return false;
-  return text.ltrim().starts_with("%") ||
-         text.ltrim().starts_with(isGeneric ? ")" : ":");
+bool Scanner::startsWithIndex(StringRef type) const {
+  if (!type.starts_with("!"))
+    return getLeadingName(type) == "index";
+  size_t length = 1 + getLeadingName(type.drop_front()).size();
+  return aliases.lookup(type.take_front(length)).isIndex;
+}
+
+static bool endsWithListingOp(StringRef text) {
+  return text.ends_with("tensor.from_elements") ||
+         text.ends_with("vector.from_elements");
+}
+
+/// Whether a string, in which any character may be escaped, names a
+/// `from_elements`.
+static bool namesListingOp(StringRef string) {
+  std::string name;
+  for (uint8_t code; !string.empty(); string = string.drop_front()) {
+    bool isEscape = string.size() > 2 && string[0] == '\\' &&
+                    llvm::tryGetHexFromNibbles(string[1], string[2], code);
+    name += isEscape ? static_cast<char>(code) : string[0];
+    string = string.drop_front(isEscape ? 2 : 0);
+  }
+  return endsWithListingOp(name);
+}
+
+void Scanner::followListing() {
+  if (listing && brackets.size() == listing->brackets &&
+      rest.starts_with(listing->separator))
+    listing->separator = "";
 }
 
 void Scanner::noteShapedType(uint64_t elements) {
   if (defined)
-    defined->elements = elements;
-  if (std::exchange(awaitsListedType, false))
+    defined->elements = std::max(defined->elements, elements);
+  if (listing && listing->separator.empty()) {
     listedElements = elements;
+    listing.reset();
+  }
 }
 
 void Scanner::scanAlias(char sigil) {
-  std::string name = sigil + takeName().str();
-  if (brackets.empty() && rest.ltrim().starts_with("=")) {
+  std::string name = sigil + getLeadingName(rest).str();
+  rest = rest.drop_front(name.size() - 1);
+  if (brackets.empty() && skipTrivia(rest).starts_with("=")) {
+    rest = skipTrivia(skipTrivia(rest).drop_front());
+    bool isIndex = startsWithIndex(rest);
     defined = &(aliases[name] = {});
-    rest = rest.ltrim().drop_front().ltrim();
+    defined->isIndex = isIndex;
   } else if (auto found = aliases.find(name); found != aliases.end()) {
     reach(depth + found->second.depth);
     if (found->second.elements)
@@ -128,32 +187,44 @@ void Scanner::scanAlias(char sigil) {
   }
 }
 
+bool Scanner::mayBeAffine() const {
+  return !brackets.empty() && StringRef(")]").contains(brackets.back().closer);
+}
+
+void Scanner::scanWord() {
+  StringRef word =
+      rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  rest = rest.drop_front(word.size());
+  if (mayBeAffine() && llvm::is_contained({"ceildiv", "floordiv", "mod"}, word))
+    deepen();
+  StringRef next = skipTrivia(rest);
+  if (endsWithListingOp(text.drop_back(rest.size())) && !next.empty() &&
+      StringRef("%{:").contains(next.front()))
+    listing = {brackets.size(), ":"};
+  if (!next.consume_front("<"))
+    return;
+  // The definition of an alias goes on to its bracket.
+  rest = skipTrivia(rest);
+  if (word == "array")
+    hasIndexArray = startsWithIndex(skipTrivia(next));
+  SpelledShape shape = measureShape(next);
+  lastRank = shape.rank;
+  if (word == "tensor" || word == "vector")
+    noteShapedType(shape.elements);
+}
+
 void Scanner::scanToken() {
   static constexpr StringLiteral kOpeners = "([{<", kClosers = ")]}>";
+  followListing();
   if (rest.consume_front("->") || rest.consume_front("<="))
     return;
   if (rest.starts_with("//")) {
     rest = rest.drop_until([](char c) { return c == '\n' || c == '\r'; });
     return;
   }
-  bool mayBeAffine =
-      !brackets.empty() && StringRef(")]").contains(brackets.back().closer);
-  awaitsListedType |= startsListingOp(rest);
   char c = rest.front();
   if (llvm::isAlpha(c)) {
-    StringRef word = rest.take_while(llvm::isAlnum);
-    rest = rest.drop_front(word.size());
-    if (mayBeAffine && llvm::is_contained({"ceildiv", "floordiv", "mod"}, word))
-      deepen();
-    StringRef next = rest.ltrim();
-    if (!next.consume_front("<"))
-      return;
-    if (word == "array")
-      hasIndexArray = next.ltrim().starts_with("index");
-    lastRank = static_cast<int64_t>(
-        next.take_front(next.find_first_not_of("0123456789?x")).count('x'));
-    if (word == "tensor" || word == "vector")
-      noteShapedType(countSpelledElements(next));
+    scanWord();
     return;
   }
 
@@ -163,12 +234,14 @@ void Scanner::scanToken() {
     deepen();
   } else if (!brackets.empty() && c == brackets.back().closer) {
     depth = brackets.pop_back_val().outside;
-  } else if (mayBeAffine && c == ',') {
+  } else if (mayBeAffine() && c == ',') {
     depth = brackets.back().outside + 1;
-  } else if (mayBeAffine && (c == '+' || c == '-' || c == '*')) {
+  } else if (mayBeAffine() && (c == '+' || c == '-' || c == '*')) {
     deepen();
   } else if (c == '"') {
-    skipString();
+    StringRef string = takeString();
+    if (skipTrivia(rest).starts_with("(") && namesListingOp(string))
+      listing = {brackets.size(), "->"};
   } else if (c == '#' || c == '!') {
     scanAlias(c);
   } else if (c == '\n' && brackets.empty()) {
@@ -185,7 +258,7 @@ std::optional<std::string> Scanner::run() {
     if (lastRank > kMaxSyntaxDepth)
       return "rank " + std::to_string(lastRank) + " exceeds the limit of " +
              std::to_string(kMaxRank);
-    if (listedElements > size)
+    if (listedElements > text.size())
       return "from_elements has fewer operands than its " +
              std::to_string(listedElements) + " elements";
     if (deepest > kMaxSyntaxDepth)

@@ -8,14 +8,16 @@
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/Errno.h"
 
-#include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace mlir;
@@ -48,14 +50,41 @@ static void confine(size_t fileBytes) {
 [[noreturn]] static void readAndExit(llvm::MemoryBufferRef bytecode,
                                      const DialectRegistry &registry,
                                      bool &hasSurvived) noexcept {
+  confine(bytecode.getBufferSize());
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.allowUnregisteredDialects();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([](Diagnostic &) {});
-  confine(bytecode.getBufferSize());
   parseWithinLimits(bytecode, &context);
   hasSurvived = true;
   _exit(0);
+}
+
+static std::chrono::nanoseconds getCpuTime(pid_t process) {
+  clockid_t clock;
+  timespec time = {};
+  if (clock_getcpuclockid(process, &clock) == 0)
+    clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) +
+         std::chrono::nanoseconds(time.tv_nsec);
+}
+
+/// Waits for `child` to end. Kills it, and returns false, once it has not run
+/// for `patience`.
+static bool awaitEnd(pid_t child, std::chrono::milliseconds patience) {
+  constexpr std::chrono::milliseconds kTick(1);
+  std::chrono::nanoseconds spent = {}, idle = {};
+  while (waitpid(child, nullptr, WNOHANG) == 0) {
+    if (idle > patience) {
+      kill(child, SIGKILL);
+      llvm::sys::RetryAfterSignal(-1, waitpid, child, nullptr, 0);
+      return false;
+    }
+    std::this_thread::sleep_for(kTick);
+    std::chrono::nanoseconds now = getCpuTime(child);
+    idle = std::exchange(spent, now) == now ? idle + kTick : idle.zero();
+  }
+  return true;
 }
 
 llvm::Error tx::tryReadingBytecode(llvm::MemoryBufferRef file,
@@ -70,15 +99,22 @@ llvm::Error tx::tryReadingBytecode(llvm::MemoryBufferRef file,
   llvm::scope_exit unmap([&] { munmap(shared, sizeof(bool)); });
   bool &hasSurvived = *static_cast<bool *>(shared);
 
-  pid_t child = fork();
-  if (child == 0)
-    readAndExit(file, registry, hasSurvived);
-  while (child > 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  // `fork` would run other libraries' handlers, and OpenBLAS's hangs while it
+  // multiplies. Without them the child may inherit a lock that is taken. It
+  // then sleeps, and another takes its place.
+  for (int patience : {100, 200, 400, 800, 1600, 3200}) {
+    pid_t child = _Fork();
+    if (child == 0)
+      readAndExit(file, registry, hasSurvived);
+    bool hasEnded =
+        child > 0 && awaitEnd(child, std::chrono::milliseconds(patience));
+    if (child < 0 || hasSurvived)
+      break;
+    if (hasEnded)
+      return llvm::createStringError(
+          file.getBufferIdentifier() +
+          ": is damaged or too large: MLIR's reader crashes, hangs or runs out "
+          "of memory on it");
   }
-  if (child < 0 || hasSurvived)
-    return llvm::Error::success();
-  return llvm::createStringError(
-      file.getBufferIdentifier() +
-      ": is damaged or too large: MLIR's reader crashes, hangs or runs out of "
-      "memory on it");
+  return llvm::Error::success();
 }

@@ -3,6 +3,7 @@
 #include "Arguments.h"
 
 #include "Support/Elements.h"
+#include "Support/Escape.h"
 #include "tensor-opt/Support/Limits.h"
 
 #include <algorithm>
@@ -45,7 +46,7 @@ static std::string expectCount(size_t count, const char *noun) {
 }
 
 static std::string nameInput(const TxValueInfo &info) {
-  return std::string("input '") + info.name + "'";
+  return "input '" + escape(info.name) + "'";
 }
 
 static std::string nameOutput(size_t index) {
@@ -57,7 +58,7 @@ std::optional<std::string> checkInputs(std::span<const TxValueInfo> infos,
   if (inputs.size() != infos.size()) {
     std::string names;
     for (size_t k = 0; k < infos.size(); ++k)
-      names.append(k ? ", " : "").append(infos[k].name);
+      names.append(k ? ", " : "").append(escape(infos[k].name));
     return expectCount(infos.size(), "input") + ", for [" + names +
            "], but got " + std::to_string(inputs.size());
   }
@@ -137,8 +138,8 @@ static std::optional<std::string> checkSizes(std::span<const int64_t> sizes) {
   return std::nullopt;
 }
 
-static std::optional<std::string> checkElementInfos(const TxTensor &tensor,
-                                                    bool isRead) {
+static std::optional<std::string> checkElements(const TxTensor &tensor,
+                                                bool isRead) {
   if (static_cast<unsigned>(tensor.elementType) >= kElementInfos.size())
     return std::to_string(tensor.elementType) + " is no element type";
   if (tensor.rank != 0 && !tensor.sizes)
@@ -164,10 +165,10 @@ static std::optional<std::string> checkElementInfos(const TxTensor &tensor,
 std::optional<std::string> checkMemory(std::span<const TxTensor> inputs,
                                        std::span<const TxTensor> outputs) {
   for (size_t k = 0; k < inputs.size(); ++k)
-    if (auto error = checkElementInfos(inputs[k], /*isRead=*/true))
+    if (auto error = checkElements(inputs[k], /*isRead=*/true))
       return "input " + std::to_string(k) + ": " + *error;
   for (size_t k = 0; k < outputs.size(); ++k)
-    if (auto error = checkElementInfos(outputs[k], /*isRead=*/false))
+    if (auto error = checkElements(outputs[k], /*isRead=*/false))
       return nameOutput(k) + ": " + *error;
   return std::nullopt;
 }

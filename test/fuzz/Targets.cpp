@@ -3,7 +3,6 @@
 #include "Targets.h"
 
 #include "Compiler/Storage/Archive.h"
-#include "Limits/Checks.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
@@ -58,10 +57,6 @@ public:
 
   llvm::Error check(const Source &source) {
     error.clear();
-    if (source.format == SourceFormat::Mlir)
-      if (llvm::Error damage =
-              tryReadingBytecode(*source.buffer, context.getDialectRegistry()))
-        return damage;
     OwningOpRef<ModuleOp> module = loadModule(source, &context);
     if (!module && error.empty())
       reportFault("the input is refused without a reason");
@@ -85,8 +80,8 @@ private:
     std::string text;
     llvm::raw_string_ostream os(text);
     module.print(os, OpPrintingFlags().assumeVerified());
-    return bool(
-        loadModule(Source::copy(SourceFormat::Mlir, text, ""), &context));
+    return bool(loadModule(cantFail(Source::copy(SourceFormat::Mlir, text, "")),
+                           &context));
   }
 
   MLIRContext context;
@@ -105,10 +100,12 @@ static llvm::Error runProgram(StringRef input) {
   if (count++ % kInputsPerContext == 0)
     checker.emplace();
   // No file has this name, so external data is never looked for.
-  Source source = Source::copy(Format, input, "");
+  llvm::Expected<Source> source = Source::copy(Format, input, "");
+  if (!source)
+    return source.takeError();
   if (Format == SourceFormat::Torch)
-    source.constants = {Tensor::scalar(ElementType::I64, int64_t(2))};
-  return checker->check(source);
+    source->constants = {Tensor::scalar(ElementType::I64, int64_t(2))};
+  return checker->check(*source);
 }
 
 //===----------------------------------------------------------------------===//

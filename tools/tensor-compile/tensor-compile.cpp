@@ -54,6 +54,18 @@ struct Options {
 };
 } // namespace
 
+/// The command does not name the header, so it must not replace another's.
+static Error checkIsOurs(const Twine &header) {
+  if (!llvm::sys::fs::is_regular_file(header))
+    return Error::success();
+  auto old = llvm::MemoryBuffer::getFile(header);
+  if (old && (*old)->getBuffer().starts_with(kHeaderMark))
+    return Error::success();
+  return createStringError(header +
+                           ": would be replaced by the model's header, "
+                           "but tensor-compile did not write it");
+}
+
 /// The artifact's and then the header's, or none for standard output.
 static Expected<std::vector<std::string>> getPaths(const Options &options) {
   bool hasHeader = options.artifact == Artifact::Library ||
@@ -78,6 +90,9 @@ static Expected<std::vector<std::string>> getPaths(const Options &options) {
     return createStringError(options.output + ": is the model itself");
   if (Error error = checkFilePaths(paths))
     return error;
+  if (paths.size() > 1)
+    if (Error error = checkIsOurs(paths.back()))
+      return error;
   return paths;
 }
 

@@ -1,1 +1,1 @@
-tx_add_tool(tensor-lsp-server tensor-lsp-server.cpp LINK TxInitAll)
+tx_add_tool(tensor-lsp-server InputGuard.cpp tensor-lsp-server.cpp LINK TxInitAll TxLimits)

@@ -1,5 +1,6 @@
 // `mlir-lsp-server` with the tx dialect.
 
+#include "InputGuard.h"
 #include "Tools.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -14,5 +15,6 @@ int mlir::tx::tensorLspServerMain(int argc, char **argv) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerTxDialects(registry);
+  InputGuard guard(registry);
   return failed(MlirLspServerMain(argc, argv, registry));
 }

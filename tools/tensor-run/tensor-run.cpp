@@ -2,6 +2,7 @@
 
 #include "ModelFlags.h"
 #include "Report.h"
+#include "Support/Escape.h"
 #include "Tools.h"
 
 #include "tensor-opt/Compiler/Model.h"
@@ -89,7 +90,10 @@ static Expected<Device> getDevice(StringRef text, TxPlacement &placement) {
   return parseDevice(name);
 }
 
+/// A file that is named as a source is never run as machine code.
 static bool isLibrary(StringRef path) {
+  if (findSourceFormat(path))
+    return false;
   llvm::file_magic magic;
   return path.ends_with_insensitive(".so") ||
          (llvm::sys::fs::is_regular_file(path) &&
@@ -134,7 +138,7 @@ static Expected<Tensors> readInputs(const Options &options,
                                     ArrayRef<ValueInfo> infos) {
   if (options.inputs.size() != infos.size()) {
     auto names = llvm::map_range(
-        infos, [](const ValueInfo &info) -> StringRef { return info.name; });
+        infos, [](const ValueInfo &info) { return escape(info.name); });
     return createStringError(
         formatv("{0}: expected {1} --input, for [{2}], but got {3}",
                 options.flags.model.getValue(), infos.size(),
@@ -150,7 +154,11 @@ static Expected<Tensors> readInputs(const Options &options,
     if (!input)
       return input.takeError();
     if (Error error = checkInput(info, *input))
-      return createStringError(path + ": " + toString(std::move(error)));
+      return createStringError(
+          path + ": " + toString(std::move(error)) +
+          (isImageFile(path) ? "; an image is integers with channels last, so "
+                               "for other inputs save a .npy"
+                             : ""));
     inputs.push_back(*input);
   }
   return inputs;

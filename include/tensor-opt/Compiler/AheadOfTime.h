@@ -24,6 +24,10 @@ struct AheadOfTimeOptions : CompileOptions {
   std::string name;
 };
 
+/// How every generated header starts.
+inline constexpr llvm::StringLiteral kHeaderMark =
+    "// Written by tensor-compile";
+
 struct CompiledFiles {
   std::string artifact;
   /// For a library or an object. It includes only standard headers.

@@ -8,6 +8,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace mlir::tx {
@@ -15,14 +16,18 @@ namespace mlir::tx {
 /// `Mlir` is text or bytecode, and `Torch` the JSON that `importTorch` reads.
 enum class SourceFormat : uint8_t { Mlir, Onnx, GraphDef, Torch };
 
-/// Copies of a source share its bytes.
+/// By the extension, in either case.
+std::optional<SourceFormat> findSourceFormat(llvm::StringRef path);
+
+/// Copies of a source share its bytes. `read` and `copy` fork, if those are
+/// bytecode, to find out whether MLIR's reader survives them.
 struct Source {
   /// Reads a `.mlir`, `.mlirbc`, `.onnx` or `.pb` file.
   static llvm::Expected<Source> read(llvm::StringRef path);
 
   /// Copies `bytes`. `name` stands for the model's path.
-  static Source copy(SourceFormat format, llvm::StringRef bytes,
-                     llvm::StringRef name);
+  static llvm::Expected<Source> copy(SourceFormat format, llvm::StringRef bytes,
+                                     llvm::StringRef name);
 
   llvm::StringRef getName() const { return buffer->getBufferIdentifier(); }
 

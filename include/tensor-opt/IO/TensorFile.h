@@ -1,4 +1,5 @@
-// Tensors in files, whose extension decides the format. Errors name the file.
+// Tensors in files, whose extension decides the format. A stream such as
+// `/dev/stdout` is `.npy`. Errors name the file.
 
 #ifndef TENSOR_OPT_IO_TENSORFILE_H
 #define TENSOR_OPT_IO_TENSORFILE_H
@@ -9,6 +10,8 @@
 #include <string>
 
 namespace mlir::tx {
+
+bool isImageFile(llvm::StringRef path);
 
 llvm::Expected<Tensor> readTensorFile(llvm::StringRef path,
                                       const ImageTarget &target = {});

@@ -175,6 +175,7 @@ tx::emitMachineCode(ModuleOp module, llvm::CodeGenFileType form) {
 
 llvm::Expected<std::vector<std::unique_ptr<llvm::MemoryBuffer>>>
 tx::emitObjects(ModuleOp module, Progress *progress) {
+  constexpr size_t kLlvmBytesPerOp = 4096;
   std::vector<OwningOpRef<ModuleOp>> shards = splitOffShards(module);
   size_t count = shards.size() + 1;
   if (progress)
@@ -187,7 +188,7 @@ tx::emitObjects(ModuleOp module, Progress *progress) {
     ModuleOp part = k == 0 ? module : *shards[k - 1];
     if (isAbandoned())
       errors[k] = kInterruptedMessage;
-    else if (llvm::Error shortage = checkMemoryMargin())
+    else if (llvm::Error shortage = checkMemoryForOps(part, kLlvmBytesPerOp))
       errors[k] = toString(std::move(shortage));
     else if (llvm::Error error = emitMachineCode(part).moveInto(objects[k]))
       errors[k] = toString(std::move(error));

@@ -7,6 +7,7 @@
 #include "Link.h"
 #include "Runtime/Arguments.h"
 
+#include "tensor-opt/Compiler/AheadOfTime.h"
 #include "tensor-opt/Compiler/Views.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Target/TargetMachine.h"
@@ -38,8 +39,8 @@ static void printTarget(const CpuTarget &target, raw_ostream &os) {
 std::string generateHeader(const ObjectCode &code, StringRef symbol) {
   std::string text;
   llvm::raw_string_ostream os(text);
-  os << "// Written by tensor-compile, for a model whose device is "
-     << getName(code.device) << ".\n";
+  os << kHeaderMark << ", for a model whose device is " << getName(code.device)
+     << ".\n";
   printTarget(code.cpu, os);
   os << "//\n";
   printSignature("Input", code.signature.inputs, os);

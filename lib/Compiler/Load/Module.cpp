@@ -10,6 +10,7 @@
 #include "Dialect/Tx/IR/Blobs.h"
 #include "Passes.h"
 #include "Session.h"
+#include "Support/CopyToBuffer.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
@@ -39,7 +40,7 @@ llvm::Expected<Module> Module::store(ModuleOp module, StringRef name) {
   llvm::raw_string_ostream os(bytes);
   if (failed(writeBytecodeToFile(module, os)))
     return llvm::createStringError(name + ": cannot be written as bytecode");
-  return Module(Source::copy(SourceFormat::Mlir, bytes, name));
+  return Module({SourceFormat::Mlir, copyToBuffer(bytes, name), {}, {}});
 }
 
 llvm::Expected<Module> Module::load(const Source &source,

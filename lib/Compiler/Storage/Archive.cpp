@@ -133,7 +133,7 @@ void Decoder::get(Source &source) {
   SourceFormat format = getEnum(SourceFormat::Torch);
   StringRef name, bytes;
   read(name, bytes);
-  source = Source::copy(format, bytes, name);
+  source = {format, copyToBuffer(bytes, name), {}, {}};
   std::map<std::string, std::optional<StringRef>> files;
   read(source.constants, files);
   for (const auto &[location, file] : files)

@@ -1,19 +1,19 @@
-// Stops a compilation before memory runs out. MLIR and LLVM survive the refusal
-// of one large block, but not a heap that is full.
+// Stops a compilation before a step for which memory may not suffice.
 
 #ifndef TENSOR_OPT_LIB_COMPILER_SUPPORT_MEMORYMARGIN_H
 #define TENSOR_OPT_LIB_COMPILER_SUPPORT_MEMORYMARGIN_H
 
-#include "llvm/Support/Error.h"
+#include "Support/Headroom.h"
 
 namespace mlir {
+class Operation;
 class PassManager;
 } // namespace mlir
 
 namespace mlir::tx {
 
-/// Fails unless there is memory for one step of a compilation, and `more`.
-llvm::Error checkMemoryMargin(size_t more = 0);
+/// Fails unless the margin is spare, and `bytesPerOp` for each op in `root`.
+llvm::Error checkMemoryForOps(Operation *root, size_t bytesPerOp);
 
 /// Has a pass fail, with that error, if it would start without the margin.
 void stopWhenMemoryIsShort(PassManager &manager);

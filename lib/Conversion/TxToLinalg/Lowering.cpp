@@ -1,6 +1,7 @@
 // Kernels and tensor plumbing for the lowerings, and the pattern around them.
 
 #include "Lowering.h"
+#include "Support/Headroom.h"
 
 #include "Dialect/Tx/IR/Folds.h"
 
@@ -121,6 +122,8 @@ public:
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<Value> operands,
                   ConversionPatternRewriter &rewriter) const override {
+    if (llvm::Error error = checkMemoryMargin())
+      return emitError(op->getLoc(), toString(std::move(error)));
     Lowering l(op, rewriter, options);
     if (op->getNumResults() == 0) {
       lower(l, op, operands);

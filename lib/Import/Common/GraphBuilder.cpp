@@ -1,6 +1,7 @@
 // Checked creation of ops, and the function around them.
 
 #include "GraphBuilder.h"
+#include "Support/Headroom.h"
 
 #include "Compositions.h"
 #include "Dialect/Tx/IR/Blobs.h"
@@ -43,17 +44,6 @@ tx::reportFailure(llvm::Expected<OwningOpRef<ModuleOp>> module,
   emitError(FileLineColLoc::get(context, path, 0, 0))
       << llvm::toString(module.takeError());
   return nullptr;
-}
-
-std::string tx::escape(StringRef text) {
-  std::string escaped;
-  for (char c : text) {
-    if (llvm::isASCII(c) && !llvm::isPrint(c))
-      escaped += "\\x" + llvm::toHex(StringRef(&c, 1));
-    else
-      escaped += c;
-  }
-  return escaped;
 }
 
 /// The same for a type, whose dynamic sizes may be as small as 1.
@@ -100,6 +90,8 @@ void GraphBuilder::setSource(StringRef name, const Twine &description) {
   constexpr int64_t kMaxSources = 4 * kMaxNodes;
   if (isInterrupted())
     fail(kInterruptedMessage);
+  else if (llvm::Error error = checkMemoryMargin())
+    fail(toString(std::move(error)));
   else if (opCount > kMaxOps)
     fail("the nodes before it have become " + Twine(opCount) +
          " ops, but the limit is " + Twine(kMaxOps));

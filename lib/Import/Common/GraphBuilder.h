@@ -5,6 +5,7 @@
 
 #include "Dialect/Tx/IR/TensorTypes.h"
 #include "SizeTable.h"
+#include "Support/Escape.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -28,8 +29,6 @@ reportFailure(llvm::Expected<OwningOpRef<ModuleOp>> module,
 /// wrong too.
 std::optional<std::string> findShapeFault(ArrayRef<int64_t> shape);
 
-/// A user's text as a message shows it, on one line.
-std::string escape(StringRef text);
 inline std::string quote(StringRef name) { return "'" + escape(name) + "'"; }
 
 /// The first error is kept, and from then on whatever builds a tensor returns

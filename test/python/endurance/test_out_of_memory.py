@@ -1,5 +1,6 @@
 """Under a cap on the address space, what does not fit is an error, after which all goes on."""
 
+import re
 import resource
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import tensor_opt
 from package.models import GATHER, ROWS, TABLE, compile_text, parse_onnx
 from PIL import Image
 from tools.conftest import Tool
+from tools.extremes import Onnx
 
 from . import child
 from .child import MEGABYTE, room
@@ -143,6 +145,28 @@ def compile_with_more_and_more(length):
 def test_compiling(length):
     messages = child.call(compile_with_more_and_more, length)
     assert messages and all("out of memory" in message for message in messages), messages
+
+
+def work_on_much(step, megabytes, folder):
+    """One step that would take far more than the margin."""
+    cubic = "cubic half_pixel axes [0, 1] to [%n, %n]"
+    text = re.sub(r"linear .*\[%n\]", cubic, make_chain(200_000 if step == "parsing" else 1500))
+    if step == "parsing":
+        work = tensor_opt.Module.parse, text
+    elif step == "lowering":
+        work = tensor_opt.compile, tensor_opt.Module.parse(text)
+    else:
+        path = Path(folder, "m.onnx")
+        path.write_bytes(Onnx.chain(200_000))
+        work = tensor_opt.import_model, path
+    with room(megabytes):
+        return attempt(*work)
+
+
+@pytest.mark.parametrize("step", ["parsing", "importing", "lowering"])
+@pytest.mark.parametrize("megabytes", [60, pytest.param(100, marks=pytest.mark.long)])
+def test_a_large_step(step, megabytes, tmp_path):
+    assert "out of memory" in child.call(work_on_much, step, megabytes, str(tmp_path))
 
 
 def cap(megabytes):

@@ -7,6 +7,7 @@ import textwrap
 
 import onnx
 import pytest
+from harness import BIN_DIR
 from tensor_opt import _core
 
 from .models import GATHER, unsqueeze_onnx
@@ -120,6 +121,22 @@ def test_the_extension_is_self_contained():
     assert [fields[7] for fields in symbols if "UND" not in fields] == ["PyInit__core"]
     dynamic = readelf("--dynamic")
     assert [word for word in ("RPATH", "RUNPATH", "libLLVM", "libMLIR") if word in dynamic] == []
+
+
+def test_bytecode_is_read_while_other_threads_work(python, tmp_path):
+    """Its trial forks, and the handlers of `fork` would wait for these threads."""
+    (tmp_path / "m.mlir").write_text(GATHER)
+    command = BIN_DIR / "tensor-opt", "m.mlir", "--emit-bytecode", "-o", "m.mlirbc"
+    subprocess.run(command, cwd=tmp_path, check=True)
+    code = """
+        square = np.ones((600, 600))
+        jobs.append(lambda _: square @ square)
+        keep_busy()
+        for _ in range(10):
+            assert "tx.gather" in str(tensor_opt.import_model("m.mlirbc"))
+        os._exit(0)
+    """
+    python(MODELS, code)
 
 
 def test_threads(python):

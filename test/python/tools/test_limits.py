@@ -179,12 +179,42 @@ def test_strings_comments_and_lists_have_no_depth():
         "tensor.from_elements %x : tensor<{}xf32>",
         "tensor.from_elements %x : !huge",
         '"tensor.from_elements"(%x) : (f32) -> tensor<{}xf32>',
+        r'"tensor.from\5Felements" (%x) : (tensor<1xf32>) -> tensor<{}xf32>',
+        "tensor.from_elements // a comment\n %x : tensor // another\n <1 x // a third\n {}xf32>",
+        "tensor.from_elements %x {{a = dense<1> : tensor<1xi8>}} : !huge",
+        "vector.from_elements %x : vector<[1]x{}xf32>",
     ],
 )
 def test_a_list_that_claims_more_than_it_has(tool, op):
     alias = f"!huge = tensor<{2**62}xf32>\n".encode()
     path = write(Mlir, alias + Mlir.function("@main", ["%y = " + op.format(2**62)], "%x", "f32"))
     assert f"fewer operands than its {2**62} elements" in refusal_of_both(tool, path)
+
+
+def test_a_list_may_be_followed_by_a_large_type():
+    text = f"""func.func @main(%from_elements: f32) {{
+      %y = tensor.from_elements %from_elements {{a = tensor<{2**40}xi8>}} : tensor<f32>
+      %z = tensor.splat %from_elements : tensor<{2**40}xf32>
+      return
+    }}"""
+    assert "tensor.splat" in str(tensor_opt.Module.parse(text))
+
+
+@pytest.mark.parametrize("element", ["index", "// a comment\n index", "!size", "!same"])
+def test_an_array_of_index(tool, element):
+    aliases = "!size = index\n!same = // a comment\n !size\n!wide = i64\n"
+    path = write(Mlir, (aliases + with_attribute(f"array <{element}: 1>")).encode())
+    assert "an array cannot hold index; use i64" in refusal_of_both(tool, path)
+    assert "array<i64: 1>" in str(
+        tensor_opt.Module.parse(aliases + with_attribute("array<!wide: 1>"))
+    )
+
+
+@pytest.mark.parametrize("name", ["reader-crashes", "huge-count", "huger-count"])
+def test_damaged_bytecode_in_memory(name):
+    data = (Path(__file__).parents[2] / "fuzz" / "Inputs" / f"{name}.mlirbc").read_bytes()
+    with pytest.raises(tensor_opt.Error, match="m: is damaged or too large"):
+        tensor_opt._core.Source.create(tensor_opt._core.Format.MLIR, data, b"m")
 
 
 def test_aliases_that_double(tool):

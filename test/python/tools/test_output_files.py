@@ -55,7 +55,7 @@ def writer(request, tool):
     Path("m.onnx").write_bytes(Onnx.chain(1))
     np.save("x.npy", np.ones(2, "f4"))
     OUT.write_text("an earlier result")
-    OUT.with_suffix(".h").write_text("an earlier header")
+    OUT.with_suffix(".h").write_text("// Written by tensor-compile, earlier")
     return Writer(request.param, tool.snapshot)
 
 
@@ -101,6 +101,12 @@ def test_streams(writer):
     with OUT.open("ab") as file:
         writer.writes("stdout.npy", stdout=file)
     assert OUT.read_bytes().startswith(b"an earlier result" + writer.start)
+    with OUT.open("wb", buffering=0) as file:
+        file.write(b"before")
+        writer.writes("/dev/stdout", stdout=file)
+        file.write(b"after")
+    assert OUT.read_bytes().startswith(b"before" + writer.start)
+    assert OUT.read_bytes().endswith(b"after")
     assert not Path("stdout.h").exists()
     with open("/dev/full", "wb") as full:
         done = writer.call("stdout.npy", stdout=full)
@@ -142,3 +148,9 @@ def test_a_result_replaces_its_input(writer):
 @pytest.mark.parametrize("writer", ["tensor-translate", "tensor-compile"], indirect=True)
 def test_a_model_is_not_replaced_by_its_translation(writer):
     assert " itself" in writer.fails(writer.model)
+
+
+def test_an_empty_name(tool):
+    model, _ = tool.identity("tensor<2xf32>")
+    done = subprocess.run([BIN_DIR / "tensor-opt", model, "-o", ""], capture_output=True, text=True)
+    assert (done.returncode, "the name of an output is empty" in done.stderr) == (1, True)

@@ -159,7 +159,7 @@ def test_a_model_that_would_specialize_needs_options(compiler):
 )
 def test_a_failure_leaves_files_as_they_were(compiler, arguments, message):
     Path("m.so").write_text("earlier")
-    Path("m.h").write_text("earlier")
+    Path("m.h").write_text("// Written by tensor-compile, earlier")
     Path("folder.h").mkdir()
     Path("broken.onnx").write_bytes(gather_onnx().SerializeToString()[:-9])
     assert message in compiler.fails(*arguments.split())
@@ -174,3 +174,19 @@ def test_a_write_that_fails_midway_leaves_nothing(compiler, emit):
     Path("m.so").write_text("earlier")
     error = compiler.fails("gather.mlir", "-o", "m.so", f"--emit={emit}", preexec_fn=limit)
     assert error.endswith("File too large")
+
+
+def test_a_header_of_the_users_own_stays(tool, compiler):
+    model, _ = tool.identity("tensor<2xf32>")
+    compiler.succeeds(model, "-o", "m.so")
+    compiler.succeeds(model, "-o", "m.so")
+    Path("m.h").write_text("// Mine.")
+    assert compiler.fails(model, "-o", "m.so").startswith("m.h: would be replaced")
+
+
+@pytest.mark.parametrize("name", ["library.onnx", "library.PB", "library.mlir"])
+def test_a_library_that_is_named_as_a_source_does_not_run(tool, compiler, name):
+    model, _ = tool.identity("tensor<2xf32>")
+    compiler.succeeds(model, "-o", name)
+    np.save("x.npy", np.ones(2, "f4"))
+    assert name in tool.fails(name, "--input=x.npy")

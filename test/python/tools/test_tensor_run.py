@@ -151,7 +151,8 @@ def test_input_of_the_wrong_type(tool, model, table, found):
 def test_image_for_a_float_input(tool):
     Image.new("RGB", (7, 5)).save("x.png")
     assert tool.fails(*tool.identity("tensor<1x3x?x?xf32>"), "--input=x.png") == (
-        "x.png: input 'arg0' must be tensor<1x3x?x?xf32>, but is tensor<1x5x7x3xui8>"
+        "x.png: input 'arg0' must be tensor<1x3x?x?xf32>, but is tensor<1x5x7x3xui8>; "
+        "an image is integers with channels last, so for other inputs save a .npy"
     )
 
 
@@ -229,3 +230,19 @@ def test_specializes_on_a_rank_and_an_axis(tool, device):
     assert "expected 1 --output" in tool.fails(
         "m.onnx", *INPUTS, "--output=a.npy", "--output=b.npy"
     )
+
+
+def test_streams_are_npy(tool):
+    np.save("x.npy", TABLE)
+    model = tool.identity("tensor<3x2xf32>", "tensor<3x2xf32>")
+    files = "--input=x.npy", "--input=/dev/stdin", "--output=/dev/null", "--output=y.npy"
+    with open("x.npy", "rb") as file:
+        assert tool.call(*model, *files, stdin=file).returncode == 0
+    assert_matches(np.load("y.npy"), TABLE)
+
+
+def test_messages_escape_the_names_of_inputs(tool):
+    Path("m.mlir").write_text(GATHER.replace('"table"', r'"a\1B[2J\0Ab"'))
+    np.save("rows.npy", ROWS)
+    assert r"[a\x1B[2J\x0Ab, rows]" in tool.fails("m.mlir")
+    assert r"input 'a\x1B[2J\x0Ab' must be" in tool.fails("m.mlir", *["--input=rows.npy"] * 2)
