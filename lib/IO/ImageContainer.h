@@ -19,6 +19,20 @@ struct Orientation {
 /// Requires a complete PNG or JPEG, and gives the orientation in its EXIF data.
 llvm::Expected<Orientation> inspectImage(llvm::StringRef bytes);
 
+/// The same for what follows each one's signature.
+llvm::Expected<Orientation> inspectPng(llvm::StringRef chunks);
+llvm::Expected<Orientation> inspectJpeg(llvm::StringRef segments);
+
+inline constexpr auto kExifPrefix =
+    llvm::StringLiteral::withInnerNUL("Exif\0\0");
+
+/// Like a viewer, this ignores data that is damaged.
+Orientation readOrientation(llvm::StringRef exif);
+
+/// The decoder takes the memory for all pixels, however few the file holds.
+llvm::Error checkPixels(uint64_t width, uint64_t height, uint64_t bytes,
+                        uint64_t maxPixelsPerByte);
+
 } // namespace mlir::tx
 
 #endif // TENSOR_OPT_LIB_IO_IMAGECONTAINER_H
