@@ -1,6 +1,6 @@
-// Bytecode shows its depth only once it is read, and upstream's reader recurses
-// on that. So it is read on a stack that suffices, and measured without
-// recursion.
+// Bytecode shows the depth of its types and attributes only once it is read,
+// and upstream's reader recurses on that. So it is read on a stack that
+// suffices, and measured afterwards.
 
 #include "Limits/Checks.h"
 #include "Support/Headroom.h"
@@ -61,20 +61,6 @@ PartMeter::Measure PartMeter::measure(Part part, int64_t outside) {
   return known[part] = whole;
 }
 
-/// Each op with the number of regions around it, parents first.
-static std::vector<std::pair<Operation *, int64_t>> listOps(Block &top) {
-  std::vector<std::pair<Operation *, int64_t>> ops;
-  for (Operation &op : top)
-    ops.emplace_back(&op, 0);
-  for (size_t k = 0; k < ops.size(); ++k) {
-    auto [parent, depth] = ops[k];
-    for (Region &region : parent->getRegions())
-      for (Operation &op : region.getOps())
-        ops.emplace_back(&op, depth + 1);
-  }
-  return ops;
-}
-
 static SmallVector<PartMeter::Part> getParts(Operation *op) {
   SmallVector<PartMeter::Part> parts = {Attribute(op->getLoc()),
                                         Attribute(op->getAttrDictionary())};
@@ -128,12 +114,10 @@ static LogicalResult verifyPart(Attribute attribute, EmitErrorFn emitError) {
 }
 
 static LogicalResult checkSyntax(Block &top, Location file) {
-  auto ops = listOps(top);
-  if (!ops.empty() && ops.back().second > kMaxSyntaxDepth)
-    return emitError(file) << "the syntax nests " << ops.back().second
-                           << " deep, but the limit is " << kMaxSyntaxDepth;
+  SmallVector<Operation *> ops;
+  top.walk([&](Operation *op) { ops.push_back(op); });
   PartMeter meter;
-  for (Operation *op : llvm::make_first_range(ops)) {
+  for (Operation *op : ops) {
     for (PartMeter::Part part : getParts(op)) {
       auto [depth, parts] = meter.measure(part);
       if (depth > kMaxSyntaxDepth || parts > kMaxOps)
@@ -152,15 +136,6 @@ static LogicalResult checkSyntax(Block &top, Location file) {
                                : verifyPart(cast<Attribute>(part), emitDamage)))
       return failure();
   return success();
-}
-
-/// From the inside, since each op's destructor would visit all that it holds.
-static void eraseOps(Block &top) {
-  auto ops = listOps(top);
-  for (Operation *op : llvm::reverse(llvm::make_first_range(ops))) {
-    op->dropAllDefinedValueUses();
-    op->erase();
-  }
 }
 
 /// Runs `work` here if it needs little stack, or if a thread is refused.
@@ -189,6 +164,10 @@ static LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
                                               MLIRContext *context) {
   // A level takes some bytes of the file, and a few hundred of the stack.
   constexpr size_t kStackPerByte = 64, kMaxStackBytes = size_t(256) << 20;
+  Location file =
+      FileLineColLoc::get(context, bytecode.getBufferIdentifier(), 0, 0);
+  if (std::optional<std::string> fault = findLayoutFault(bytecode.getBuffer()))
+    return emitError(file, *fault);
   LogicalResult read = failure();
   bool hasReason = false;
   ScopedDiagnosticHandler watcher(context, [&](Diagnostic &) {
@@ -201,14 +180,9 @@ static LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
             readBytecodeFile(bytecode, &block,
                              ParserConfig(context, /*verifyAfterParse=*/false));
       });
-  Location file =
-      FileLineColLoc::get(context, bytecode.getBufferIdentifier(), 0, 0);
   if (failed(read) && !hasReason)
     emitError(file, "the bytecode is damaged");
-  if (succeeded(read) && succeeded(checkSyntax(block, file)))
-    return success();
-  eraseOps(block);
-  return failure();
+  return failed(read) ? read : checkSyntax(block, file);
 }
 
 LogicalResult tx::checkSyntaxLimits(llvm::MemoryBufferRef source,

@@ -1,1 +1,1 @@
-tx_add_library(TxLimits Bytecode.cpp Program.cpp Text.cpp Trial.cpp)
+tx_add_library(TxLimits Bytecode.cpp BytecodeLayout.cpp Program.cpp Text.cpp Trial.cpp)

@@ -27,6 +27,10 @@ LogicalResult checkSyntaxLimits(llvm::MemoryBufferRef source,
 OwningOpRef<ModuleOp> parseWithinLimits(llvm::MemoryBufferRef source,
                                         MLIRContext *context);
 
+/// Describes what is amiss in the counts and indices of `bytecode`, if
+/// anything, or that its regions nest too deep.
+std::optional<std::string> findLayoutFault(StringRef bytecode);
+
 /// Fails if `file` is bytecode on which `parseWithinLimits` would not return.
 /// Forks to find out, and passes if it cannot.
 llvm::Error tryReadingBytecode(llvm::MemoryBufferRef file,

@@ -80,7 +80,9 @@ private:
     std::string text;
     llvm::raw_string_ostream os(text);
     module.print(os, OpPrintingFlags().assumeVerified());
-    return bool(loadModule(cantFail(Source::copy(SourceFormat::Mlir, text, "")),
+    // Upstream reads the name `@""`, and prints this in its place.
+    return StringRef(text).contains("<<INVALID EMPTY SYMBOL>>") ||
+           bool(loadModule(cantFail(Source::copy(SourceFormat::Mlir, text, "")),
                            &context));
   }
 

@@ -1,10 +1,13 @@
 """Damaged bytecode is an error, though upstream's reader would crash on it or let it pass."""
 
 import signal
+import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tensor_opt
+from harness import BIN_DIR
 
 from bytecode.store import to_bytecode
 
@@ -51,3 +54,69 @@ def test_the_process_outlives_the_reader(tmp_path, sound, handler):
         assert tensor_opt.compile(tmp_path / "m.mlirbc", "interpreter")().sum() == 120
     finally:
         signal.signal(signal.SIGCHLD, before)
+
+
+def find_section(data, kind):
+    """Where its contents start. No section before it may be aligned."""
+    at = data.index(0, 5) + 1
+    while True:
+        length = (data[at + 1] & -data[at + 1]).bit_length()
+        start = at + 1 + length
+        if data[at] == kind:
+            return start
+        at = start + (int.from_bytes(data[at + 1 : start], "little") >> length)
+
+
+def test_a_table_with_more_entries_than_it_announces(tmp_path, sound):
+    """The reader would write past its array, and live."""
+    data = bytearray(sound)
+    data[find_section(data, kind=3)] -= 2
+    (tmp_path / "m.mlirbc").write_bytes(data)
+    with pytest.raises(tensor_opt.Error, match="a table has more entries than it announces"):
+        tensor_opt.import_model(tmp_path / "m.mlirbc")
+
+
+def test_an_order_of_uses_that_are_not_there(tmp_path):
+    """Folding %b gives two of the uses of %x out of order, which the bytecode records."""
+    uses = "\n".join(f"%y{k} = arith.addi %x, %y{k - 1} : i32" for k in range(2, 12))
+    text = f"""func.func @main(%x: i32) -> i32 {{
+      %b = arith.ori %x, %x : i32
+      %y0 = arith.muli %b, %b : i32
+      %y1 = arith.muli %x, %y0 : i32
+      {uses}
+      return %y11 : i32
+    }}"""
+    path = tmp_path / "m.mlirbc"
+    command = BIN_DIR / "tensor-opt", "--canonicalize", "--emit-bytecode", "-o", path
+    subprocess.run(command, input=text.encode(), check=True)
+    assert tensor_opt.compile(path, "interpreter")(np.int32(2)) == 2**3 + 10 * 2
+
+    sound, messages = path.read_bytes(), set()
+    ir = find_section(sound, kind=4)
+    for at in range(ir, ir + 40):
+        path.write_bytes(sound[:at] + bytes([2 * 60 + 1]) + sound[at + 1 :])
+        try:
+            tensor_opt.import_model(path)
+        except tensor_opt.Error as error:
+            messages.add(str(error).rpartition(": ")[2])
+    assert "an order names a use that its value does not have" in messages
+
+
+@pytest.mark.parametrize("version", range(7))
+def test_each_layout_of_the_format_is_followed(version):
+    text = """func.func @main(%x: i32, %c: i1) -> i32 {
+      %r:2 = scf.if %c -> (i32, i32) { scf.yield %x, %x : i32, i32 } else {
+        %y = arith.addi %x, %x : i32
+        scf.yield %y, %x : i32, i32
+      }
+      cf.br ^next(%r#1 : i32)
+    ^next(%z: i32):
+      return %z : i32
+    }
+    func.func private @declared()"""
+    flags = "--emit-bytecode", f"--emit-bytecode-version={version}"
+    tool = BIN_DIR / "tensor-opt"
+    data = subprocess.check_output([tool, *flags], input=text.encode())
+    assert subprocess.check_output([tool], input=data) == subprocess.check_output(
+        [tool], input=text.encode()
+    )

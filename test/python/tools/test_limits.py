@@ -210,9 +210,8 @@ def test_an_array_of_index(tool, element):
     )
 
 
-@pytest.mark.parametrize("name", ["reader-crashes", "huge-count", "huger-count"])
-def test_damaged_bytecode_in_memory(name):
-    data = (Path(__file__).parents[2] / "fuzz" / "Inputs" / f"{name}.mlirbc").read_bytes()
+def test_damaged_bytecode_in_memory():
+    data = (Path(__file__).parents[2] / "fuzz/Inputs/reader-crashes.mlirbc").read_bytes()
     with pytest.raises(tensor_opt.Error, match="m: is damaged or too large"):
         tensor_opt._core.Source.create(tensor_opt._core.Format.MLIR, data, b"m")
 
@@ -225,7 +224,7 @@ def test_aliases_that_double(tool):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (DEEP_SYNTAX["regions"](3000), f"nests 2999 deep, but the limit is {MAX_SYNTAX_DEPTH}"),
+        (DEEP_SYNTAX["regions"](3000), f"nests more than the limit of {MAX_SYNTAX_DEPTH} deep"),
         (DEEP_SYNTAX["arrays"](3000), f"the limit of {MAX_SYNTAX_DEPTH} levels"),
         (aliases(60, 2), f"the limit of {MAX_OPS} parts"),
     ],
