@@ -258,6 +258,19 @@ func.func @rounding_after_a_norm_stays(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   return %3 : tensor<2x2xf32>
 }
 
+// The two factors' product is 0, but not that with a large %y.
+// CHECK-LABEL: @scales_that_underflow_stay(
+// CHECK-COUNT-2: tx.mul
+func.func @scales_that_underflow_stay(%x: tensor<2x2xf64>) -> tensor<2x2xf64> {
+  %w = tx.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf64>
+  %least = tx.constant dense<4.940660e-324> : tensor<2x2xf64>
+  %quarter = tx.constant dense<0.25> : tensor<2x2xf64>
+  %y = tx.matmul %x, %w : tensor<2x2xf64>, tensor<2x2xf64> -> tensor<2x2xf64>
+  %0 = tx.mul %y, %least : tensor<2x2xf64>
+  %1 = tx.mul %0, %quarter : tensor<2x2xf64>
+  return %1 : tensor<2x2xf64>
+}
+
 // CHECK-LABEL: @huge_scale_stays(
 // CHECK:         tx.div
 func.func @huge_scale_stays(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {

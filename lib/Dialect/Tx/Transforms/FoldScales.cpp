@@ -140,6 +140,18 @@ static bool holdsHugeValue(const Channels &values, Type type, bool isScale) {
                       [&](double value) { return std::abs(value) > largest; });
 }
 
+/// Whether a step has taken a scale below the normal numbers, other than by a
+/// factor of 0. The product that it multiplies may be large enough to need the
+/// digits that are lost.
+static bool underflows(const Channels &before, const Channels &values,
+                       const Channels &after, Type type) {
+  double least = type.isF32() ? std::numeric_limits<float>::min()
+                              : std::numeric_limits<double>::min();
+  return llvm::any_of(llvm::seq(after.size()), [&](size_t k) {
+    return before[k] != 0 && values[k] != 0 && std::abs(after[k]) < least;
+  });
+}
+
 /// The only use of the elements of `tensor`, or null.
 static OpOperand *findSoleReader(Value tensor) {
   auto readers = llvm::make_filter_range(tensor.getUses(), [](OpOperand &use) {
@@ -176,9 +188,11 @@ static std::optional<AffineChain> traceChain(AffineChain chain) {
         readChannels({user->getOperand(isFirst ? 1 : 0), current.axis}, count);
     if (!values)
       break;
+    Channels before = chain.scale;
     extend(chain, *use, *values);
-    if (holdsHugeValue(isScale ? chain.scale : *values,
-                       getElementTypeOrSelf(current.tensor), isScale))
+    Type type = getElementTypeOrSelf(current.tensor);
+    if (holdsHugeValue(isScale ? chain.scale : *values, type, isScale) ||
+        underflows(before, *values, chain.scale, type))
       break;
     if (std::exchange(followsScale, isScale) || isScale)
       longest = chain;
