@@ -127,6 +127,9 @@ static bool isInUnrolledLoop(linalg::GenericOp kernel, const Border &border) {
 static SmallVector<BorderTest> findCuts(RewriterBase &rewriter,
                                         linalg::GenericOp kernel) {
   SmallVector<BorderTest> tests = findBorders(rewriter, kernel);
+  // Upstream takes any slice of an empty axis to be out of bounds.
+  if (llvm::is_contained(kernel.getStaticLoopRanges(), 0))
+    return {};
   llvm::erase_if(tests, [&](const BorderTest &test) {
     return isInUnrolledLoop(kernel, test.border);
   });
