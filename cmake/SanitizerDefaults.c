@@ -7,6 +7,13 @@ const char *__asan_default_options(void) {
   return "abort_on_error=1 allocator_may_return_null=1 allow_user_poisoning=0";
 }
 
+const char *__lsan_default_suppressions(void) {
+  // It loses some kilobytes with each device, and reports what we leak itself.
+  return "leak:libVkLayer_khronos_validation.so\n";
+}
+
+const char *__lsan_default_options(void) { return "print_suppressions=0"; }
+
 const char *__ubsan_default_options(void) {
   return "abort_on_error=1 halt_on_error=1 print_stacktrace=1";
 }

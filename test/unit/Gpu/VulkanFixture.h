@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <dlfcn.h>
 #include <vector>
 
 namespace mlir::tx::runtime {
@@ -44,6 +45,10 @@ protected:
     setenv("TX_VULKAN_VALIDATE", "1", /*overwrite=*/1);
     Failure failure = openVulkanQueue(0, queue);
     ASSERT_FALSE(failure) << failure.value_or("");
+    // What their globals hold would look leaked once they were unloaded.
+    for (const char *library :
+         {"libvulkan_lvp.so", "libVkLayer_khronos_validation.so"})
+      dlopen(library, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   }
 
   /// Closes the device, whereupon the layer reports whatever has leaked.
