@@ -72,7 +72,9 @@ def test_every_encoding_of_a_graph(rng, tmp_path):
 
     def load(content):
         (tmp_path / "m.pb").write_bytes(content)
-        return str(tensor_opt.import_model(tmp_path / "m.pb", outputs, shapes={"index": []}))
+        return str(
+            tensor_opt.import_model(tmp_path / "m.pb", outputs=outputs, shapes={"index": []})
+        )
 
     expected = load(graph.SerializeToString())
     for content in equivalents(graph, rng, 10):
