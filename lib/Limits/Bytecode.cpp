@@ -158,14 +158,17 @@ static void runWithStack(size_t bytes, function_ref<void()> work) {
   task.get_future().get();
 }
 
+static Location locateFile(llvm::MemoryBufferRef file, MLIRContext *context) {
+  return FileLineColLoc::get(context, file.getBufferIdentifier(), 0, 0);
+}
+
 /// Into the empty `block`, unverified.
 static LogicalResult readBytecodeWithinLimits(llvm::MemoryBufferRef bytecode,
                                               Block &block,
                                               MLIRContext *context) {
   // A level takes some bytes of the file, and a few hundred of the stack.
   constexpr size_t kStackPerByte = 64, kMaxStackBytes = size_t(256) << 20;
-  Location file =
-      FileLineColLoc::get(context, bytecode.getBufferIdentifier(), 0, 0);
+  Location file = locateFile(bytecode, context);
   if (std::optional<std::string> fault = findLayoutFault(bytecode.getBuffer()))
     return emitError(file, *fault);
   LogicalResult read = failure();
@@ -203,9 +206,7 @@ OwningOpRef<ModuleOp> tx::parseWithinLimits(llvm::MemoryBufferRef source,
     constexpr size_t kBytesPerOp = 512;
     if (llvm::Error error =
             checkMemoryMargin(kBytesPerOp * source.getBuffer().count(':'))) {
-      emitError(
-          FileLineColLoc::get(context, source.getBufferIdentifier(), 0, 0),
-          toString(std::move(error)));
+      emitError(locateFile(source, context), toString(std::move(error)));
       return nullptr;
     }
     llvm::SourceMgr sources;
@@ -216,8 +217,7 @@ OwningOpRef<ModuleOp> tx::parseWithinLimits(llvm::MemoryBufferRef source,
   Block block;
   if (failed(readBytecodeWithinLimits(source, block, context)))
     return nullptr;
-  OwningOpRef<ModuleOp> module = ModuleOp::create(
-      FileLineColLoc::get(context, source.getBufferIdentifier(), 0, 0));
+  OwningOpRef<ModuleOp> module = ModuleOp::create(locateFile(source, context));
   if (llvm::hasSingleElement(block) && isa<ModuleOp>(block.front())) {
     module = cast<ModuleOp>(block.front());
     (*module)->remove();
